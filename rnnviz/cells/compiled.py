@@ -1,0 +1,42 @@
+"""The decorator that turns a Python loop into machine code, and where that code is kept."""
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _cache_folder() -> Path | None:
+    """Named by a hash of all kernel sources: Numba misses a change to a callee in another file."""
+    package = Path(__file__).parent.parent
+    sources = sorted([*package.glob("cells/*.py"), *package.glob("training/*.py")])
+    setup = f"{package} {sys.version} {numba.__version__}".encode()
+    digest = hashlib.sha256(setup + b"".join(source.read_bytes() for source in sources)).hexdigest()
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("rnnviz")) / digest[:16]
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return folder if os.access(folder, os.W_OK) else None
+
+
+CACHE_FOLDER = _cache_folder()
+
+# Not fastmath=True, which assumes that no NaN occurs: a diverging run has to be seen to diverge.
+OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, run without the GIL, and cache on disk if a folder is writable."""
+    config: Any = numba.config
+    callers_folder, config.CACHE_DIR = config.CACHE_DIR, str(CACHE_FOLDER)
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=CACHE_FOLDER is not None, **OPTIONS)(function))
+    finally:
+        config.CACHE_DIR = callers_folder

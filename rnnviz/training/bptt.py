@@ -1,0 +1,107 @@
+"""Backpropagation through time for a cell with a linear head, and the compiled loop around it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rnnviz.arrays import Array
+from rnnviz.cells.compiled import kernel
+from rnnviz.cells.products import add_to, multiply, sum_of_outer_products
+from rnnviz.cells.unroll import Tape, forward, step_back
+from rnnviz.cells.weights import GRU
+from rnnviz.training.losses import count_scored, cross_entropy, squared_error
+from rnnviz.training.optimisers import adam, clip_norm, flush, sgd
+
+
+class Parameters(NamedTuple):
+    """One vector for the optimiser, and two views into it. A gradient has the same form."""
+
+    vector: Array
+    weights: Array  # [R, C], stored column by column: R is long and even, which suits vector instructions
+    head: Array  # [K, H + 1]  y_t = head·[h_t; 1]
+
+
+class Rules(NamedTuple):
+    cell: int
+    classify: bool  # cross-entropy, or else squared error
+    average: bool  # the gradient of the mean loss, or else of the sum
+    carry_state: bool  # each window starts from the state that the last one left
+    use_adam: bool
+    lr: float
+    clip: float  # inf: off
+
+
+@kernel
+def backward(
+    rules: Rules, model: Parameters, tape: Tape, targets: Array, gradient: Parameters, d_a: Array
+) -> tuple[float, float]:
+    """Fill `gradient` for the window on the tape and targets[T, B]. Returns mean loss and accuracy."""
+    steps, batch = targets.shape
+    hidden, outputs = tape.c.shape[1], len(model.head)
+    scored = count_scored(targets.ravel())
+    weight = 1 / scored if rules.average else 1.0
+    y, d_y = np.empty((outputs, batch), np.float32), np.zeros((steps, outputs, batch), np.float32)
+    d_z, d_read = np.empty(tape.z[0].size, np.float32), np.empty((hidden + 1) * batch, np.float32)
+    # Truncation is this line: no gradient arrives from later windows.
+    d_h, d_c = np.zeros(hidden * batch, np.float32), np.zeros(hidden * batch, np.float32)
+    loss, right, first_scored = 0.0, 0, steps
+    for t in range(steps - 1, -1, -1):
+        if count_scored(targets[t]):
+            first_scored = t
+            multiply(model.head, tape.z[t + 1, : hidden + 1].ravel(), y.ravel())  # y_t = head·[h_t; 1]
+            if rules.classify:
+                step_loss, step_right = cross_entropy(y, targets[t], weight, d_y[t])
+                loss, right = loss + step_loss, right + step_right
+            else:
+                loss += squared_error(y, targets[t], weight, d_y[t])
+            multiply(model.head.T, d_y[t].ravel(), d_read)
+            add_to(d_h, d_read)
+        step_back(rules.cell, model.weights, tape, t, d_h, d_c, d_a[t].ravel(), d_z)
+        for j in range(d_h.size):
+            d_h[j], d_c[j] = flush(d_h[j]), flush(d_c[j])
+    # Every step used the same W, so its gradient is a sum over steps: Σ_t d_a_t·z_tᵀ. The head's likewise.
+    sum_of_outer_products(tape.z[:steps], d_a, gradient.weights.T)
+    d_head = np.empty((outputs, tape.z.shape[1]), np.float32)
+    sum_of_outer_products(d_y[first_scored:], tape.z[first_scored + 1 :], d_head)
+    for k in range(outputs):
+        for j in range(hidden + 1):
+            gradient.head[k, j] = d_head[k, j]
+    if rules.cell == GRU:  # the zeros that keep the candidate's halves apart are not parameters
+        gradient.weights[2 * hidden : 3 * hidden, : hidden + 1] = 0
+        gradient.weights[3 * hidden :, hidden + 1 :] = 0
+    return loss / scored, right / scored
+
+
+@kernel
+def train_windows(
+    rules: Rules,
+    model: Parameters,
+    gradient: Parameters,
+    moments: tuple[Array, Array],  # Adam's running means
+    tape: Tape,
+    x: Array,  # [updates, T, I, B]
+    targets: Array,  # [updates, T, B]
+    history: Array,  # [3, all updates]  loss, accuracy, raw gradient norm
+    done: int,  # updates before these
+) -> int:
+    """One update for each window. Returns how many were made, which is fewer if the run died."""
+    d_a = np.empty_like(tape.gates)
+    _, hidden, batch = tape.c.shape
+    for update in range(len(x)):
+        forward(rules.cell, model.weights, x[update], tape)
+        loss, accuracy = backward(rules, model, tape, targets[update], gradient, d_a)
+        norm = clip_norm(gradient.vector, rules.clip)
+        if not loss + norm < math.inf:  # also true of NaN; isfinite does not survive the compiler's reordering
+            return update
+        count = done + update
+        history[0, count], history[1, count], history[2, count] = loss, accuracy, norm
+        if rules.use_adam:
+            adam(model.vector, gradient.vector, rules.lr, moments[0], moments[1], count + 1)
+        else:
+            sgd(model.vector, gradient.vector, rules.lr)
+        if rules.carry_state:  # the state crosses the boundary, though the gradient does not
+            for j in range(hidden):
+                for b in range(batch):
+                    tape.z[0, j, b], tape.c[0, j, b] = tape.z[-1, j, b], tape.c[-1, j, b]
+    return len(x)
