@@ -1,0 +1,93 @@
+"""An experiment as separate parts and a way to put them together.
+
+`rnnviz.run` computes the parts in turn. The app hands the same parts to its pool, which shares them
+between visitors, and assembles whatever is in so far.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from itertools import zip_longest
+from typing import Any, Generic, Protocol, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Value = TypeVar("Value")
+Other = TypeVar("Other")
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Part(Protocol):
+    """A frozen description of one piece of work. Equal parts give equal values."""
+
+    @property
+    def cost(self) -> float:
+        """Rough seconds on one core."""
+
+    def compute(self) -> Iterator[tuple[float, Any]]:
+        """Yield the share done and the value so far, often. The last share is 1."""
+
+
+@cache
+def blas() -> ThreadpoolController:
+    import_module("scipy.linalg.cython_blas")  # the BLAS that kernels call must be loaded to be found
+    return ThreadpoolController().select(user_api="blas")
+
+
+@dataclass(frozen=True)
+class Plan(Generic[Value]):
+    rounds: Sequence[Sequence[Part]]  # the first is enough for a first result; later ones add to it
+    assemble: Callable[[Mapping[Part, Any]], Value]  # given a value for, at least, each part of the first round
+
+    @property
+    def parts(self) -> list[Part]:
+        return list(dict.fromkeys(part for parts in self.rounds for part in parts))
+
+    @property
+    def cost(self) -> float:
+        return sum(part.cost for part in self.parts)
+
+    def then(self, change: Callable[[Value], Other]) -> "Plan[Other]":
+        return Plan(self.rounds, lambda values: change(self.assemble(values)))
+
+    def run(self, report: Callable[[float], object] = lambda share: None) -> Value:
+        """Compute everything on this thread, reporting the share done."""
+        parts, values = self.parts, {}
+        with blas().limit(limits=1) if parts else nullcontext():  # on matrices this small, threads only get in the way
+            for done, part in enumerate(parts):
+                for share, values[part] in part.compute():  # noqa: B020
+                    report((done + share) / len(parts))
+        return self.assemble(values)
+
+
+def at_once(compute: Callable[[], Value]) -> Plan[Value]:
+    """Work too light for the pool."""
+    return Plan((), lambda values: compute())
+
+
+def by_seed(parts: Sequence[Part]) -> Plan[list[Any]]:
+    """One part a round. Assembles to the values that are in, up to the first that is missing."""
+
+    def assemble(values: Mapping[Part, Any]) -> list[Any]:
+        ready = next((index for index, part in enumerate(parts) if part not in values), len(parts))
+        return [values[part] for part in parts[:ready]]
+
+    return Plan([[part] for part in parts], assemble)
+
+
+def together(plans: Mapping[Key, Plan[Value]]) -> Plan[dict[Key, Value]]:
+    """Several plans, advancing round by round side by side."""
+    side_by_side = zip_longest(*(plan.rounds for plan in plans.values()), fillvalue=())
+    rounds = [[part for parts in group for part in parts] for group in side_by_side]
+    return Plan(rounds, lambda values: {key: plan.assemble(values) for key, plan in plans.items()})
+
+
+def sweep(plans: Mapping[Key, Plan[Value]]) -> Plan[dict[Key, Value]]:
+    """Like `together`, but the first plan alone makes a first result, and the rest appear as they come in."""
+
+    def assemble(values: Mapping[Part, Any]) -> dict[Key, Value]:
+        return {key: plan.assemble(values) for key, plan in plans.items() if set(plan.rounds[0]) <= values.keys()}
+
+    return Plan([next(iter(plans.values())).rounds[0], *together(plans).rounds], assemble)

@@ -1,0 +1,83 @@
+"""Every figure of `course.py`, computed afresh and set beside the expected one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rnnviz.arrays import median
+from rnnviz.experiments import clipping, course, flow, scalar, truncation
+
+SEEDS = 20
+
+
+@dataclass(frozen=True)
+class Check:
+    what: str
+    expected: str
+    computed: str
+    passed: bool
+
+
+def same_digits(what: str, expected: str, value: float) -> Check:
+    mantissa, exponent, _ = expected.partition("e")
+    computed = f"{value:.{len(mantissa.partition('.')[2])}{exponent or 'f'}}"
+    return Check(what, expected, computed, computed == expected)
+
+
+def in_band(what: str, band: tuple[float, float], value: float) -> Check:
+    return Check(what, f"{band[0]:g} to {band[1]:g}", f"{value:.4g}", bool(band[0] <= value <= band[1]))
+
+
+def scalar_checks() -> Iterator[Check]:
+    for w, row in course.SCALAR_LINEAR.items():
+        for steps, expected in zip(course.SCALAR_STEPS, row, strict=True):
+            gradient = scalar.run(scalar.Settings(w=w, steps=steps)).log10_gradient
+            yield same_digits(f"scalar linear w={w} T={steps}, from h_1", expected, 10 ** gradient[-2])
+    for (w, steps), expected in course.SCALAR_NOTES.items():
+        gradient = scalar.run(scalar.Settings(w=w, steps=steps)).log10_gradient
+        yield same_digits(f"scalar linear w={w} T={steps}, from h_0", expected, 10 ** gradient[-1])
+    for (w, skip), row in course.SCALAR_TANH.items():
+        for steps, expected in zip(course.SCALAR_STEPS, row, strict=True):
+            gradient = scalar.run(scalar.Settings(w=w, steps=steps, activation="tanh", skip=skip)).log10_gradient
+            yield same_digits(f"scalar tanh w={w} T={steps}, from h_0", expected, 10 ** gradient[-1])
+
+
+def flow_checks() -> Iterator[Check]:
+    def check(line: course.FlowLine, steps: int, expected: str, loss: str = "last", as_log10: bool = False) -> Check:
+        cell, bias = line
+        settings = flow.Settings.checked({"cell": cell, "forget_bias": bias, "steps": steps, "loss": loss})
+        log10 = flow.plan(settings).run().log10_input_gradient[0]
+        what = f"flow {cell}{f' bias={bias:g}' if bias else ''} T={steps} loss={loss}{', log10' * as_log10}"
+        return same_digits(what, expected, log10 if as_log10 else 10**log10)
+
+    printed = {line: dict(zip(course.FLOW_STEPS, row, strict=True)) for line, row in course.FLOW.items()}
+    for line, by_steps in (printed | course.FLOW_MEASURED).items():
+        for steps, expected in by_steps.items():
+            yield check(line, steps, expected)
+        yield check(line, 1000, course.FLOW_LOG10_AT_1000[line], as_log10=True)
+    for line, expected in course.FLOW_LOSS_ON_ALL_AT_80.items():
+        yield check(line, 80, expected, loss="all")
+
+
+def training_checks() -> Iterator[Check]:
+    """Training is chaotic, so a median over seeds is held to a band and no run to its digits."""
+    for window, band in course.TRUNCATION_BANDS.items():
+        accuracy = truncation.plan(truncation.Settings(window=window, seeds=SEEDS)).run().accuracy
+        yield in_band(f"truncation window={window}, accuracy", band, np.median(truncation.final_accuracy(accuracy)))
+    for changes, band in course.CLIPPING_BANDS:
+        settings = clipping.Settings(seeds=SEEDS).but(**changes)
+        result = clipping.plan(settings).run()
+        what = f"clipping {settings.cell} clip={settings.clip or 'none'}"
+        yield in_band(f"{what}, final loss", band, float(median(clipping.final_loss(result))))
+        if settings.cell == "rnn":
+            largest = np.median(result.grad_norm.max(axis=1))
+            yield in_band(f"{what}, largest raw norm", course.CLIPPED_LARGEST_NORM_BAND, largest)
+    died_at = clipping.plan(clipping.Settings(clip=None, seeds=SEEDS)).run().died_at
+    yield in_band("clipping rnn clip=none, dies at update", (1, 100), np.median(np.nan_to_num(died_at, nan=np.inf)))
+
+
+def checks() -> Iterator[Check]:
+    yield from scalar_checks()
+    yield from flow_checks()
+    yield from training_checks()

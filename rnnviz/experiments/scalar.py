@@ -1,0 +1,80 @@
+"""One weight, many steps: h_t = φ(w·h_{t−1} + x_t) from h_0 = 0, with φ the identity or tanh."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from rnnviz.arrays import Array, log10
+from rnnviz.experiments.plan import Plan, at_once
+from rnnviz.experiments.results import BaseResult
+from rnnviz.experiments.settings import LENGTHS, BaseSettings, seed_setting, setting
+from rnnviz.notation import scientific
+
+
+class Settings(BaseSettings):
+    w: float = setting(0.9, "Weight w", "The one recurrent weight.", -3, 3, step=0.01)
+    steps: int = setting(50, "Steps T", "How many times the weight is applied.", 1, 10_000, stops=LENGTHS)
+    activation: Literal["linear", "tanh"] = setting("linear", "Activation", "The function applied at each step.")
+    noise: float = setting(0.1, "Input noise", "The standard deviation of the inputs.", 0, 10, step=0.05)
+    seed: int = seed_setting()
+    skip: int = setting(0, "Draws to skip", "How many random draws come before the first input.", 0, 100_000)
+
+
+@dataclass(frozen=True, eq=False)
+class Result(BaseResult):
+    log10_gradient: Array  # [k]  log10 |∂h_T/∂h_{T−k}|, k = 0 … T
+    state: Array  # [t]  h_0 … h_T
+    factor: Array  # [t]  ∂h_t/∂h_{t−1}, t = 1 … T
+
+    def columns(self) -> dict[str, Array]:
+        back = np.arange(len(self.state))
+        return {
+            "k": back,
+            "t": back[::-1],
+            "log10_gradient": self.log10_gradient,
+            "state": self.state[::-1],
+            "factor": np.append(self.factor[::-1], np.nan),
+        }
+
+
+def inputs(settings: Settings, steps: int) -> Array:
+    draws = np.random.RandomState(settings.seed).standard_normal(settings.skip + steps)
+    return settings.noise * draws[settings.skip :]
+
+
+def unroll(w: Array | float, x: Array, activation: str) -> tuple[Array, Array]:
+    """h_0 … h_T and log10 |∂h_t/∂h_{t−1}| for t = 1 … T. An array of weights adds an axis to each."""
+    a, h = np.empty((len(x), *np.shape(w))), np.zeros((len(x) + 1, *np.shape(w)))
+    with np.errstate(over="ignore"):
+        for t in range(len(x)):
+            a[t] = w * h[t] + x[t]
+            h[t + 1] = np.tanh(a[t]) if activation == "tanh" else a[t]
+    if activation == "linear":
+        return h, log10(w) + np.zeros_like(a)  # ∂h_t/∂h_{t−1} = w
+    # ∂h_t/∂h_{t−1} = w·(1 − h_t²). 1 − tanh² a = (2 / (eᵃ + e⁻ᵃ))² stays above 0 when tanh a rounds to 1.
+    return h, log10(w) + 2 * (np.log(2) - np.logaddexp(a, -a)) / np.log(10)
+
+
+def run(settings: Settings) -> Result:
+    state, log10_factor = unroll(settings.w, inputs(settings, settings.steps), settings.activation)
+    # The chain rule multiplies the factors from the last step backwards, so their logarithms add.
+    log10_gradient = np.concatenate([[0], np.cumsum(log10_factor[::-1])])
+    return Result(log10_gradient, state, np.sign(settings.w) * 10**log10_factor)
+
+
+def plan(settings: Settings) -> Plan[Result]:
+    return at_once(lambda: run(settings))
+
+
+def from_start(settings: Settings, w: Array | float, steps: int) -> Array:
+    """log10 |∂h_T/∂h_0| for T = 1 … steps, on the inputs of `settings`."""
+    return np.cumsum(unroll(w, inputs(settings, steps), settings.activation)[1], axis=0)
+
+
+def summary(settings: Settings, result: Result) -> str:
+    return (
+        f"|dh_T/dh_0| = {scientific(result.log10_gradient[-1])}  (T factors)\n"
+        f"|dh_T/dh_1| = {scientific(result.log10_gradient[-2])}  (T - 1 factors)\n"
+        f"h_T = {result.state[-1]:.4g}"
+    )
