@@ -1,0 +1,56 @@
+"""A board is everything that a view shows, as plain data. `static/board.js` draws it.
+
+Text fields hold HTML, so a visitor's text is escaped before it goes in.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_core import to_json
+
+from rnnviz.experiments.plan import Plan
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A plotly figure, as the dicts that plotly.js takes: building plotly's objects costs several times more."""
+
+    name: str
+    title: str
+    summary: str  # for a screen reader
+    data: list[Json]
+    layout: Json
+    kind: str = "chart"
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    kind: str = "table"
+
+
+@dataclass(frozen=True)
+class Board:
+    panels: Sequence[Any]  # each has a name and a kind
+    grid: str  # a CSS grid-template over the panels' names
+    sentence: str
+    note: str = ""  # small print
+    worked: str = ""  # the equation, with the numbers put in
+
+
+@dataclass(frozen=True)
+class View:
+    label: str
+    plan: Callable[[Any], Plan[Board]]
+    pinnable: bool = True
+
+
+def encode(value: object) -> bytes:
+    """Strict JSON: arrays become lists, and a number that is not finite becomes null."""
+    return to_json(value, fallback=lambda array: array.tolist(), inf_nan_mode="null")

@@ -1,0 +1,177 @@
+"""The boards of the gradient-flow lesson."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from rnnviz.arrays import Array
+from rnnviz.experiments import course, flow
+from rnnviz.experiments.flow import ComparisonSettings as Settings
+from rnnviz.experiments.flow import Result
+from rnnviz.experiments.plan import Plan, together
+from rnnviz.figures.board import Board, Chart, Json, Table, View
+from rnnviz.figures.limits import gradient_frame
+from rnnviz.figures.marks import count_axis, extent, line, points, rung, spread
+from rnnviz.figures.theme import CELL_COLOURS, INK, swatch
+from rnnviz.notation import counted, exact, from_log10, scientific
+
+__all__ = ["VIEWS", "Settings"]
+
+GRID = '"gradient table" 1fr / 3fr 2fr'
+
+
+def line_name(key: str, forget_bias: float | None) -> str:
+    return f"LSTM, bias {exact(forget_bias or 0)}" if key == "biased" else flow.CELLS[key]
+
+
+def cell_lines(settings: Settings, x: Array, runs: dict[str, Array]) -> list[Json]:
+    traces = []
+    for key, curves in runs.items():
+        width = 5 if key == flow.in_focus(settings) else 3
+        traces += spread(line_name(key, settings.forget_bias), x, curves, CELL_COLOURS[key], width=width)
+    return traces
+
+
+def fitted_frame(x: Json, title: str, curves: Iterable[Array], side: str) -> Json:
+    least, greatest = extent(curves)
+    low = -rung(-1.12 * least, (11, 22, 40, 75, 150, 260, 480))
+    return gradient_frame(x, title, low, max(greatest + 1, -low / 16), ("float32", "float64"), side)
+
+
+def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
+    """`first` holds each line's log10 gradient at the first input, by seed."""
+    keys = dict.fromkeys(["rnn", "lstm", flow.in_focus(settings)])
+    gets = [
+        f"{line_name(key, settings.forget_bias)} <b>{from_log10(float(np.median(first[key])), 3)}</b>" for key in keys
+    ]
+    opening = f"The gradient at the first of {counted(settings.steps, 'input')}: {'; '.join(gets)}."
+    if settings.loss == "all" and settings.steps > 1:
+        return (
+            f"{opening} Each input now has a loss close by, which hides the distant ones but does not strengthen them."
+        )
+    return opening
+
+
+def seeds_note(runs: Iterable[Array]) -> str:
+    count = min(len(curves) for curves in runs)
+    return "The networks are untrained." + f" Lines and numbers are medians of {count} seeds, bands their range." * (
+        count > 1
+    )
+
+
+def share(value: float) -> str:
+    return "–" if np.isnan(value) else f"{value:.3f}"
+
+
+def reach_board(settings: Settings, results: dict[str, Result]) -> Board:
+    focus, t = flow.in_focus(settings), np.arange(1, settings.steps + 1)
+    runs = {key: result.log10_input_gradient_by_seed for key, result in results.items()}
+    traces, result = cell_lines(settings, t, runs), results[focus]
+    name, gate = line_name(focus, settings.forget_bias), "update" if focus == "gru" else "forget"
+    sentence = first_input_sentence(settings, {key: curves[:, 0] for key, curves in runs.items()})
+    drawn = list(runs.values())
+    if focus != "rnn" and settings.loss == "last":
+        traces.append(line(f"{name}: {gate} gates alone", t, result.log10_cell_path, INK, 2.5, "dot", meta=None))
+        drawn.append(result.log10_cell_path)
+    rows = [
+        [
+            swatch(CELL_COLOURS[key]) + line_name(key, settings.forget_bias),
+            from_log10(float(np.median(runs[key][:, 0])), 3),
+            share(each.decay_per_step),
+            share(each.mean_forget_gate),
+        ]
+        for key, each in results.items()
+    ]
+    x = count_axis("input t" + ", with the loss at the right-hand end" * (settings.loss == "last"), 1, settings.steps)
+    summary = "; ".join(
+        f"{line_name(key, settings.forget_bias)}: {row[1]}" for key, row in zip(runs, rows, strict=True)
+    )
+    chart = Chart(
+        "gradient",
+        "Gradient that reaches each input",
+        f"The gradient at the first input is, for {summary}.",
+        traces,
+        fitted_frame(x, "‖∂loss/∂x<sub>t</sub>‖", drawn, "right"),
+    )
+    header = ["cell", "reaches the first input", "kept per step", "mean forget gate"]
+    table = Table("table", "How fast it fades", header, rows)
+    note = seeds_note(runs.values()) + " A GRU's update gate stands in for the forget gate."
+    if len(runs[focus]) > 1:
+        note += " The dotted line and the last two columns are of the first seed."
+    return Board([chart, table], GRID, sentence, note, worked(settings, name, focus, result))
+
+
+def worked(settings: Settings, name: str, focus: str, result: Result) -> str:
+    back, gradient = settings.steps - 1, result.log10_input_gradient
+    text = ""
+    if back:
+        text = (
+            f"<p>{name}, fitted: {share(result.decay_per_step)}<sup>{back}</sup> = "
+            f"<b>{from_log10(back * np.log10(result.decay_per_step), 3)}</b>"
+            f" <small>from the last input to the first, the gradient really changes by "
+            f"{from_log10(gradient[0] - gradient[-1], 3)} times</small></p>"
+        )
+    if focus == "rnn":
+        return text + "<p>∂h<sub>t</sub>/∂h<sub>t−1</sub> = diag(1 − h<sub>t</sub>²)·W<sub>hh</sub>: no way round W</p>"
+    state, gate = ("h", "u") if focus == "gru" else ("c", "f")
+    return text + (
+        f"<p>Along {state} alone, ∂{state}<sub>T</sub>/∂{state}<sub>1</sub> = {gate}<sub>2</sub> ⊙ … ⊙ {gate}<sub>T</sub>"
+        f" = <b>{from_log10(result.log10_cell_path[0], 3)}</b> <small>root mean square over the units</small></p>"
+    )
+
+
+def course_table(computed: dict[course.FlowLine, Array]) -> Table:
+    header = ["T"] + [
+        swatch(CELL_COLOURS[key]) + line_name(key, bias)
+        for key, bias in (("biased" if bias else cell, bias) for cell, bias in course.FLOW)
+    ]
+    rows = [
+        [str(steps)]
+        + [
+            f"{scientific(computed[key][0, index], 3)}<small>{printed[index]}</small>"
+            for key, printed in course.FLOW.items()
+        ]
+        for index, steps in enumerate(course.FLOW_STEPS)
+    ]
+    return Table("table", "The course's table: computed here, <small>and as printed</small>", header, rows)
+
+
+def length_plan(settings: Settings) -> Plan[Board]:
+    spaced = np.geomspace(1, settings.steps, 30).round().astype(int).tolist()
+    lengths = tuple(sorted({*spaced, *(steps for steps in course.FLOW_STEPS if steps <= settings.steps)}))
+    lines = together({key: flow.first_input(each, lengths) for key, each in flow.lines(settings).items()})
+    recipes = {key: flow.Settings.checked({"cell": key[0], "forget_bias": key[1]}) for key in course.FLOW}
+    table = together({key: flow.first_input(recipe, course.FLOW_STEPS) for key, recipe in recipes.items()})
+
+    def board(results: dict[str, dict[Any, Array]]) -> Board:
+        runs = results["lines"]
+        traces = cell_lines(settings, np.array(lengths), runs)
+        if settings.differs_only_in("forget_bias", "steps", "cell"):
+            printed = [
+                (steps, np.log10(float(text)))
+                for (_, bias), row in course.FLOW.items()
+                for steps, text in zip(course.FLOW_STEPS, row, strict=True)
+                if steps <= settings.steps and bias in (None, settings.forget_bias)
+            ]
+            if printed:
+                traces.append(points("course", *np.transpose(printed), "diamond-open"))
+        last = {key: curves[:, -1] for key, curves in runs.items()}
+        chart = Chart(
+            "gradient",
+            "Gradient that reaches the first input",
+            f"For sequences of 1 to {settings.steps} steps. The RNN ends at {from_log10(last['rnn'][0], 3)}.",
+            traces,
+            fitted_frame(count_axis("steps T", 1, settings.steps), "‖∂loss/∂x<sub>1</sub>‖", runs.values(), "left"),
+        )
+        note = f"{seeds_note(runs.values())} The table keeps the course's settings: 32 units, seed 0, loss on the last state."
+        return Board([chart, course_table(results["table"])], GRID, first_input_sentence(settings, last), note)
+
+    plans: dict[str, Plan[dict[Any, Array]]] = {"lines": lines, "table": table}
+    return together(plans).then(board)
+
+
+VIEWS = {
+    "reach": View("Each input", lambda s: flow.comparison(s).then(lambda results: reach_board(s, results))),
+    "length": View("First input against T", length_plan),
+}

@@ -1,0 +1,47 @@
+"""Where floating point gives out, as rules across a chart of log10 gradients."""
+
+import math
+
+import numpy as np
+
+from rnnviz.figures.board import Json
+from rnnviz.figures.marks import Rule, frame, label, power_axis
+from rnnviz.notation import superscript
+
+FLOATS = {"float16": np.finfo(np.float16), "float32": np.finfo(np.float32), "float64": np.finfo(np.float64)}
+UNDERFLOW = {name: math.log10(info.smallest_subnormal) for name, info in FLOATS.items()}
+OVERFLOW = {name: math.log10(info.max) for name, info in FLOATS.items()}
+ROUNDS_AWAY = math.log10(FLOATS["float32"].eps)  # the gap between 1 and the next float32
+
+
+def lost_in(log10_gradient: float) -> str:
+    """The widest format that cannot hold this gradient, as a sentence. Empty if all can."""
+    for name in reversed(FLOATS):
+        if log10_gradient < UNDERFLOW[name] - math.log10(2):
+            return f" In {name} it would be 0."
+        if log10_gradient > OVERFLOW[name]:
+            return f" In {name} it would be infinite."
+    return ""
+
+
+def gradient_frame(x: Json, title: str, low: float, high: float, floats: tuple[str, ...], side: str = "left") -> Json:
+    """A power-of-ten chart from 10^low to 10^high, with the limits that fall in it, and a note of those that do not."""
+    along = 0.01 if side == "left" else 0.99
+    rules = [Rule(ROUNDS_AWAY, "too small to move a float32 weight near 1", along)]
+    for name in floats:
+        rules += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
+        rules += [Rule(OVERFLOW[name], f"{name} overflows", along)]
+    shown: list[Rule] = []
+    taken: list[float] = []
+    for rule in sorted(rules, key=lambda rule: -abs(rule.at)):  # the outer of two crowded limits keeps its label
+        if low < rule.at < high:
+            middle = (rule.at - low) / (high - low) + (-0.03 if rule.below else 0.03)  # of the label, from 0 to 1
+            if all(abs(middle - other) > 0.055 for other in taken):
+                taken.append(middle)
+                shown.append(rule)
+            else:
+                shown.append(rule._replace(label=""))
+    beyond = [f"{name} at 10{superscript(round(UNDERFLOW[name]))}" for name in floats if UNDERFLOW[name] <= low]
+    place = {"x": along, "y": 0, "xref": "paper", "yref": "paper", "xanchor": side, "yanchor": "bottom"}
+    notes = [label("↓ underflow: " + ", ".join(beyond), **place)] if beyond else []
+    return frame(x, power_axis(title, low, high), shown, notes)

@@ -1,0 +1,107 @@
+"""The pieces that every chart is made of: axes, lines, bands and labelled rules."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rnnviz.arrays import Array, quantiles
+from rnnviz.figures.board import Json
+from rnnviz.figures.theme import GREY, GRID, INK, faded
+
+CURVE = "curve"  # the `meta` of a trace that stays as a ghost when pinned
+
+
+def axis(title: str, low: float, high: float, **more: Any) -> Json:
+    frame = {"gridcolor": GRID, "linecolor": GREY, "showline": True, "zeroline": False, "tickangle": 0}
+    return {"title": {"text": title, "standoff": 6}, "range": [low, high], **frame, **more}
+
+
+def count_axis(title: str, low: int, high: int) -> Json:
+    """For whole numbers, with room for a marker at either end."""
+    room = max(high - low, 1) * 0.025
+    return axis(title, low - room, high + room, showgrid=False, **({"dtick": 1} if high - low < 6 else {}))
+
+
+def power_axis(title: str, low: float, high: float) -> Json:
+    """Takes log10 of the values and shows powers of ten. A log axis would lose everything past 1e±308."""
+    ticks = {"tickprefix": "10<sup>", "ticksuffix": "</sup>", "tickformat": "~f", "hoverformat": ".3f"}
+    return axis(title, low, high, **ticks)
+
+
+def log_axis(title: str, low: float, high: float) -> Json:
+    ticks = {"exponentformat": "power", "minorloglabels": "complete", "hoverformat": ".4g"}
+    spacing = {"dtick": "D2"} if 5 < high / low < 500 else {}  # 1, 2, 5
+    return axis(title, math.log10(low), math.log10(high), type="log", **ticks, **spacing)
+
+
+def extent(arrays: Iterable[Array | Sequence[float]]) -> tuple[float, float]:
+    """The least and greatest finite value."""
+    values = np.concatenate([np.ravel(array) for array in arrays])
+    finite = values[np.isfinite(values)]
+    return float(finite.min()), float(finite.max())
+
+
+def rung(value: float, ladder: Sequence[float]) -> float:
+    """The first rung at or above `value`. An axis that moves in a few jumps lets the curve be seen to move."""
+    return next((step for step in ladder if step >= value), value * 1.05)
+
+
+class Rule(NamedTuple):
+    """A labelled line right across a chart."""
+
+    at: float
+    label: str
+    along: float = 0.99  # where the label sits, from 0 to 1
+    below: bool = False
+    upright: bool = False
+
+
+def frame(x: Json, y: Json, rules: Iterable[Rule] = (), notes: Iterable[Json] = (), **more: Any) -> Json:
+    shapes, annotations = [], list(notes)
+    for rule in rules:
+        across, at, scale = ("y", "x", x) if rule.upright else ("x", "y", y)
+        ends = {f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1, f"{at}0": rule.at, f"{at}1": rule.at}
+        shapes.append({"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dash"}, **ends})
+        place = {across: rule.along, f"{across}ref": "paper", at: math.log10(rule.at) if "type" in scale else rule.at}
+        side = "left" if rule.upright or rule.along < 0.5 else "right"
+        annotations.append(label(rule.label, xanchor=side, yanchor="top" if rule.below else "bottom", **place))
+    margin = {"l": 74, "r": 12, "t": 8, "b": 50}
+    return {"xaxis": x, "yaxis": y, "shapes": shapes, "annotations": annotations, "margin": margin, **more}
+
+
+def label(text: str, **place: Any) -> Json:
+    return {"text": text, "showarrow": False, "font": {"size": 14}, "borderpad": 1, **place}
+
+
+def line(name: str, x: Array, y: Array, colour: str, width: float = 3.5, dash: str = "solid", **more: Any) -> Json:
+    return {
+        "type": "scatter",
+        "mode": "lines+markers" if len(x) <= 25 and dash == "solid" else "lines",
+        "name": name,
+        "x": x,
+        "y": y,
+        "line": {"color": colour, "width": width, "dash": dash},
+        "marker": {"size": 2.4 * width},
+        "meta": CURVE,
+        **more,
+    }
+
+
+def points(name: str, x: Array | Sequence[float], y: Array | Sequence[float], symbol: str, **more: Any) -> Json:
+    marker = {"symbol": symbol, "size": 13, "color": INK, "line": {"width": 2.5, "color": INK}}
+    return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, **more}
+
+
+def spread(name: str, x: Array, runs: Array, colour: str, **style: Any) -> list[Json]:
+    """The median of runs[run, x], on a band from the lowest run to the highest."""
+    if len(runs) == 1:
+        return [line(name, x, runs[0], colour, **style)]
+    low, middle, high = quantiles(runs)
+    edge = {"type": "scatter", "mode": "lines", "x": x, "line": {"width": 0}, "showlegend": False, "legendgroup": name}
+    return [
+        {**edge, "name": f"{name}, lowest", "y": low},
+        {**edge, "name": f"{name}, highest", "y": high, "fill": "tonexty", "fillcolor": faded(colour, 0.22)},
+        line(name, x, middle, colour, **style),
+    ]

@@ -1,0 +1,169 @@
+"""The boards of the one-weight lesson."""
+
+import numpy as np
+
+from rnnviz.arrays import Array, log10
+from rnnviz.experiments import course, scalar
+from rnnviz.experiments.plan import at_once
+from rnnviz.experiments.scalar import Result, Settings
+from rnnviz.figures.board import Board, Chart, View
+from rnnviz.figures.limits import FLOATS, ROUNDS_AWAY, gradient_frame, lost_in
+from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
+from rnnviz.figures.theme import BLUE, CELL_COLOURS, GATE_COLOURS, GREY, VERMILION, faded
+from rnnviz.notation import counted, exact, from_log10, readable
+
+__all__ = ["VIEWS", "Settings"]
+
+FROM_H0 = "|∂h<sub>T</sub>/∂h<sub>0</sub>|"
+FROM_H1 = "|∂h<sub>T</sub>/∂h<sub>1</sub>|"
+
+
+def gradient_chart(settings: Settings, result: Result) -> Chart:
+    gradient = result.log10_gradient
+    least, greatest = extent([gradient])
+    low, high = -rung(-least, (11, 56, 380)), rung(greatest, (7, 46, 360))
+    x = count_axis("k, steps back from the last state", 0, settings.steps)
+    layout = gradient_frame(x, "|∂h<sub>T</sub>/∂h<sub>T−k</sub>|", low, high, tuple(FLOATS))
+    if np.isfinite(gradient[-1]):
+        text, side = f"<b>{from_log10(gradient[-1])}</b>", "bottom" if gradient[-1] >= 0 else "top"
+        near_edge = not 0.08 < (gradient[-1] - low) / (high - low) < 0.92
+        place = {"xanchor": "right", "yanchor": "middle" if near_edge else side, "xshift": -60 * near_edge}
+        end = label(text, x=settings.steps, y=gradient[-1], font={"size": 22}, borderpad=5, **place)
+    else:
+        end = label("exactly 0 from here on", x=0, y=0, xanchor="left", xshift=12, font={"size": 22})
+    layout["annotations"].append(end)
+    curve = line("gradient", np.arange(len(gradient)), gradient, CELL_COLOURS["rnn"], 4.5, showlegend=False)
+    if not np.isfinite(gradient[-1]):
+        curve["mode"] = "markers"
+    summary = f"The gradient goes from 1 at the last state to {from_log10(gradient[-1])} at the first."
+    return Chart("gradient", "Gradient against distance", summary, [curve], layout)
+
+
+def state_chart(settings: Settings, result: Result) -> Chart:
+    state = result.state
+    largest = extent([np.abs(state)])[1]
+    if largest > 1000:
+        state = log10(state)
+        y = power_axis("|h<sub>t</sub>|", -2, 1.05 * np.log10(largest))
+    else:
+        reach = 1.1 * rung(largest, (1, 3, 10, 30, 100, 300, 1000))
+        y = axis("h<sub>t</sub>", -reach, reach, zeroline=True, zerolinecolor=GREY)
+    overflows = "" if np.isfinite(result.state[-1]) else ", until it overflows"
+    return Chart(
+        "state",
+        f"The state{overflows}",
+        f"The state reaches a size of {readable(largest)}{overflows}.",
+        [line("state", np.arange(len(state)), state, GATE_COLOURS["hidden"], 3, showlegend=False)],
+        frame(count_axis("step t", 0, settings.steps), y),
+    )
+
+
+def factor_chart(settings: Settings, result: Result) -> Chart:
+    size = np.abs(result.factor)
+    y = axis("|∂h<sub>t</sub>/∂h<sub>t−1</sub>|", -0.1, rung(abs(settings.w), (1.25, 2.25, 3.2)) + 0.25, dtick=1)
+    return Chart(
+        "factor",
+        "Each step's factor" + (": |w|·(1 − h<sub>t</sub>²)" if settings.activation == "tanh" else ": |w|"),
+        f"Each step multiplies the gradient by between {readable(size.min())} and {readable(size.max())}.",
+        [line("factor", np.arange(1, len(size) + 1), size, BLUE, 3, showlegend=False)],
+        frame(count_axis("step t", 0, settings.steps), y, [Rule(1, "")]),
+    )
+
+
+def sentence(settings: Settings, result: Result) -> str:
+    if settings.w == 0:
+        return "With w = 0 nothing passes from one step to the next, so the gradient is <b>exactly 0</b>."
+    total = result.log10_gradient[-1]
+    verbs = ("vanishes to", "shrinks to", "stays at", "grows to", "explodes to")
+    verb = verbs[int(np.digitize(total, (-3, -1e-12, 1e-12, 3)))]
+    opening = f"With w = {exact(settings.w)}, over {counted(settings.steps, 'step')} the gradient <b>{verb} {from_log10(total)}</b>"
+    if settings.activation == "linear":
+        return f"{opening}: every step multiplies it by w.{lost_in(total)}"
+    typical = from_log10(total / settings.steps, 2)
+    if abs(settings.w) > 1 and total < 0:
+        return (
+            f"{opening}, although |w| &gt; 1: tanh saturates, and the typical factor is only {typical}.{lost_in(total)}"
+        )
+    return f"{opening}. The slope of tanh is at most 1, and the typical factor is {typical}.{lost_in(total)}"
+
+
+def product(factors: Array, log10_total: float) -> str:
+    """The factors written out, from the last step back."""
+    terms = [readable(abs(factor), 4) for factor in (factors if len(factors) <= 6 else factors[[0, -4, -3, -2, -1]])]
+    if len(factors) > 6:
+        terms.insert(1, "…")
+    return " = ".join(filter(None, [" × ".join(terms[::-1]), f"<b>{from_log10(log10_total)}</b>"]))
+
+
+def worked(settings: Settings, result: Result) -> str:
+    update = f"{exact(settings.w)}·h<sub>t−1</sub> + x<sub>t</sub>"
+    linear = settings.activation == "linear"
+    gradients = [scalar.run(settings.but(steps=steps)).log10_gradient for steps in course.SCALAR_STEPS]
+    rows = ""
+    for name, k in ((FROM_H0, -1), (FROM_H1, -2)):
+        cells = [f"<td>{from_log10(gradient[k], 5 if 0 < gradient[k] < 1 else 4)}</td>" for gradient in gradients]
+        rows += f"<tr><th>{name}</th>{''.join(cells)}</tr>"
+    return (
+        f"<p>h<sub>t</sub> = {update if linear else f'tanh({update})'}, from h<sub>0</sub> = 0</p>"
+        f"<p>{FROM_H0} = {'|w|<sup>T</sup> = ' * linear}{product(result.factor, result.log10_gradient[-1])}"
+        f" <small>{counted(settings.steps, 'factor')}, as the lecture notes and the course's tanh table count</small></p>"
+        f"<p>{FROM_H1} = {'|w|<sup>T−1</sup> = ' * linear}{product(result.factor[1:], result.log10_gradient[-2])}"
+        f" <small>{counted(settings.steps - 1, 'factor')}, as the course's linear table counts</small></p>"
+        f"<table><tr><td></td>{''.join(f'<th>T = {steps}</th>' for steps in course.SCALAR_STEPS)}</tr>{rows}</table>"
+    )
+
+
+def distance_board(settings: Settings, result: Result) -> Board:
+    return Board(
+        [gradient_chart(settings, result), state_chart(settings, result), factor_chart(settings, result)],
+        '"gradient state" 1fr "gradient factor" 1fr / 5fr 3fr',
+        sentence(settings, result),
+        f"Counted from h<sub>0</sub>, with T factors. From h<sub>1</sub>, with T − 1, it is "
+        f"{from_log10(result.log10_gradient[-2])}.",
+        worked(settings, result),
+    )
+
+
+def map_board(settings: Settings) -> Board:
+    weights, longest = np.linspace(-3, 3, 121).round(2), max(settings.steps, 50)
+    lengths = np.unique(np.linspace(1, longest, 100).round().astype(int))
+    gradient = scalar.from_start(settings, weights, longest)[lengths - 1]
+    powers = [-14, -7, 0, 7, 14]
+    heatmap = {
+        "type": "heatmap",
+        "name": "log10 gradient",
+        "x": weights,
+        "y": lengths,
+        "z": np.nan_to_num(gradient, neginf=np.nan),
+        "zmin": powers[0],
+        "zmax": powers[-1],
+        "colorscale": [
+            [0, BLUE],
+            [0.4, faded(BLUE, 0.45)],
+            [0.5, faded(GREY, 0)],
+            [0.6, faded(VERMILION, 0.45)],
+            [1, VERMILION],
+        ],
+        "colorbar": {
+            "tickvals": powers,
+            "ticktext": ["≤ 10⁻¹⁴ vanished", "10⁻⁷", "1", "10⁷", "≥ 10¹⁴ exploded"],
+            "outlinewidth": 0,
+        },
+        "hovertemplate": "w = %{x}, T = %{y}: 10<sup>%{z:.2f}</sup><extra></extra>",
+    }
+    usable = np.abs(scalar.from_start(settings, weights, settings.steps)[-1]) < -ROUNDS_AWAY
+    finding = (
+        f"After {counted(settings.steps, 'step')}, <b>{usable.mean():.0%}</b> of the weights from −3 to 3 "
+        "keep the gradient within seven powers of ten of 1."
+    )
+    here = points("your w and T", [settings.w], [settings.steps], "circle-open", cliponaxis=False)
+    layout = frame(axis("weight w", -3.025, 3.025, showgrid=False), axis("steps T", 0.5, longest + 0.5, showgrid=False))
+    chart = Chart("map", f"{FROM_H0} for every w and T", "A map of the gradient over w and T.", [heatmap, here], layout)
+    note = "The blank stripe at w = 0 is a gradient of exactly 0."
+    return Board([chart], '"map" 1fr / 1fr', finding, note, worked(settings, scalar.run(settings)))
+
+
+VIEWS = {
+    "distance": View("Gradient against distance", lambda s: scalar.plan(s).then(lambda r: distance_board(s, r))),
+    "map": View("Map of w and T", lambda s: at_once(lambda: map_board(s)), pinnable=False),
+}
