@@ -1,0 +1,31 @@
+from rnnviz.training import bptt, optimisers
+from rnnviz.ui.frame import show
+from rnnviz.ui.page import Page, Preset
+
+PROSE = """
+The network reads T random numbers and must give their sum. Answering 0 scores a mean squared error of T. Both
+sides start from the same weights and see the same data; they differ only in clipping.
+
+Now and then the gradient is hundreds of times its usual length. One such step throws the weights far off, the
+next gradient is larger still, and the run dies in an overflow. Clipping keeps the direction and caps the length.
+
+It does nothing for a gradient that is too short. The clipped RNN survives, yet stays far from adding all 60
+numbers. A threshold that is too high lets the damage through, and one that is too low only slows learning.
+"""
+
+show(
+    Page(
+        "clipping",
+        controls=["clip", "steps", "cell"],
+        presets=[
+            Preset("The course's run", "Does this RNN survive without clipping?"),
+            Preset("Too loose", "Is a threshold of 100 enough?", {"clip": 100}),
+            Preset("Too tight", "Is a tiny threshold safer still?", {"clip": 0.01}),
+            Preset("What stays broken", "Does the clipped RNN hear its first input?", view="reach"),
+            Preset("An LSTM", "Does an LSTM need clipping?", {"cell": "lstm"}),
+            Preset("The LSTM's reach", "Does the clipped LSTM hear its first input?", {"cell": "lstm"}, "reach"),
+        ],
+        prose=PROSE,
+        source=[optimisers.clip_norm, optimisers.sgd, bptt.train_windows],
+    )
+)

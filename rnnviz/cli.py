@@ -1,0 +1,149 @@
+"""The `rnnviz` command."""
+
+import argparse
+import json
+import os
+import socket
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from tqdm import tqdm
+
+from rnnviz import experiments
+from rnnviz.experiments.plan import Plan, together
+from rnnviz.experiments.settings import spelled
+from rnnviz.lessons import LESSONS
+
+PACKAGE = Path(__file__).parent
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_abbrev=False, **options)  # an abbreviation would break when a setting is added
+
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message}. See `{self.prog} --help`.")
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def main_parser() -> Parser:
+    parser = Parser(prog="rnnviz", description="With no command, serve the app.")
+    parser.add_argument("--port", type=int, help="default: 8501, or the next that is free")
+    parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1; 0.0.0.0 lets other machines in")
+    commands = parser.add_subparsers(dest="command")
+    listing = commands.add_parser("list", help="the experiments and their settings")
+    listing.add_argument("--json", action="store_true", help="map each name to its settings")
+    running = commands.add_parser("run", help="run one experiment")
+    running.add_argument("name", help=", ".join(LESSONS))
+    running.add_argument("options", nargs=argparse.REMAINDER, help="see `rnnviz run NAME --help`")
+    commands.add_parser("reproduce", help="compute the course's figures, beside the expected ones")
+    return parser
+
+
+def serve(host: str, port: int | None) -> NoReturn:
+    from streamlit.web.cli import main as streamlit
+
+    from rnnviz.serving.limits import Limits
+
+    Limits.from_environment()
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)[0]
+        socket.create_server((address[0], port or 0), family=family).close()
+    except (OSError, OverflowError, UnicodeError) as error:
+        where = f"{host}{f' port {port}' if port else ''}"
+        raise ValueError(f"Cannot listen on {where} ({error}). Choose another --host or --port.") from None
+    app = next(path for path in (PACKAGE / "_app" / "app.py", PACKAGE.parent / "app.py") if path.exists())
+    streamlit(["run", str(app), f"--server.address={host}", *([f"--server.port={port}"] if port else [])])
+    sys.exit()
+
+
+def list_experiments(as_json: bool) -> None:
+    specs = {name: experiments.load(name).Settings.specs() for name in LESSONS}
+    if as_json:
+        described = {
+            name: {key: {"default": s.default, "allowed": s.allowed, "help": s.help} for key, s in each.items()}
+            for name, each in specs.items()
+        }
+        print(json.dumps(described, indent=2))
+        return
+    for name, each in specs.items():
+        print(f"{name}: {LESSONS[name].question}")
+        for key, spec in each.items():
+            print(f"  {flag(key):<14} {spelled(spec.default):<7} {spec.allowed}")
+
+
+def with_progress(plan: Plan[Any]) -> Any:
+    with tqdm(total=1, delay=1, leave=False, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+        return plan.run(lambda share: bar.update(share - bar.n))
+
+
+def run_experiment(name: str, options: Sequence[str]) -> None:
+    from rnnviz import export, figures
+
+    experiment = experiments.load(name)
+    specs = experiment.Settings.specs()
+    parser = Parser(prog=f"rnnviz run {name}", description=LESSONS[name].question)
+    for key, spec in specs.items():
+        help = f"{spec.help} Takes {spec.allowed}. Default: {spelled(spec.default) or 'empty'}."
+        parser.add_argument(flag(key), default=argparse.SUPPRESS, metavar="V", help=help)
+    parser.add_argument("--json", action="store_true", help="print the whole result")
+    parser.add_argument("--csv", type=Path, metavar="FILE", help="write the numbers as a table")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="write the lesson's charts as one offline page")
+    words = iter(options)  # joined, because argparse takes a value such as -1e-3 for a flag
+    joined = [f"{word}={next(words, '')}" if word in map(flag, specs) else word for word in words]
+    given = vars(parser.parse_args(joined))
+    settings = experiment.Settings.checked({key: given[key] for key in specs if key in given})
+    for path in filter(None, (given["csv"], given["html"])):  # before the work, so that none is lost
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise ValueError(f"Cannot write {path}. Name a file in a folder that exists and is writable.")
+
+    plans = {"result": experiment.plan(settings)}
+    if given["html"]:
+        module = figures.load(name)
+        plans["board"] = next(iter(module.VIEWS.values())).plan(module.Settings.checked(dict(settings)))
+    made = with_progress(together(plans))
+    if given["csv"]:
+        given["csv"].write_text(export.as_csv(made["result"]), "utf-8", newline="")
+    if given["html"]:
+        given["html"].write_text(export.as_html(name, settings, made["board"]), "utf-8")
+    print(export.as_json(made["result"]) if given["json"] else experiment.summary(settings, made["result"]))
+
+
+def reproduce() -> int:
+    from rnnviz.experiments.reproduce import SEEDS, checks
+
+    print(f"Training rows are medians of {SEEDS} seeds.\n{'':<48}{'expected':>16}{'computed':>12}")
+    outcomes = []
+    for check in checks():
+        print(
+            f"{check.what:<48}{check.expected:>16}{check.computed:>12}  {'ok' if check.passed else 'MISS'}", flush=True
+        )
+        outcomes.append(check.passed)
+    print(f"{sum(outcomes)} of {len(outcomes)} reproduced")
+    return 0 if all(outcomes) else 1
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        given = main_parser().parse_args(arguments)
+        if given.command == "reproduce":
+            return reproduce()
+        if given.command == "list":
+            list_experiments(given.json)
+        elif given.command == "run":
+            run_experiment(given.name, given.options)
+        else:
+            serve(given.host, given.port)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ValueError, OSError) as error:
+        print(f"rnnviz: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

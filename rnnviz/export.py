@@ -1,0 +1,69 @@
+"""Results as files to take away: JSON, CSV, one offline HTML page, and a plain script."""
+
+import csv
+import io
+import json
+import re
+from base64 import b64encode
+from html import escape
+from importlib.resources import files
+from string import Template
+
+from plotly.offline import get_plotlyjs
+
+from rnnviz.experiments.results import BaseResult
+from rnnviz.experiments.settings import BaseSettings, spelled
+from rnnviz.figures.board import Board, encode
+from rnnviz.lessons import LESSONS
+
+STATIC = files("rnnviz") / "static"
+SCRIPTS = files("rnnviz") / "scripts"
+
+
+def as_json(result: BaseResult) -> str:
+    return encode(vars(result)).decode()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return f"'{value}"  # or a spreadsheet would run it as a formula
+    return value if value == value else ""  # NaN is a blank
+
+
+def as_csv(result: BaseResult) -> str:
+    columns, text = result.columns(), io.StringIO()
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    csv.writer(text).writerows([columns, *(map(_cell, row) for row in rows)])
+    return text.getvalue()
+
+
+def as_html(lesson: str, settings: BaseSettings, board: Board) -> str:
+    """The board with the app's own drawing code and plotly.js inside it, so that it needs no network."""
+    modules = {
+        f"rnnviz/{file.name}": "data:text/javascript;base64,"
+        + b64encode(file.read_bytes().replace(b'from "./', b'from "rnnviz/')).decode()
+        for file in STATIC.iterdir()
+        if file.name.endswith(".js")
+    }
+    return Template((STATIC / "offline.html").read_text("utf-8")).substitute(
+        title=escape(LESSONS[lesson].question),
+        settings=escape(", ".join(f"{name} = {spelled(value)}" for name, value in settings if value != "")),
+        worked=board.worked,
+        style=(STATIC / "board.css").read_text("utf-8"),
+        plotly=get_plotlyjs(),
+        modules=json.dumps({"imports": modules}),
+        board=encode(board).decode().replace("<", "\\u003c"),  # so that no text can close the script element
+    )
+
+
+def has_script(lesson: str) -> bool:
+    return (SCRIPTS / f"{lesson}.py").is_file()
+
+
+def as_script(lesson: str, settings: BaseSettings) -> str:
+    """The lesson's script, with each constant that is named after a setting given that setting's value."""
+    script = (SCRIPTS / f"{lesson}.py").read_text("utf-8")
+    for name, value in settings:
+        literal = json.dumps(value) if isinstance(value, str) else repr(value)
+        script = re.sub(rf"(?m)^({name.upper()}(?:: [^=]+)? = )\S+", rf"\g<1>{literal}", script)
+    return script

@@ -1,0 +1,1 @@
+"""What a server does for many visitors at once, short of drawing: no Streamlit here."""

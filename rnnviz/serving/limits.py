@@ -1,0 +1,24 @@
+"""The server's limits. Each is an environment variable: its name in capitals, after RNNVIZ_."""
+
+import os
+from collections.abc import Mapping
+from typing import Literal, Self
+
+from rnnviz.experiments.settings import BadSettings, BaseSettings, setting
+
+
+class Limits(BaseSettings):
+    workers: int = setting(min(os.cpu_count() or 1, 4), "Workers", "Threads that compute.", 1, 64)
+    queue: int = setting(40, "Queue", "Visitors who may wait for a first result; the next is told busy.", 1, 10_000)
+    max_seconds: float = setting(300.0, "Work", "Estimated seconds of one core for one request.", 1, 100_000)
+    cache_mb: float = setting(128.0, "Cache", "Megabytes of finished results kept for all visitors.", 0, 100_000)
+    uploads: Literal["on", "off"] = setting("on", "Uploads", "Whether the server takes files at all.")
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str] = os.environ) -> Self:
+        variables = {name: f"RNNVIZ_{name.upper()}" for name in cls.specs()}
+        try:
+            return cls.checked({name: environment[key] for name, key in variables.items() if environment.get(key)})
+        except BadSettings as error:
+            name = error.names[0]
+            raise ValueError(str(error).replace(name, variables[name], 1)) from None

@@ -1,0 +1,78 @@
+"""A scene is all that decides what a lesson shows. It is kept in the URL, so a link is a scene."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from rnnviz import figures
+from rnnviz.experiments.plan import Plan, together
+from rnnviz.experiments.settings import BaseSettings, quoted
+from rnnviz.figures.board import Board
+from rnnviz.figures.ghost import pin_label, with_ghost
+
+SWITCHES = ("pin", "present", "predict")
+ON, OFF = ("1", "true", "on", "yes"), ("0", "false", "off", "no")
+
+
+@dataclass(frozen=True)
+class Scene:
+    lesson: str
+    settings: BaseSettings
+    view: str
+    pinned: BaseSettings | None = None
+    present: bool = False
+    predict: bool = False
+
+    @classmethod
+    def read(cls, lesson: str, query: Mapping[str, str]) -> tuple[Self, list[str]]:
+        """The scene that a URL's parameters describe, and what had to be ignored."""
+        module, problems = figures.load(lesson), []
+        given = {name.strip().lower().replace("-", "_"): value for name, value in query.items()}
+        views = list(module.VIEWS)
+        view = given.pop("view", views[0]).strip().lower()
+        if view not in views:
+            problems.append(f"view must be one of {', '.join(views)}, not {quoted(view)}.")
+            view = views[0]
+        switches = {name: given.pop(name, "0").strip().lower() for name in SWITCHES}
+        for name, value in switches.items():
+            if value not in ON + OFF:
+                problems.append(f"{name} must be 1 or 0, not {quoted(value)}.")
+        of_pin = {name.removeprefix("pin."): given.pop(name) for name in list(given) if name.startswith("pin.")}
+        settings, ignored = module.Settings.lenient(given)
+        pinned, ignored_of_pin = module.Settings.lenient(of_pin)
+        problems += ignored + [f"For the pinned curve: {problem}" for problem in ignored_of_pin]
+        pin, present, predict = (value in ON for value in switches.values())
+        return cls(lesson, settings, view, pinned if pin or of_pin else None, present, predict), problems
+
+    @classmethod
+    def opening(cls, lesson: str) -> Self:
+        return cls.read(lesson, {})[0]
+
+    def query(self) -> dict[str, str]:
+        """Only what is not at its default."""
+        query = self.settings.changed()
+        if self.view != next(iter(figures.load(self.lesson).VIEWS)):
+            query["view"] = self.view
+        if self.pinned:
+            query |= {f"pin.{name}": value for name, value in self.pinned.changed().items()} or {"pin": "1"}
+        return query | {name: "1" for name in ("present", "predict") if getattr(self, name)}
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, settings=self.settings.but(**changes))
+
+    @property
+    def content(self) -> Self:
+        """Without what changes only the look."""
+        return replace(self, present=False, predict=False)
+
+    @property
+    def pinnable(self) -> bool:
+        return figures.load(self.lesson).VIEWS[self.view].pinnable
+
+    def plan(self) -> Plan[Board]:
+        view = figures.load(self.lesson).VIEWS[self.view]
+        if self.pinned is None or not view.pinnable:
+            return view.plan(self.settings)
+        label = pin_label(self.settings, self.pinned)
+        both = together({"now": view.plan(self.settings), "pinned": view.plan(self.pinned)})
+        return both.then(lambda boards: with_ghost(boards["now"], boards["pinned"], label))

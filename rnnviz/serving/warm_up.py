@@ -1,0 +1,67 @@
+"""Work done at start-up, so that the first visitor does not pay for it.
+
+`python -m rnnviz.serving.warm_up` fills the kernel cache and stops.
+"""
+
+import gc
+import logging
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from rnnviz.cells.compiled import CACHE_FOLDER
+from rnnviz.experiments.clipping import Settings, recipe
+from rnnviz.experiments.plan import blas
+from rnnviz.lessons import LESSONS
+from rnnviz.serving.pool import Busy, Pool, TooMuchWork
+from rnnviz.serving.scene import Scene
+
+log = logging.getLogger("rnnviz")
+WARM_MARK = CACHE_FOLDER and CACHE_FOLDER / "warm"
+
+
+def load_kernels() -> None:
+    """One tiny run of this recipe calls every kernel, in both precisions."""
+    list(recipe(Settings(steps=2, updates=1), seed=0).compute())
+    if WARM_MARK:
+        WARM_MARK.touch()
+
+
+class WarmUp(threading.Thread):
+    def __init__(self, pool: Pool) -> None:
+        super().__init__(name="warm-up", daemon=True)
+        self.pool = pool
+        self.stopped = threading.Event()
+        # Another process compiles: here it would hold up every page, and keep the compiler's memory for good.
+        cold = WARM_MARK and not WARM_MARK.exists()
+        self.compiler = subprocess.Popen([sys.executable, "-m", __name__]) if cold else None
+
+    def run(self) -> None:
+        try:
+            if self.compiler:
+                log.info("Compiling the kernels, once")
+                self.compiler.wait()
+            if self.stopped.is_set():
+                return
+            blas().limit(limits=1)
+            load_kernels()
+        finally:
+            self.pool.open_for_kernels()
+        for lesson in LESSONS:
+            with suppress(Busy, TooMuchWork):
+                ticket = self.pool.submit(self, Scene.opening(lesson).plan())
+                while not ticket.all_in.wait(0.2):
+                    if self.stopped.is_set():
+                        return
+        gc.freeze()  # what is loaded by now stays, so the collector need not walk it again
+        log.info("Ready")
+
+    def stop(self) -> None:
+        self.stopped.set()
+        if self.compiler:
+            self.compiler.terminate()
+
+
+if __name__ == "__main__":
+    load_kernels()

@@ -1,0 +1,120 @@
+// The board inside a Streamlit page: takes the messages of ui/watch.py, and asks for news while work goes on.
+
+import { Board } from "./board.js";
+import { button, element } from "./dom.js";
+import { Drag } from "./drag.js";
+
+const CLICKER = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
+const SMALLEST_HEIGHT = 400;
+
+function load(tag, properties) {
+  return new Promise((onload, onerror) => document.head.append(element(tag, { ...properties, onload, onerror })));
+}
+
+const loaded = Promise.all([
+  load("script", { src: new URL("plotly.js", import.meta.url) }),
+  load("link", { rel: "stylesheet", href: new URL("board.css", import.meta.url) }),
+]);
+
+class Stage {
+  constructor(parent) {
+    const page = document.querySelector(".stApp");
+    this.board = new Board(page);
+    this.text = element("span");
+    this.progress = element("progress", { ariaLabel: "Progress" });
+    this.stop = button("Stop", () => this.send(this.message.status.state === "stopped" ? "resume" : "stop"));
+    this.status = element("div", { className: "status", role: "status" }, this.text, this.progress, this.stop);
+    this.veil = element("div", { className: "veil", role: "status", textContent: "What do you predict?" });
+    this.root = element("div", { className: "stage" }, this.status, this.board.root, this.veil);
+    parent.append(this.root);
+
+    this.ending = new AbortController();
+    const { signal } = this.ending;
+    this.drag = new Drag((frame) => this.board.show(frame ?? this.committed, this.message.view), signal);
+    addEventListener("resize", () => this.fit(), { signal });
+    addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
+    // A slider keeps the focus after a drag, and would take a clicker's arrow keys for its own.
+    addEventListener("pointerup", () => this.message.present && document.activeElement.type === "range" && document.activeElement.blur(), { signal });
+    this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(() => this.fit())];
+    this.observers[0].observe(page, { attributes: true });
+    for (const above of document.querySelectorAll(".st-key-controls, .st-key-views")) this.observers[1].observe(above);
+  }
+
+  take(message, trigger) {
+    const earlier = this.message;
+    [this.message, this.trigger] = [message, trigger];
+    const { board, status, view } = message;
+    if (earlier?.status.poll && earlier.server !== message.server) this.restarted = message.query;
+    this.showStatus(status);
+    this.root.classList.toggle("veiled", Boolean(message.veil));
+    this.fit();
+    if (board) [this.committed, this.committedTo] = [board, view + message.query];
+    if (board && !this.drag.held) this.board.show(board, view);
+    if (board) this.drag.update(message.stops, view);
+    this.root.classList.toggle("stale", this.committedTo !== view + message.query);
+    Object.assign(this.root.dataset, { state: status.state, query: message.query, view });
+    clearTimeout(this.timer);
+    if (status.poll) this.poll(status.poll);
+  }
+
+  // Asks again if no answer comes, as when the connection was down for a moment.
+  poll(delay) {
+    this.timer = setTimeout(() => {
+      this.send("poll");
+      this.poll(10000);
+    }, delay);
+  }
+
+  send(request) {
+    this.trigger(request, Date.now());
+  }
+
+  showStatus({ state, text = "", share }) {
+    const restarted = this.restarted === this.message.query ? "The server changed, so this run began again. " : "";
+    this.text.textContent = restarted + text;
+    this.status.hidden = !this.text.textContent;
+    this.progress.hidden = share === undefined;
+    this.progress.value = share ?? 0;
+    this.stop.hidden = ["done", "refused", "busy"].includes(state);
+    this.stop.textContent = state === "stopped" ? "Resume" : "Stop";
+  }
+
+  // The board takes what is left of the first screen.
+  fit() {
+    const scroller = this.root.closest('[data-testid="stMain"]');
+    const top = this.root.getBoundingClientRect().top + (scroller?.scrollTop ?? 0);
+    const height = Math.min(Math.max(innerHeight - top - 8, SMALLEST_HEIGHT), 0.62 * innerWidth);
+    this.root.style.setProperty("--height", `${Math.round(height)}px`);
+  }
+
+  onKey(event) {
+    const wantsArrows = event.key.startsWith("Arrow") && event.target.closest("input:not([type=checkbox]), select, .strip");
+    const modified = event.altKey || event.ctrlKey || event.metaKey;
+    if (!this.message.present || !CLICKER[event.key] || wantsArrows || modified || document.querySelector("[role=dialog]")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    document.querySelector(`.st-key-clicker-${CLICKER[event.key]} button`)?.click();
+  }
+
+  close() {
+    clearTimeout(this.timer);
+    this.ending.abort();
+    this.observers.forEach((observer) => observer.disconnect());
+    this.board.clear();
+    this.root.remove();
+  }
+}
+
+let stage = null;
+
+export default async function ({ parentElement, data, setTriggerValue }) {
+  await loaded;
+  if (!parentElement.isConnected) return;
+  if (stage?.root.parentElement !== parentElement) {
+    stage?.close();
+    stage = new Stage(parentElement);
+  }
+  const mine = stage;
+  mine.take(JSON.parse(new TextDecoder().decode(data)), setTriggerValue);
+  return () => setTimeout(() => mine.root.isConnected || mine.close());
+}

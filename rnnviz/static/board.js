@@ -1,0 +1,65 @@
+// Draws a board (figures/board.py): its panels on a grid, and its sentence. The app and saved pages share this.
+
+import { Chart } from "./chart.js";
+import { Diagram } from "./diagram.js";
+import { element, setHtml } from "./dom.js";
+import { Player } from "./player.js";
+import { Table } from "./table.js";
+
+const KINDS = { chart: Chart, table: Table, player: Player, diagram: Diagram };
+
+export class Board {
+  panels = new Map();
+
+  // `page` is the element whose background the board sits on.
+  constructor(page) {
+    this.page = page;
+    this.grid = element("div", { className: "panels" });
+    this.sentence = element("p", { className: "sentence", ariaLive: "polite" });
+    this.note = element("p", { className: "note" });
+    this.root = element("div", { className: "board" }, this.grid, this.sentence, this.note);
+    new ResizeObserver(() => this.restyle()).observe(this.root);
+  }
+
+  currentLook() {
+    const { color: ink, fontSize, fontFamily: font } = getComputedStyle(this.root);
+    return { ink, font, scale: parseFloat(fontSize) / 16, paper: getComputedStyle(this.page).backgroundColor };
+  }
+
+  // Panels last as long as the view does, and their zoom with them.
+  show(board, view) {
+    if (view !== this.view) this.clear();
+    [this.board, this.view, this.look] = [board, view, this.currentLook()];
+    this.root.style.setProperty("--paper", this.look.paper);
+    this.grid.style.gridTemplate = board.grid;
+    setHtml(this.sentence, board.sentence);
+    setHtml(this.note, board.note);
+    for (const panel of board.panels) {
+      if (!this.panels.has(panel.name)) this.add(panel);
+      this.panels.get(panel.name).show(panel, this.look);
+    }
+    for (const panel of this.panels.values()) panel.connect?.();
+    for (const panel of this.panels.values()) panel.redraw?.();
+  }
+
+  add(panel) {
+    const made = new KINDS[panel.kind](panel, `${this.view}-${panel.name}`, this.panels);
+    made.root.className = panel.kind;
+    made.root.style.gridArea = made.root.dataset.panel = panel.name;
+    this.panels.set(panel.name, made);
+    this.grid.append(made.root);
+  }
+
+  // For when the theme or the type size may have changed.
+  restyle() {
+    if (!this.board || !this.root.isConnected) return;
+    if (JSON.stringify(this.currentLook()) !== JSON.stringify(this.look)) this.show(this.board, this.view);
+  }
+
+  clear() {
+    for (const panel of this.panels.values()) panel.close?.();
+    this.panels.clear();
+    this.grid.replaceChildren();
+    this.board = this.view = null;
+  }
+}

@@ -1,0 +1,146 @@
+// One plotly chart. Plotly.react redraws it in place, so it never blanks; a zoom is put back each time.
+
+import { button, element, plainText, setHtml } from "./dom.js";
+import { saveMenu } from "./save.js";
+
+const INK = "#1a1a1b"; // as in figures/theme.py
+const NUMBERS = new Set(["x", "y", "z", "text"]);
+const SIZES = new Set(["size", "width", "l", "r", "t", "b"]);
+const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showSendToCloud: false };
+const GLYPHS = { "diamond-open": "◇", "circle-open": "○", "x-thin": "✕" };
+
+// A copy in the page's text colour and at its type size.
+function styled(value, look, key = "") {
+  if (value === INK) return look.ink;
+  if (typeof value === "number") return SIZES.has(key) ? value * look.scale : value;
+  if (value === null || typeof value !== "object" || NUMBERS.has(key)) return value;
+  if (Array.isArray(value)) return value.map((item) => styled(item, look));
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, styled(item, look, name)]));
+}
+
+const group = (trace) => trace.legendgroup ?? trace.name;
+const inLegend = (trace) => trace.type === "scatter" && trace.showlegend !== false;
+
+function legendKey(trace) {
+  if (trace.mode === "markers") return element("span", { textContent: GLYPHS[trace.marker.symbol], ariaHidden: true });
+  const key = element("span", { className: "key" });
+  key.style.borderTop = `${Math.max(3, trace.line.width)}px ${trace.line.dash === "dot" ? "dotted" : "solid"} ${trace.line.color}`;
+  key.style.opacity = trace.opacity ?? 1;
+  return key;
+}
+
+export class Chart {
+  zoom = {};
+  hidden = new Set();
+
+  constructor(panel, fileName) {
+    this.title = element("h2");
+    this.legend = element("div", { className: "legend" });
+    this.unzoom = button("Reset zoom", () => this.resetZoom());
+    this.plot = element("div", { className: "plot", role: "img" });
+    const head = element("div", { className: "head" }, this.title, this.legend, this.unzoom);
+    head.append(saveMenu(this, fileName, panel.title || panel.name));
+    this.root = element("section", {}, head, element("div", { className: "canvas" }, this.plot));
+    this.resizing = new ResizeObserver(() => this.redraw());
+    this.resizing.observe(this.plot.parentElement);
+  }
+
+  show(panel, look) {
+    [this.panel, this.look] = [panel, look];
+    setHtml(this.title, panel.title);
+    this.title.hidden = !panel.title;
+    this.plot.ariaLabel = plainText(panel.summary);
+    this.showLegend();
+  }
+
+  showLegend() {
+    const entries = styled(this.panel.data.filter(inLegend), this.look).map((trace) => {
+      const entry = button(plainText(trace.name), () => {
+        if (!this.hidden.delete(group(trace))) this.hidden.add(group(trace));
+        entry.ariaPressed = !this.hidden.has(group(trace));
+        this.redraw();
+      });
+      entry.ariaPressed = !this.hidden.has(group(trace));
+      entry.prepend(legendKey(trace));
+      return entry;
+    });
+    if (entries.map((entry) => entry.outerHTML).join("") !== this.legend.innerHTML) this.legend.replaceChildren(...entries);
+  }
+
+  figure(look) {
+    const data = styled(this.panel.data, look).map((trace) => ({ ...trace, visible: !this.hidden.has(group(trace)) }));
+    const layout = {
+      ...styled(this.panel.layout, look),
+      font: { family: look.font, size: 16 * look.scale, color: look.ink },
+      paper_bgcolor: look.paper,
+      plot_bgcolor: look.paper,
+      showlegend: false,
+      hovermode: "closest",
+      hoverlabel: { namelength: -1 },
+      dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger has to scroll the page
+    };
+    for (const [axis, range] of Object.entries(this.zoom)) layout[axis] = { ...layout[axis], range: [...range] };
+    return { data, layout };
+  }
+
+  redraw() {
+    const { clientWidth: width, clientHeight: height } = this.plot.parentElement;
+    if (!this.panel || !width) return;
+    const drawn = JSON.stringify([this.panel, this.look, this.zoom, [...this.hidden], width, height]);
+    if (drawn === this.drawn) return;
+    const first = !this.drawn;
+    this.drawn = drawn;
+    this.unzoom.hidden = !Object.keys(this.zoom).length;
+    const { data, layout } = this.figure(this.look);
+    Plotly.react(this.plot, data, { ...layout, width, height }, CONFIG);
+    if (first) {
+      this.plot.on("plotly_relayout", (change) => this.noteZoom(change));
+      this.plot.on("plotly_doubleclick", () => this.resetZoom());
+    }
+  }
+
+  noteZoom(change) {
+    for (const axis of ["xaxis", "yaxis"]) {
+      if (Object.keys(change).some((key) => key.startsWith(`${axis}.range`))) {
+        this.zoom[axis] = [...this.plot.layout[axis].range];
+        this.unzoom.hidden = false;
+      }
+    }
+  }
+
+  resetZoom() {
+    [this.zoom, this.drawn] = [{}, "zoomed"];
+    this.redraw();
+  }
+
+  // Dark on white whatever the theme, with the title and the legend inside the picture.
+  async svg() {
+    const { data, layout } = this.figure({ ink: INK, paper: "#fff", scale: 1, font: "Helvetica, Arial, sans-serif" });
+    Object.assign(layout, {
+      title: { text: this.panel.title, x: 0.01, y: 0.975 },
+      showlegend: data.some(inLegend),
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", tracegroupgap: 0 },
+      margin: { ...layout.margin, t: this.panel.title ? 100 : 20, r: 24 },
+    });
+    const url = await Plotly.toImage({ data, layout }, { format: "svg", width: 960, height: 540 });
+    return decodeURIComponent(url.slice(url.indexOf(",") + 1));
+  }
+
+  rows() {
+    const { data, layout } = this.panel;
+    const heading = (axis, otherwise) => (axis.tickprefix ? "log10 " : "") + plainText(axis.title?.text || otherwise);
+    const rows = data.flatMap(({ name, x, y, z, text }) =>
+      z
+        ? y.flatMap((up, row) => x.map((across, column) => [name, across, up, z[row][column]]))
+        : x.map((across, index) => [name, across, y[index], ...(text ? [text[index]] : [])]),
+    );
+    const width = rows.some((row) => row.length === 4) ? 4 : 3;
+    const header = ["series", heading(layout.xaxis, layout.xaxis2 ? "step" : "x"), heading(layout.yaxis, "y"), "value"];
+    return [header, ...rows].map((row) => Array.from({ length: width }, (_, column) => row[column]));
+  }
+
+  close() {
+    this.resizing.disconnect();
+    Plotly.purge(this.plot);
+  }
+}

@@ -1,0 +1,20 @@
+// The little that the other modules need in order to build elements.
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function button(text, onclick, ariaLabel = null) {
+  return element("button", { type: "button", textContent: text, onclick, ariaLabel });
+}
+
+export function plainText(html) {
+  return new DOMParser().parseFromString(html, "text/html").body.textContent;
+}
+
+// Leaves an element alone if it already shows this, so that focus and selection survive.
+export function setHtml(target, html) {
+  if (target.shownHtml !== html) target.innerHTML = target.shownHtml = html;
+}

@@ -1,0 +1,44 @@
+"""The files that a browser fetches. All come from this server, plotly.js included."""
+
+import gzip
+import hashlib
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+
+from plotly.offline import get_plotlyjs
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+
+from rnnviz.export import STATIC
+
+FILES = {file.name: file.read_bytes() for file in STATIC.iterdir() if file.name.endswith((".js", ".css"))}
+_DIGEST = hashlib.sha256(b"".join([version("plotly").encode(), *sorted(FILES.values())])).hexdigest()[:12]
+ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
+PAGE_STYLE = f"<style>{FILES['page.css'].decode()}</style>"
+GZIPPED = {"Content-Encoding": "gzip"}
+
+# Left to guess where its server is, Streamlit's page first tries /LESSON/_stcore/, and logs two errors.
+_WHERE = '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };</script>'
+_LESSON_PAGE = (
+    (files("streamlit") / "static" / "index.html").read_text("utf-8").replace("</title>", f"</title>{_WHERE}")
+)
+
+
+@cache
+def gzipped(name: str) -> bytes:
+    return gzip.compress(get_plotlyjs().encode() if name == "plotly.js" else FILES[name], compresslevel=6)
+
+
+def serve_file(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in FILES and name != "plotly.js":
+        return PlainTextResponse("No such file", 404)
+    headers = {**GZIPPED, "Cache-Control": "public, max-age=31536000, immutable"}
+    return Response(
+        gzipped(name), media_type="text/css" if name.endswith(".css") else "text/javascript", headers=headers
+    )
+
+
+async def serve_lesson_page(request: Request) -> Response:
+    return HTMLResponse(_LESSON_PAGE, headers={"Cache-Control": "no-cache"})

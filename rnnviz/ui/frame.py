@@ -1,0 +1,136 @@
+"""The frame that every lesson shares: title, controls, board, presets, equation and source."""
+
+import inspect
+from dataclasses import replace
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from rnnviz import figures
+from rnnviz.figures.board import Json
+from rnnviz.lessons import LESSONS
+from rnnviz.serving.scene import Scene
+from rnnviz.ui import presenter, watch
+from rnnviz.ui.controls import bound, control
+from rnnviz.ui.page import Page
+from rnnviz.ui.share import save_dialog, share_dialog
+from rnnviz.ui.visit import Visit, current, write_url
+
+
+def _actions(page: Page, visit: Visit, watched: watch.Watch) -> None:
+    scene = visit.scene
+    if scene.present:
+        presenter.clicker(page, visit)
+
+    def pin() -> None:
+        visit.go(replace(visit.scene, pinned=None if scene.pinned else visit.scene.settings))
+
+    def reset() -> None:
+        visit.go(replace(Scene.opening(page.lesson), present=scene.present, predict=scene.predict))
+        visit.preset = None
+
+    st.button("Unpin" if scene.pinned else "Pin", "pin", on_click=pin, disabled=not scene.pinnable, size="small")
+    if not scene.present:
+        st.button("Reset", on_click=reset, size="small")
+    if st.button("Share", on_click=visit.touch, size="small"):
+        share_dialog(scene)
+    if not scene.present and st.button("Save", on_click=visit.touch, size="small"):
+        save_dialog(watched)
+    presenter.switch(visit, "present", "Present")
+
+
+def _controls(page: Page, visit: Visit) -> None:
+    specs = visit.scene.settings.specs()
+    for name in page.controls:
+        if not visit.scene.present or specs[name].kind != "choice":
+            control(visit, name, typed_box=not visit.scene.present)
+    if not visit.scene.present:
+        more = st.popover("More", key="more", on_change=visit.touch)
+        if more.open:
+            with more:
+                for name in specs:
+                    if name not in page.controls:
+                        control(visit, name)
+
+
+def _views(visit: Visit) -> None:
+    views, view = figures.load(visit.scene.lesson).VIEWS, visit.scene.view
+    st.segmented_control(
+        "View",
+        list(views),
+        default=view,
+        required=True,
+        format_func=lambda name: views[name].label,
+        label_visibility="collapsed",
+        size="small",
+        **bound(f"{visit.scene.lesson}-view", view, lambda chosen: visit.go(replace(visit.scene, view=chosen))),
+    )
+
+
+def _presets(page: Page, visit: Visit, at: int | None) -> None:
+    def choose(index: int | None) -> None:
+        presenter.go_to_preset(page, visit, (at or 0) if index is None else index)
+
+    st.pills(
+        "Worth trying",
+        range(len(page.presets)),
+        default=at,
+        format_func=lambda index: page.presets[index].label,
+        wrap=True,
+        **bound(f"{page.lesson}-preset", at, choose),
+    )
+
+
+def _source(page: Page, visit: Visit) -> None:
+    expander = st.expander("The source that ran", key="source", on_change=visit.touch)
+    if expander.open:
+        for function in page.source:
+            function = inspect.unwrap(function)
+            expander.caption(f"{function.__module__.replace('.', '/')}.py")
+            expander.code(inspect.getsource(function), "python")
+
+
+def _look(page: Page, visit: Visit, question: str) -> Json:
+    """What the browser needs besides the board."""
+    scene, stops = visit.scene, {}
+    for name in LESSONS[page.lesson].live:
+        others = {key: value for key, value in scene.content.query().items() if key != name}
+        stops[name] = {
+            "url": f"_rnnviz/stops/{page.lesson}/{name}?{urlencode(others)}",
+            "value": getattr(scene.settings, name),
+        }
+    return {"stops": stops, "present": scene.present, "veil": question if visit.veiled else ""}
+
+
+def show(page: Page) -> None:
+    visit, lesson = current(page.lesson), LESSONS[page.lesson]
+    presenter.follow_step(page, visit)
+    write_url(visit)
+    scene = visit.scene
+    watched = watch.watch_of(scene)  # first, so that the pool works while the page is laid out
+    at = presenter.matching_preset(page, visit)
+    question = page.presets[at].question if at is not None and scene.present else lesson.question
+
+    # The same containers in the same order on every run, so that the charts are never mounted anew.
+    with st.container(
+        key="presenting" if scene.present else "heading", horizontal=True, vertical_alignment="center", gap="xsmall"
+    ):
+        st.title(question, anchor=False)
+        _actions(page, visit, watched)
+    with st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="medium"):
+        _controls(page, visit)
+    with st.container(key="views"):
+        for problem in visit.problems:
+            st.warning(problem)
+        if not scene.present:
+            _views(visit)
+    stage = st.container(key="stage")
+    with st.container(key="reading"):
+        if not scene.present:
+            _presets(page, visit, at)
+        worked = st.empty()
+        if not scene.present:
+            st.markdown(page.prose, width=860)
+            _source(page, visit)
+    with stage:
+        watch.show(watched, _look(page, visit, question), worked)

@@ -1,0 +1,28 @@
+"""What a page says about its lesson."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rnnviz.serving.scene import Scene
+
+
+@dataclass(frozen=True)
+class Preset:
+    label: str
+    question: str  # put to the class before the result is shown
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the rest take their defaults
+    view: str = ""
+
+    def applied_to(self, scene: Scene) -> Scene:
+        opening = Scene.opening(scene.lesson).but(**self.settings)
+        return replace(scene, settings=opening.settings, view=self.view or opening.view)
+
+
+@dataclass(frozen=True)
+class Page:
+    lesson: str
+    controls: Sequence[str]  # the settings on show, the main one first; the others are folded away
+    presets: Sequence[Preset]
+    prose: str  # Markdown
+    source: Sequence[Any]  # the functions that do the lesson's maths

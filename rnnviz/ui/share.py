@@ -1,0 +1,63 @@
+"""The Share and Save dialogs."""
+
+from html import escape
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import segno
+import streamlit as st
+
+from rnnviz import export
+from rnnviz.lessons import LESSONS
+from rnnviz.serving.scene import Scene
+from rnnviz.ui.watch import Watch
+
+
+def link(page_url: str, scene: Scene, **extra: str) -> str:
+    return urlsplit(page_url)._replace(query=urlencode(scene.content.query() | extra), fragment="").geturl()
+
+
+@st.dialog("Share this view", width="large")
+def share_dialog(scene: Scene) -> None:
+    page_url = st.context.url or ""
+    url = link(page_url, scene)
+    picture, words = st.columns([5, 6])
+    try:
+        code = segno.make_qr(url, error="l").png_data_uri(scale=12, border=4)
+        picture.html(f'<img class="qr" src="{code}" alt="A QR code of the link">')
+    except segno.DataOverflowError:
+        picture.info("This link is too long for a QR code. Shorten the text in it.")
+    with words:
+        st.markdown("The link opens the same settings and the same numbers.")
+        st.code(url, None, wrap_lines=True)
+        if urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1"):
+            st.warning(
+                "This address works only on this computer. For phones in the room, start with "
+                "`rnnviz --host 0.0.0.0` and open the app by this computer's network address."
+            )
+        st.markdown("To embed it in a course page:")
+        frame = f'src="{escape(link(page_url, scene, embed="true"))}" title="{escape(LESSONS[scene.lesson].question)}"'
+        st.code(f'<iframe {frame} width="100%" height="720"></iframe>', None, wrap_lines=True)
+
+
+@st.dialog("Save")
+def save_dialog(watch: Watch) -> None:
+    scene, board = watch.scene, watch.board()
+    name = f"rnnviz-{scene.lesson}"
+    options: dict[str, Any] = {"on_click": "ignore", "width": "stretch"}
+    if board:
+        st.download_button(
+            "This view as one HTML file",
+            lambda: export.as_html(scene.lesson, scene.settings, watch.board() or board),
+            f"{name}.html",
+            "text/html",
+            **options,
+        )
+        st.caption("It works offline, with the runs that are in when you save.")
+    else:
+        st.caption("The HTML file is offered here once there is a chart.")
+    if export.has_script(scene.lesson):
+        script = export.as_script(scene.lesson, scene.settings)
+        st.download_button("A Python script for these settings", script, f"{name}.py", "text/x-python", **options)
+        st.caption("Plain NumPy or PyTorch. It does not need rnnviz.")
+    st.caption("For one chart as SVG, PNG or CSV, use the ⤓ beside its title.")

@@ -1,0 +1,143 @@
+"""The board on the page: ask the pool for it, show what is in, and look again until all of it is."""
+
+import time
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from rnnviz.experiments.plan import Plan
+from rnnviz.figures.board import Board, Json, encode
+from rnnviz.serving.pool import Busy, Ticket, TooMuchWork
+from rnnviz.serving.process import SERVER_ID, pool
+from rnnviz.serving.scene import Scene
+from rnnviz.ui.assets import ASSETS
+
+FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for the pool before it shows what is in
+
+
+def _visitor() -> str:
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
+
+
+@dataclass
+class Watch:
+    scene: Scene
+    plan: Plan[Board]
+    ticket: Ticket | None = None
+    refusal: str = ""
+    stopped: bool = False
+    sent: object = None  # how far the work was when the browser last got a board
+    worked: str = ""
+
+    def ask(self) -> None:
+        visitor = _visitor()
+        self.ticket, self.refusal, self.stopped = None, "", False
+        sessions = runtime.get_instance() if runtime.exists() else None
+        try:
+            self.ticket = pool().submit(visitor, self.plan, lambda: not sessions or sessions.is_active_session(visitor))
+        except TooMuchWork as error:
+            self.refusal = str(error)
+        except Busy:
+            pass
+
+    def stop(self) -> None:
+        self.stopped = True
+        pool().cancel(_visitor())
+
+    def board(self) -> Board | None:
+        """From whatever is in. None until each part of the first result has something to show."""
+        values = self.ticket.values() if self.ticket else None
+        if values is None or any(part not in values for parts in self.plan.rounds[:1] for part in parts):
+            return None
+        return self.plan.assemble(values)
+
+    def status(self) -> Json:
+        """`poll` is the milliseconds after which the browser should ask again."""
+        ticket, crowd = self.ticket, pool().waiting()
+        if self.refusal:
+            return {"state": "refused", "text": self.refusal}
+        if ticket is None:
+            text = "The server is busy. Your settings are kept, and this page tries again by itself."
+            return {"state": "busy", "text": text, "poll": 5000}
+        if ticket.failed:
+            return {"state": "refused", "text": "This run failed on the server. Try other settings."}
+        if ticket.all_in.is_set():
+            return {"state": "done"}
+        count = f"{sum(job.done for job in ticket.jobs)} of {len(ticket.jobs)} runs in"
+        if self.stopped:
+            return {"state": "stopped", "text": f"Stopped, with {count}", "share": ticket.share}
+        if not pool().kernels_ready:
+            return {
+                "state": "waiting",
+                "text": "Preparing the training code. The first start takes about 20 s.",
+                "poll": 300,
+            }
+        if not any(job.share for job in ticket.jobs) and crowd > 1:
+            return {"state": "waiting", "text": f"Waiting for a turn, among {crowd} visitors", "poll": 200}
+        first_in = ticket.first_in.is_set()
+        poll = min(3000, 150 * crowd) if first_in else 30 * crowd
+        return {"state": "more" if first_in else "running", "text": count, "share": ticket.share, "poll": poll}
+
+
+@cache
+def _component(_runtime: object) -> Any:
+    """Registered once with each runtime. The code is fetched by URL, since this text goes out with every board."""
+    js = f"""export default async (part) =>
+        (await import(new URL("{ASSETS}/app.js", location))).default(part);"""
+    return st.components.v2.component("board", js=js, isolate_styles=False)
+
+
+def leave() -> None:
+    st.session_state.pop("watch", None)
+    pool().cancel(_visitor())
+
+
+def watch_of(scene: Scene) -> Watch:
+    """Starts the work, if the scene is new."""
+    watch: Watch | None = st.session_state.get("watch")
+    if watch is None or watch.scene != scene.content:
+        watch = st.session_state.watch = Watch(scene.content, scene.plan())
+        watch.ask()
+    watch.sent = None
+    return watch
+
+
+@st.fragment
+def show(watch: Watch, look: Json, worked: DeltaGenerator) -> None:
+    """Reruns by itself whenever the browser asks for news. `look` passes straight to `static/app.js`."""
+    if not watch.refusal and not watch.stopped and (watch.ticket is None or watch.ticket.dropped):
+        watch.ask()
+    ticket, first_time = watch.ticket, watch.sent is None
+    if ticket and not watch.stopped:
+        awaited = ticket.first_in if first_time or not ticket.first_in.is_set() else ticket.all_in
+        awaited.wait(FIRST_WAIT if first_time else LATER_WAIT)
+    status = watch.status()  # before the board, which is then at least as far on as the status says
+    progress = (sum(job.share for job in ticket.first), sum(job.done for job in ticket.jobs)) if ticket else ()
+    board = watch.board() if progress != watch.sent else None
+    watch.sent, watch.worked = progress, board.worked if board else watch.worked
+    scene = watch.scene
+    message = {
+        **look,
+        "board": board,
+        "status": status,
+        "view": f"{scene.lesson}-{scene.view}",
+        "query": urlencode(scene.query()),
+        "server": SERVER_ID,
+        "sent": time.monotonic(),  # makes each message new, or the browser would not be told of it
+    }
+    _component(runtime.exists() and runtime.get_instance())(
+        key="board",
+        data=encode(message),
+        on_poll_change=lambda: None,
+        on_stop_change=watch.stop,
+        on_resume_change=watch.ask,
+    )
+    if watch.worked:
+        worked.html(f'<div class="worked">{watch.worked}</div>')
