@@ -26,13 +26,14 @@ def loss_traces(result: Result, colour: str) -> list[Json]:
     alive = np.isnan(result.died_at)
     traces = []
     if alive.any():
-        traces += spread(over_seeds(int(alive.sum())), *in_blocks(result.loss[alive], 40, robust=True), colour)
+        name = over_seeds(len(alive)) if alive.all() else f"{alive.sum()} of {len(alive)} alive"
+        traces += spread(name, *in_blocks(result.loss[alive], 40, robust=True), colour)
     ends = []
     for run in np.flatnonzero(~alive)[:MOST_DEATHS_DRAWN]:
         x, (loss,) = in_blocks(result.loss[[run], : int(result.died_at[run]) - 1], 400, robust=True)
         traces.append(line(f"run {run + 1}", x, loss, colour, 2.5, mode="lines", showlegend=False))
         ends.append((x[-1], loss[-1]))
-    return traces + ([points("run dies", *np.transpose(ends), "x-thin")] if ends else [])
+    return traces + ([points("run dies", *np.transpose(ends), symbol="x-thin")] if ends else [])
 
 
 def fate(settings: Settings, result: Result) -> str:
@@ -42,12 +43,10 @@ def fate(settings: Settings, result: Result) -> str:
         return f"<b>{'the run dies' if runs == 1 else f'all {runs} runs die'}</b>, at update {when}"
     loss = float(median(clipping.final_loss(result)))
     verdict = ("better than", "about the same as", "worse than")[int(np.digitize(loss / settings.steps, (0.8, 1.25)))]
-    ending = f"a loss of <b>{readable(loss)}</b>, {verdict} answering 0"
+    ending = f"the loss ends at <b>{readable(loss)}</b>, {verdict} answering 0"
     if len(deaths):
-        return (
-            f"<b>{len(deaths)} of {runs} runs {'dies' if len(deaths) == 1 else 'die'}</b>, and the rest reach {ending}"
-        )
-    return f"{'the run reaches' if runs == 1 else f'all {runs} runs reach'} {ending}"
+        return f"<b>{len(deaths)} of {runs} runs {'dies' if len(deaths) == 1 else 'die'}</b>; otherwise {ending}"
+    return f"{'the run lives' if runs == 1 else f'all {runs} live'} and {ending}"
 
 
 def loss_chart(name: str, settings: Settings, result: Result, traces: list[Json], scale: list[Json]) -> Chart:
@@ -72,7 +71,7 @@ def step_chart(settings: Settings, result: Result) -> Chart:
     kept = blocks.argmax(axis=1) + size * np.arange(len(blocks))
     traces = [
         line("raw gradient", kept + 1, raw[kept], GREY, 1.5),
-        line("step taken", kept + 1, step[kept], CELL_COLOURS[settings.cell]),
+        line("step, after × lr", kept + 1, step[kept], CELL_COLOURS[settings.cell]),
     ]
     rules = [] if settings.clip is None else [Rule(settings.clip, "threshold", below=True)]
     least, greatest = extent([raw[raw > 0], step[step > 0], [rule.at for rule in rules]])
@@ -97,10 +96,10 @@ def training_board(settings: Settings, results: dict[str, Result]) -> Board:
     notes = []
     if settings.differs_only_in("seed", "seeds"):
         printed = course.CLIPPED_LOSS_BY_HUNDREDS
-        traces["clipped"].append(points("course", 50 + 100 * np.arange(len(printed)), printed, "diamond-open"))
+        traces["clipped"].append(points("course", 50 + 100 * np.arange(len(printed)), printed))
         notes.append(
-            f"The course's run died within 100 updates unclipped, and clipped met a gradient of "
-            f"{course.CLIPPED_LARGEST_NORM:,}. {CHAOS}"
+            f"The course's run died within 100 updates; clipped, its gradient reached {course.CLIPPED_LARGEST_NORM:,}. "
+            + CHAOS
         )
     both = traces["unclipped"] + traces["clipped"]
     least, greatest = extent(trace["y"] for trace in both)
@@ -138,7 +137,7 @@ def reach_sentence(settings: Settings, result: Result, trained: Array) -> str:
         f"<b>{from_log10(curve[-1], 2)}</b> for the first; a perfect adder has 1 for both."
     )
     if curve[-1] < -0.7:
-        return f"{opening} Clipping can only shorten a gradient, so one that has vanished stays so."
+        return f"{opening} Clipping only ever shortens a gradient, so it does nothing for the faint ones."
     return opening
 
 
@@ -151,14 +150,15 @@ def reach_board(settings: Settings, result: Result) -> Board:
         traces += spread(
             f"after training, {over_seeds(len(trained))}", back, trained, CELL_COLOURS[settings.cell], width=4.5
         )
-    least, greatest = extent([[0], *(trace["y"] for trace in traces)])
+    least, greatest = extent([[0], trained if len(trained) else untrained])
     low = -rung(-least, (3, 6, 12, 24, 48))
     y = power_axis("|∂answer/∂x<sub>T−k</sub>|", low, max(greatest, 0) - low / 8)
     layout = frame(count_axis("k, steps back from the answer", 0, settings.steps - 1), y, [Rule(0, "a perfect adder")])
     sentence = reach_sentence(settings, result, trained)
     title = f"{treatment(settings.clip)}: how much the answer depends on each input"
     chart = Chart("reach", title, sentence, traces, layout)
-    note = "Root mean square over 16 fresh sequences."
+    before = from_log10(median(untrained)[-1], 2)
+    note = f"Before training, the first input's figure was {before}. Root mean square over 16 fresh sequences."
     return Board([chart], '"reach" 1fr / 1fr', sentence, note, worked(settings, result))
 
 

@@ -10,7 +10,7 @@ from rnnviz.figures.board import Chart, Json
 from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, spread
 from rnnviz.notation import counted
 
-CHAOS = "Training is chaotic, so its digits change with the seed and the processor; the band is what repeats."
+CHAOS = "Training is chaotic: digits vary with seed and processor."
 
 
 def in_blocks(curves: Array, blocks: int, robust: bool = False) -> tuple[Array, Array]:
@@ -30,9 +30,11 @@ def over_seeds(count: int) -> str:
 
 
 def median_and_range(values: Array) -> str:
-    middle = f"<b>{np.median(values):.2f}</b>"
-    return (
-        middle if len(values) == 1 else f"{middle} ({values.min():.2f} to {values.max():.2f} over {len(values)} seeds)"
+    middle, low, high = (f"{value:.2f}" for value in (np.median(values), values.min(), values.max()))
+    if len(values) == 1:
+        return f"<b>{middle}</b>"
+    return f"<b>{middle}</b> " + (
+        f"on all {len(values)} seeds" if low == high else f"({low} to {high} over {len(values)} seeds)"
     )
 
 

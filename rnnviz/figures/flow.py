@@ -55,9 +55,8 @@ def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
 
 def seeds_note(runs: Iterable[Array]) -> str:
     count = min(len(curves) for curves in runs)
-    return "The networks are untrained." + f" Lines and numbers are medians of {count} seeds, bands their range." * (
-        count > 1
-    )
+    medians = f" Lines and numbers are medians of {count} seeds, bands their range." if count > 1 else ""
+    return f"The networks are untrained.{medians}"
 
 
 def share(value: float) -> str:
@@ -116,7 +115,8 @@ def worked(settings: Settings, name: str, focus: str, result: Result) -> str:
         return text + "<p>∂h<sub>t</sub>/∂h<sub>t−1</sub> = diag(1 − h<sub>t</sub>²)·W<sub>hh</sub>: no way round W</p>"
     state, gate = ("h", "u") if focus == "gru" else ("c", "f")
     return text + (
-        f"<p>Along {state} alone, ∂{state}<sub>T</sub>/∂{state}<sub>1</sub> = {gate}<sub>2</sub> ⊙ … ⊙ {gate}<sub>T</sub>"
+        f"<p>Along {state} alone, ∂{state}<sub>T</sub>/∂{state}<sub>1</sub>"
+        f" = {gate}<sub>2</sub> ⊙ … ⊙ {gate}<sub>T</sub>"
         f" = <b>{from_log10(result.log10_cell_path[0], 3)}</b> <small>root mean square over the units</small></p>"
     )
 
@@ -155,7 +155,7 @@ def length_plan(settings: Settings) -> Plan[Board]:
                 if steps <= settings.steps and bias in (None, settings.forget_bias)
             ]
             if printed:
-                traces.append(points("course", *np.transpose(printed), "diamond-open"))
+                traces.append(points("course", *np.transpose(printed)))
         last = {key: curves[:, -1] for key, curves in runs.items()}
         chart = Chart(
             "gradient",
@@ -164,7 +164,7 @@ def length_plan(settings: Settings) -> Plan[Board]:
             traces,
             fitted_frame(count_axis("steps T", 1, settings.steps), "‖∂loss/∂x<sub>1</sub>‖", runs.values(), "left"),
         )
-        note = f"{seeds_note(runs.values())} The table keeps the course's settings: 32 units, seed 0, loss on the last state."
+        note = seeds_note(runs.values()) + " The table keeps the course's 32 units, seed 0 and loss on the last state."
         return Board([chart, course_table(results["table"])], GRID, first_input_sentence(settings, last), note)
 
     plans: dict[str, Plan[dict[Any, Array]]] = {"lines": lines, "table": table}

@@ -60,7 +60,7 @@ def heatmaps(result: Result) -> Chart:
     names = [name for name in ORDER if name in result.activations]
     rows, (_, steps, units) = len(names) // 2, result.activations["hidden"].shape
     traces: list[Json] = []
-    layout: Json = {"annotations": [], "margin": {"l": 44, "r": 2, "t": 0, "b": 44}}
+    layout: Json = {"annotations": [], "margin": {"l": 44, "r": 2, "t": 0, "b": 28}}
     for index, name in enumerate(names):
         row, column = divmod(index, 2)
         values, colour = result.activations[name], GATE_COLOURS[name]
@@ -79,7 +79,7 @@ def heatmaps(result: Result) -> Chart:
         }
         layout[f"xaxis{tag}"] = {
             **plain, **letters, "domain": across, "anchor": f"y{tag}", "showticklabels": bottom, "tickangle": 0,
-            "range": [0.5, steps + 0.5], "title": {"text": "step" * bottom, "standoff": 0},
+            "range": [0.5, steps + 0.5], "ticks": "",
         }  # fmt: skip
         layout[f"yaxis{tag}"] = {
             **plain, "domain": up, "anchor": f"x{tag}", "showticklabels": not column, "tickvals": [1, units],
@@ -94,11 +94,16 @@ def heatmaps(result: Result) -> Chart:
             [[0, GREY], [0.5, faded(GREY, 0)], [0.5, faded(colour, 0)]] if name in SIGNED else [[0, faded(colour, 0)]]
         )
         traces.append({
-            "type": "heatmap", "name": name, "x": np.arange(1, steps + 1), "y": np.arange(1, units + 1), "z": values[-1].T,
-            "xaxis": f"x{tag}", "yaxis": f"y{tag}", "zmin": -reach * (name in SIGNED), "zmax": reach,
+            "type": "heatmap", "name": name, "x": np.arange(1, steps + 1), "y": np.arange(1, units + 1),
+            "z": values[-1].T, "xaxis": f"x{tag}", "yaxis": f"y{tag}", "zmin": -reach * (name in SIGNED), "zmax": reach,
             "colorscale": [*negative, [1, colour]], "showscale": False,
             "hovertemplate": f"{name}, step %{{x}}, unit %{{y}}: %{{z:.3f}}<extra></extra>",
         })  # fmt: skip
+    layout["annotations"].append(
+        label(
+            "step", x=0, y=0, xref="paper", yref="paper", xanchor="right", yanchor="top", xshift=-8, font={"size": 16}
+        )
+    )
     summary = f"Heatmaps of {', '.join(names)} for {counted(units, 'unit')} over {counted(steps, 'step')}."
     return Chart("heatmaps", "", summary, traces, layout)
 
@@ -131,7 +136,8 @@ def worked(settings: Settings) -> str:
 
     if settings.cell == "gru":
         return f"<p>{gate('u')}, and r likewise</p><p>{gate('g', 'tanh', 'reset')}</p>"
-    return f"<p>{gate('f')}, and i and o likewise</p><p>{gate('g', 'tanh')} <small>the candidate, also written c̃</small></p>"
+    candidate = f"{gate('g', 'tanh')} <small>the candidate, also written c̃</small>"
+    return f"<p>{gate('f')}, and i and o likewise</p><p>{candidate}</p>"
 
 
 def inside_board(settings: Settings, result: Result) -> Board:
@@ -163,15 +169,16 @@ def inside_board(settings: Settings, result: Result) -> Board:
 def training_board(settings: Settings, result: Result) -> Board:
     task, colour, final = TASKS[settings.task], CELL_COLOURS[settings.cell], gates.final_accuracy(result)
     shares = gates.answer_shares(task)
+    commonest = Rule(float(shares.max()), "the commonest answer", below=True)
     return Board(
         [
-            training_chart("accuracy", result.accuracy, colour, Rule(shares.max(), "the commonest answer", below=True)),
-            training_chart("loss", result.loss, colour, Rule(-shares @ np.log(shares), "ignoring the input")),
+            training_chart("accuracy", result.accuracy, colour, commonest),
+            training_chart("loss", result.loss, colour, Rule(-np.sum(shares * np.log(shares)), "ignoring the input")),
         ],
         '"accuracy loss" 1fr / 1fr 1fr',
         f"Accuracy reaches {median_and_range(final)}. "
         f"<b>{(final >= gates.SOLVED).sum()} of {len(final)}</b> solve the task, at {gates.SOLVED:.0%} or more.",
-        f"{escape(task.rule)} Every update uses 16 fresh sequences of {task.steps} symbols; accuracy is over the last 20.",
+        f"{escape(task.rule)} An update is 16 new sequences of {task.steps} symbols; accuracy is over the last 20.",
         worked(settings),
     )
 

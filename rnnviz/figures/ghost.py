@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnviz.experiments.settings import BaseSettings, spelled
 from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.marks import CURVE
+from rnnviz.figures.marks import CURVE, log_ticks
 
 
 def pin_label(current: BaseSettings, pinned: BaseSettings) -> str:
@@ -41,9 +41,10 @@ def _haunt(chart: Chart, pinned: Chart, label: str) -> Chart:
     ]
     layout = dict(chart.layout)
     for name in ("xaxis", "yaxis"):
-        ends = [*layout[name]["range"], *pinned.layout[name]["range"]]
-        if layout[name]["range"] != [min(ends), max(ends)]:
-            layout[name] = {**layout[name], "range": [min(ends), max(ends)], "dtick": None}
+        low, *_, high = sorted([*layout[name]["range"], *pinned.layout[name]["range"]])
+        if layout[name]["range"] != [low, high]:
+            ticks = log_ticks(high - low) if layout[name].get("type") == "log" else {"dtick": None}
+            layout[name] = {**layout[name], "range": [low, high], **ticks}
     return replace(chart, data=[*ghosts, *chart.data], layout=layout)
 
 

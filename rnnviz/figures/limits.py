@@ -8,7 +8,7 @@ from rnnviz.figures.board import Json
 from rnnviz.figures.marks import Rule, frame, label, power_axis
 from rnnviz.notation import superscript
 
-FLOATS = {"float16": np.finfo(np.float16), "float32": np.finfo(np.float32), "float64": np.finfo(np.float64)}
+FLOATS = {name: np.finfo(name) for name in ("float16", "float32", "float64")}
 UNDERFLOW = {name: math.log10(info.smallest_subnormal) for name, info in FLOATS.items()}
 OVERFLOW = {name: math.log10(info.max) for name, info in FLOATS.items()}
 ROUNDS_AWAY = math.log10(FLOATS["float32"].eps)  # the gap between 1 and the next float32
@@ -25,9 +25,13 @@ def lost_in(log10_gradient: float) -> str:
 
 
 def gradient_frame(x: Json, title: str, low: float, high: float, floats: tuple[str, ...], side: str = "left") -> Json:
-    """A power-of-ten chart from 10^low to 10^high, with the limits that fall in it, and a note of those that do not."""
+    """A power-of-ten chart from 10^low to 10^high, with the limits that fall in it, and a note of those that do not.
+
+    `side` is the one where the curves are near 1, which leaves room for labels far below them.
+    """
     along = 0.01 if side == "left" else 0.99
-    rules = [Rule(ROUNDS_AWAY, "too small to move a float32 weight near 1", along)]
+    rounding = Rule(ROUNDS_AWAY, "too small to move a float32 weight near 1", along)
+    rules = [rounding if "float16" in floats else rounding._replace(along=1 - along, below=True)]
     for name in floats:
         rules += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
         rules += [Rule(OVERFLOW[name], f"{name} overflows", along)]

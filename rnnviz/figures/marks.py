@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rnnviz.arrays import Array, quantiles
 from rnnviz.figures.board import Json
@@ -31,9 +32,15 @@ def power_axis(title: str, low: float, high: float) -> Json:
 
 
 def log_axis(title: str, low: float, high: float) -> Json:
-    ticks = {"exponentformat": "power", "minorloglabels": "complete", "hoverformat": ".4g"}
-    spacing = {"dtick": "D2"} if 5 < high / low < 500 else {}  # 1, 2, 5
-    return axis(title, math.log10(low), math.log10(high), type="log", **ticks, **spacing)
+    low, high = math.log10(low), math.log10(high)
+    return axis(title, low, high, type="log", hoverformat=".4g", minorloglabels="complete", **log_ticks(high - low))
+
+
+def log_ticks(decades: float) -> Json:
+    """Plain numbers over a short range, and powers of ten over a long one."""
+    if decades < 2.5:
+        return {"dtick": None if decades < 1 else "D2", "tickformat": ",~g"}  # D2: at 1, 2 and 5
+    return {"dtick": 1 if decades < 8 else None, "tickformat": "", "exponentformat": "power"}
 
 
 def extent(arrays: Iterable[Array | Sequence[float]]) -> tuple[float, float]:
@@ -89,7 +96,8 @@ def line(name: str, x: Array, y: Array, colour: str, width: float = 3.5, dash: s
     }
 
 
-def points(name: str, x: Array | Sequence[float], y: Array | Sequence[float], symbol: str, **more: Any) -> Json:
+def points(name: str, x: ArrayLike, y: ArrayLike, *, symbol: str = "diamond-open", **more: Any) -> Json:
+    """A diamond is always a figure that the course printed."""
     marker = {"symbol": symbol, "size": 13, "color": INK, "line": {"width": 2.5, "color": INK}}
     return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, **more}
 

@@ -76,7 +76,10 @@ def sentence(settings: Settings, result: Result) -> str:
     total = result.log10_gradient[-1]
     verbs = ("vanishes to", "shrinks to", "stays at", "grows to", "explodes to")
     verb = verbs[int(np.digitize(total, (-3, -1e-12, 1e-12, 3)))]
-    opening = f"With w = {exact(settings.w)}, over {counted(settings.steps, 'step')} the gradient <b>{verb} {from_log10(total)}</b>"
+    opening = (
+        f"With w = {exact(settings.w)}, over {counted(settings.steps, 'step')} the gradient "
+        f"<b>{verb} {from_log10(total)}</b>"
+    )
     if settings.activation == "linear":
         return f"{opening}: every step multiplies it by w.{lost_in(total)}"
     typical = from_log10(total / settings.steps, 2)
@@ -106,7 +109,7 @@ def worked(settings: Settings, result: Result) -> str:
     return (
         f"<p>h<sub>t</sub> = {update if linear else f'tanh({update})'}, from h<sub>0</sub> = 0</p>"
         f"<p>{FROM_H0} = {'|w|<sup>T</sup> = ' * linear}{product(result.factor, result.log10_gradient[-1])}"
-        f" <small>{counted(settings.steps, 'factor')}, as the lecture notes and the course's tanh table count</small></p>"
+        f" <small>{counted(settings.steps, 'factor')}, as the lecture notes and their tanh table count</small></p>"
         f"<p>{FROM_H1} = {'|w|<sup>T−1</sup> = ' * linear}{product(result.factor[1:], result.log10_gradient[-2])}"
         f" <small>{counted(settings.steps - 1, 'factor')}, as the course's linear table counts</small></p>"
         f"<table><tr><td></td>{''.join(f'<th>T = {steps}</th>' for steps in course.SCALAR_STEPS)}</tr>{rows}</table>"
@@ -156,10 +159,12 @@ def map_board(settings: Settings) -> Board:
         f"After {counted(settings.steps, 'step')}, <b>{usable.mean():.0%}</b> of the weights from −3 to 3 "
         "keep the gradient within seven powers of ten of 1."
     )
-    here = points("your w and T", [settings.w], [settings.steps], "circle-open", cliponaxis=False)
-    layout = frame(axis("weight w", -3.025, 3.025, showgrid=False), axis("steps T", 0.5, longest + 0.5, showgrid=False))
+    here = points("your w and T", [settings.w], [settings.steps], symbol="circle-open", cliponaxis=False)
+    x, y = axis("weight w", -3.025, 3.025, showgrid=False), axis("steps T", 0.5, longest + 0.5, showgrid=False)
+    zero = {"type": "rect", "x0": -0.03, "x1": 0.03, "yref": "paper", "y0": 0, "y1": 1}  # 0 has no logarithm
+    layout = frame(x, y, shapes=[{**zero, "layer": "below", "fillcolor": BLUE, "line": {"width": 0}}])
     chart = Chart("map", f"{FROM_H0} for every w and T", "A map of the gradient over w and T.", [heatmap, here], layout)
-    note = "The blank stripe at w = 0 is a gradient of exactly 0."
+    note = "At w = 0 the gradient is exactly 0."
     return Board([chart], '"map" 1fr / 1fr', finding, note, worked(settings, scalar.run(settings)))
 
 

@@ -87,7 +87,7 @@ def training_board(settings: Settings, result: Result) -> Board:
     marks, note = [], "Accuracy is over the last 100 windows."
     if settings.differs_only_in("window", "seed", "seeds") and settings.window in course.TRUNCATION:
         printed = course.TRUNCATION[settings.window]
-        marks = [points("course", [settings.updates - 50], [printed], "diamond-open")]
+        marks = [points("course", [settings.updates - 50], [printed])]
         note += f" The course's run reached {printed:.3f}. {CHAOS}"
     return Board(
         [
@@ -105,12 +105,15 @@ def training_board(settings: Settings, result: Result) -> Board:
 def sweep_sentence(lag: int, accuracy: dict[int, float], complete: bool) -> str:
     if not complete:
         return "Each point is a network trained from scratch. They appear as they finish."
-    opening = f"At a window equal to the lag, accuracy is <b>{accuracy[lag]:.2f}</b>; one step longer, <b>{accuracy[lag + 1]:.2f}</b>."
+    opening = (
+        f"At a window equal to the lag, accuracy is <b>{accuracy[lag]:.2f}</b>; "
+        f"one step longer, <b>{accuracy[lag + 1]:.2f}</b>."
+    )
     solved = next((window for window, value in accuracy.items() if value >= 0.9), None)
     if solved is None:
         return f"{opening} No window up to {max(accuracy)} reaches 0.9 with these settings."
-    ramp = " The handout calls this edge sharp; here it is a ramp." * (solved > lag + 2)
-    return f"{opening} It first reaches 0.9 at a window of <b>{solved}</b>.{ramp}"
+    ramp = " A ramp, not the handout's sharp edge." * (solved > lag + 2)
+    return f"{opening} It reaches 0.9 at window <b>{solved}</b>.{ramp}"
 
 
 def sweep_plan(settings: Settings) -> Plan[Board]:
@@ -121,14 +124,14 @@ def sweep_plan(settings: Settings) -> Plan[Board]:
         ready = {window: scores[window, lag] for window in windows if len(scores.get((window, lag), ()))}
         seeds = max(map(len, ready.values()), default=1)
         every = np.arange(1, windows[-1] + 1)
-        expected = np.array([CHANCE + (1 - CHANCE) * linked_share(window, lag) for window in every])
+        expected = np.array([CHANCE + (1 - CHANCE) * linked_share(window, lag) for window in every.tolist()])
         traces = [line("if only linked targets were learned", every, expected, INK, 2, "dot", meta=None)]
         if ready:
             runs = padded(list(ready.values()), seeds).T
             traces += spread(over_seeds(seeds), np.array(list(ready)), runs, CELL_COLOURS[settings.cell], width=4.5)
         note = "Accuracy over the last 100 windows."
         if settings.differs_only_in("window", "seed", "seeds"):
-            traces.append(points("course", list(course.TRUNCATION), list(course.TRUNCATION.values()), "diamond-open"))
+            traces.append(points("course", list(course.TRUNCATION), list(course.TRUNCATION.values())))
             note += f" {CHAOS}"
         rules = [Rule(CHANCE, "chance", below=True), Rule(lag, "window = lag", 0.02, upright=True)]
         layout = frame(count_axis("window", 1, windows[-1]), axis("share of answers right", 0, 1.04), rules)

@@ -2,6 +2,8 @@
 
 import { button, element, plainText } from "./dom.js";
 
+const ARROW = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M8,2v8M4.5,7L8,10.5L11.5,7M3,14h10"/></svg>`;
+
 function download(name, blob) {
   const href = URL.createObjectURL(blob);
   element("a", { href, download: name }).click();
@@ -32,7 +34,7 @@ export function saveMenu(panel, name, title) {
     // The byte-order mark tells a spreadsheet that this is UTF-8.
     csv: () => new Blob(["\ufeff", ...panel.rows().map((row) => `${row.map(csvCell)}\r\n`)], { type: "text/csv" }),
   };
-  const summary = element("summary", { textContent: "⤓", title: "Save", ariaLabel: `Save ${plainText(title)}` });
+  const summary = element("summary", { innerHTML: ARROW, title: "Save", ariaLabel: `Save ${plainText(title)}` });
   const menu = element("details", { className: "save" }, summary);
   const choices = Object.entries(formats).map(([format, make]) =>
     button(format.toUpperCase(), async () => {

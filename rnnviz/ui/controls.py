@@ -32,13 +32,9 @@ def _slider(spec: Spec, key: str, value: Any, change: Callable[[Any], None]) -> 
         )
     else:
         stops = sorted({*spec.stops, value}, key=lambda stop: float("inf") if stop is None else stop)
-        st.select_slider(
-            spec.label,
-            [spec.none if stop is None else spelled(stop) for stop in stops],
-            at := spec.none if value is None else spelled(value),
-            help=spec.help,
-            **bound(key, at, change),
-        )
+        labels = {stop: spec.none if stop is None else spelled(stop) for stop in stops}
+        binding = bound(key, labels[value], change)
+        st.select_slider(spec.label, list(labels.values()), labels[value], help=spec.help, **binding)
 
 
 def control(visit: Visit, name: str, typed_box: bool = True) -> None:

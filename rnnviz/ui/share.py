@@ -60,4 +60,4 @@ def save_dialog(watch: Watch) -> None:
         script = export.as_script(scene.lesson, scene.settings)
         st.download_button("A Python script for these settings", script, f"{name}.py", "text/x-python", **options)
         st.caption("Plain NumPy or PyTorch. It does not need rnnviz.")
-    st.caption("For one chart as SVG, PNG or CSV, use the ⤓ beside its title.")
+    st.caption("For one chart as SVG, PNG or CSV, use the arrow at its top.")
