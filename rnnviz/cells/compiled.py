@@ -28,8 +28,9 @@ def _cache_folder() -> Path | None:
 
 CACHE_FOLDER = _cache_folder()
 
-# Not fastmath=True, which assumes that no NaN occurs: a diverging run has to be seen to diverge.
-OPTIONS: dict[str, Any] = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
+# No fastmath of any kind. Free to regroup arithmetic, the compiler rounds one way in a fresh kernel and another
+# in a cached one, and training magnifies the last bit. "numpy": dividing by 0 gives inf, not an exception.
+OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:

@@ -17,6 +17,6 @@ class Experiment(Protocol):
 
 
 def load(name: str) -> Experiment:
-    if name not in LESSONS:
+    if not isinstance(name, str) or name not in LESSONS:
         raise ValueError(f"There is no experiment {quoted(name)}. Choose from {', '.join(LESSONS)}.")
     return cast(Experiment, import_module(f"rnnviz.experiments.{name}"))

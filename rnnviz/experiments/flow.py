@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -89,10 +90,11 @@ def draw(cell: str, hidden: int, steps: int, seed: int) -> tuple[dict[str, Array
     import torch  # here, because it takes seconds to load and most lessons do without
 
     generator = torch.Generator().manual_seed(seed)
+    empty = partial(torch.empty, dtype=torch.float32, device="cpu")  # whatever defaults the caller has set
     tensors = weights.draw(
-        cell, hidden, hidden, lambda k, shape: torch.empty(shape).uniform_(-k, k, generator=generator).numpy()
+        cell, hidden, hidden, lambda k, shape: empty(shape).uniform_(-k, k, generator=generator).numpy()
     )
-    x = torch.empty(steps, hidden)
+    x = empty(steps, hidden)
     # Early inputs must stay put as T grows. One call keeps them only if 16 divides the row.
     for rows in [x] if hidden % 16 == 0 else x:
         rows.normal_(generator=generator)
@@ -183,10 +185,10 @@ def plan(settings: Settings) -> Plan[Result]:
 
 def lines(settings: ComparisonSettings) -> dict[str, Settings]:
     """The settings of each line on the page. "biased" is the LSTM that takes the forget bias."""
-    cells = dict.fromkeys(["rnn", "gru", "lstm", settings.cell])
+    cells: list[str] = ["rnn", "gru", "lstm", settings.cell]
     chosen = {cell: Settings.checked({**dict(settings), "cell": cell, "forget_bias": None}) for cell in cells}
     if settings.forget_bias is None:
-        return dict(chosen.items())
+        return chosen
     return {**chosen, "biased": chosen["lstm"].but(forget_bias=settings.forget_bias)}
 
 

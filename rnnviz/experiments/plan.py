@@ -7,12 +7,11 @@ between visitors, and assembles whatever is in so far.
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from itertools import zip_longest
 from typing import Any, Generic, Protocol, TypeVar
 
-from threadpoolctl import ThreadpoolController
+from rnnviz.experiments.threads import blas as blas  # the server sets the limit for good
+from rnnviz.experiments.threads import one_blas_thread
 
 Value = TypeVar("Value")
 Other = TypeVar("Other")
@@ -28,12 +27,6 @@ class Part(Protocol):
 
     def compute(self) -> Iterator[tuple[float, Any]]:
         """Yield the share done and the value so far, often. The last share is 1."""
-
-
-@cache
-def blas() -> ThreadpoolController:
-    import_module("scipy.linalg.cython_blas")  # the BLAS that kernels call must be loaded to be found
-    return ThreadpoolController().select(user_api="blas")
 
 
 @dataclass(frozen=True)
@@ -55,11 +48,11 @@ class Plan(Generic[Value]):
     def run(self, report: Callable[[float], object] = lambda share: None) -> Value:
         """Compute everything on this thread, reporting the share done."""
         parts, values = self.parts, {}
-        with blas().limit(limits=1) if parts else nullcontext():  # on matrices this small, threads only get in the way
+        with one_blas_thread() if parts else nullcontext():
             for done, part in enumerate(parts):
                 for share, values[part] in part.compute():  # noqa: B020
                     report((done + share) / len(parts))
-        return self.assemble(values)
+            return self.assemble(values)
 
 
 def at_once(compute: Callable[[], Value]) -> Plan[Value]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, Self, get_args, get_origin
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 CELL_LABELS = {"rnn": "RNN", "gru": "GRU", "lstm": "LSTM"}
@@ -58,7 +59,11 @@ def seeds_setting(default: int) -> Any:
 
 def quoted(value: object) -> str:
     """A visitor's value for a message: one short line in backticks, which Markdown leaves as text."""
-    text = "".join(letter if letter.isprintable() and letter != "`" else " " for letter in str(value)[:41])
+    try:
+        start = str(value)[:41]
+    except Exception:  # Python refuses to print an int of 5,000 digits
+        return f"that {type(value).__name__}"
+    text = "".join(letter if letter.isprintable() and letter != "`" else " " for letter in start)
     return f"`{text[:40]}{'…' * (len(text) > 40)}`" if text.strip() else "a blank"
 
 
@@ -85,7 +90,7 @@ class BaseSettings(BaseModel):
         for name, info in cls.model_fields.items():
             declared: Any = info.json_schema_extra
             kinds: dict[Any, Any] = {int: "integer", str: "text"}
-            kind = "choice" if get_origin(info.annotation) is Literal else kinds.get(info.annotation, "number")
+            kind: Any = "choice" if get_origin(info.annotation) is Literal else kinds.get(info.annotation, "number")
             labels = declared.get("choices", {})
             choices = {value: labels.get(value, value) for value in get_args(info.annotation) if kind == "choice"}
             specs[name] = Spec(**{**declared, "choices": choices}, kind=kind, default=info.default)
@@ -95,6 +100,8 @@ class BaseSettings(BaseModel):
     @classmethod
     def _as_people_type_it(cls, value: Any, info: ValidationInfo) -> Any:
         spec = cls.specs()[str(info.field_name)]
+        if isinstance(value, np.generic | np.ndarray) and value.ndim == 0:
+            value = value.item()  # or pydantic would take np.True_ for 1, and drop an imaginary part
         if isinstance(value, bool):
             raise ValueError("True and False are not numbers")
         if not isinstance(value, str) or spec.kind == "text":
@@ -131,7 +138,8 @@ class BaseSettings(BaseModel):
     @classmethod
     def lenient(cls, values: Mapping[str, Any]) -> tuple[Self, list[str]]:
         """Settings from the values that are good, and what was wrong with the others."""
-        kept, problems = dict(values), []
+        kept = dict(values)
+        problems: list[str] = []
         while True:
             try:
                 return cls.checked(kept), problems

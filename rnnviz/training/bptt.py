@@ -92,7 +92,7 @@ def train_windows(
         forward(rules.cell, model.weights, x[update], tape)
         loss, accuracy = backward(rules, model, tape, targets[update], gradient, d_a)
         norm = clip_norm(gradient.vector, rules.clip)
-        if not loss + norm < math.inf:  # also true of NaN; isfinite does not survive the compiler's reordering
+        if not math.isfinite(loss + norm):
             return update
         count = done + update
         history[0, count], history[1, count], history[2, count] = loss, accuracy, norm

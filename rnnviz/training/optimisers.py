@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from rnnviz.arrays import Array
 from rnnviz.cells.activations import ZERO, f32
 from rnnviz.cells.compiled import kernel
@@ -17,9 +19,10 @@ def flush(value: float) -> float:
 @kernel
 def clip_norm(gradient: Array, threshold: float) -> float:
     """g ← g · min(1, threshold / ‖g‖): the same direction, a capped length. Returns the raw ‖g‖."""
-    total = 0.0
-    for j in range(gradient.size):
-        total += (1.0 * gradient[j]) ** 2  # in float64, since the square of an exploding gradient overflows
+    total = np.float64(np.dot(gradient, gradient))
+    if not 1e-20 < total < 1e30:  # the square of an exploding or vanishing gradient does not fit a float32
+        wide = gradient.astype(np.float64)
+        total = np.dot(wide, wide)
     norm = math.sqrt(total)
     shrink = f32(threshold / (norm + 1e-6))
     if shrink < 1:
