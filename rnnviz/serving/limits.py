@@ -9,7 +9,8 @@ from rnnviz.experiments.settings import BadSettings, BaseSettings, setting
 
 class Limits(BaseSettings):
     workers: int = setting(min(os.cpu_count() or 1, 4), "Workers", "Threads that compute.", 1, 64)
-    queue: int = setting(40, "Queue", "Visitors who may wait for a first result; the next is told busy.", 1, 10_000)
+    visitors: int = setting(300, "Visitors", "Visitors active in one minute; the next is told busy.", 1, 100_000)
+    queue: int = setting(40, "Queue", "First results that may wait for the pool; the next is told busy.", 1, 10_000)
     max_seconds: float = setting(300.0, "Work", "Estimated seconds of one core for one request.", 1, 100_000)
     cache_mb: float = setting(128.0, "Cache", "Megabytes of finished results kept for all visitors.", 0, 100_000)
     uploads: Literal["on", "off"] = setting("on", "Uploads", "Whether the server takes files at all.")

@@ -2,14 +2,14 @@
 
 Workers advance one part by one chunk, then choose again. So a slider's work overtakes a long run within
 a chunk's time, visitors take turns, and work that nobody wants any more is simply never chosen.
+
+A part made from an upload has `private = True`. It is computed for its visitor alone, and never cached.
 """
 
-import itertools
-import logging
 import pickle
 import threading
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Hashable
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -17,10 +17,13 @@ from cachetools import LRUCache
 
 from rnnviz.experiments.plan import Part, Plan
 from rnnviz.serving.limits import Limits
-
-log = logging.getLogger("rnnviz")
+from rnnviz.serving.logs import log, log_failure
+from rnnviz.serving.tickets import Job, Lane, Ticket
+from rnnviz.serving.turns import Turns
 
 SLIDER_SECONDS = 1.5  # a first result that costs no more than this goes ahead of all other work
+MOST_PREVIEWS = 8
+COUNTS = ("requests", "cache_hits", "refusals", "failures", "parts_computed", "parts_reused")
 
 
 class Busy(Exception):
@@ -31,117 +34,76 @@ class TooMuchWork(ValueError):
     """This request will never be taken."""
 
 
-@dataclass(eq=False)
-class Job:
-    part: Part
-    share: float = 0.0
-    value: Any = None
-    done: bool = False
-    failed: bool = False
-    running: bool = False
-    chunks: Iterator[tuple[float, Any]] | None = None
+def _is_private(part: Part) -> bool:
+    return getattr(part, "private", False)
 
 
-@dataclass(eq=False)
-class Ticket:
-    """One visitor's request. It holds its own values, so eviction from the cache loses it nothing."""
-
-    first: list[Job]
-    jobs: list[Job]
-    alive: Callable[[], bool]
-    needs_kernels: bool
-    slider_sized: bool
-    last_turn: int = 0
-    dropped: bool = False
-    first_in: threading.Event = field(default_factory=threading.Event)
-    all_in: threading.Event = field(default_factory=threading.Event)
-
-    def values(self) -> dict[Part, Any]:
-        return {job.part: job.value for job in self.jobs if job.share > 0}
-
-    @property
-    def share(self) -> float:
-        return sum(job.share for job in self.jobs) / len(self.jobs) if self.jobs else 1.0
-
-    @property
-    def failed(self) -> bool:
-        return any(job.failed for job in self.jobs)
-
-    @property
-    def urgent(self) -> bool:
-        return self.slider_sized and not self.first_in.is_set()
-
-    def next_job(self) -> Job | None:
-        """The parts of the first result advance side by side, and the others in order."""
-        free = [job for job in self.first if not job.done and not job.running]
-        if free:
-            return min(free, key=lambda job: job.share)
-        if self.urgent:  # another worker has the rest of it, and further seeds must not ride on its priority
-            return None
-        return next((job for job in self.jobs if not job.done and not job.running), None)
-
-    def take_stock(self) -> None:
-        if all(job.done for job in self.first):
-            self.first_in.set()
-            if all(job.done for job in self.jobs):
-                self.all_in.set()
+def _key(visitor: Hashable, part: Part) -> Hashable:
+    """Requests share a job if they share its key."""
+    return (visitor, part) if _is_private(part) else part
 
 
 class Pool:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self.kernels_ready = False
-        self.parts_computed = self.parts_reused = 0
+        self._counts = Counter(dict.fromkeys(COUNTS, 0))
         self._changed = threading.Condition()
-        self._tickets: dict[Hashable, Ticket] = {}
-        self._jobs: WeakValueDictionary[Part, Job] = WeakValueDictionary()  # a job lives while a ticket holds it
-        self._cache: LRUCache[Part, tuple[Any, int]] = LRUCache(limits.cache_mb * 1e6, lambda entry: entry[1])
-        self._turns = itertools.count(1)
+        self._tickets: dict[Hashable, Ticket] = {}  # by visitor, while work is left
+        self._jobs: WeakValueDictionary[Hashable, Job] = WeakValueDictionary()  # while a ticket or the cache holds them
+        self._cache: LRUCache[Hashable, Job] = LRUCache(limits.cache_mb * 1e6, lambda job: job.size)
+        self._turns = Turns()
         self._closed = False
         self._workers = [threading.Thread(target=self._work, name="pool", daemon=True) for _ in range(limits.workers)]
         for worker in self._workers:
             worker.start()
 
     def submit(
-        self, visitor: Hashable, plan: Plan[Any], alive: Callable[[], bool] = lambda: True, needs_kernels: bool = True
+        self,
+        visitor: Hashable,
+        plan: Plan[Any],
+        alive: Callable[[], bool] = lambda: True,
+        needs_kernels: bool = True,
+        preview: bool = False,
     ) -> Ticket:
         """Ask for a plan's parts, in place of whatever this visitor asked for before."""
         with self._changed:
-            earlier = self._tickets.pop(visitor, None)  # kept until here, so that shared parts keep their progress
-            if earlier:
-                earlier.dropped = True
-            if plan.cost > self.limits.max_seconds:
-                log.warning("Refused a request for about %.0f s of work", plan.cost)
-                raise TooMuchWork(
-                    f"This view needs about {plan.cost:,.0f} s of computing, and the limit is "
-                    f"{self.limits.max_seconds:,g} s. Lower seeds, updates or the length."
-                )
-            first = dict.fromkeys(plan.rounds[0] if plan.rounds else ())
-            slider_sized = sum(part.cost for part in first) <= SLIDER_SECONDS
-            if any(part not in self._jobs and part not in self._cache for part in first):
-                self._check_room(slider_sized)
-            jobs = {part: self._job(part) for part in plan.parts}
-            ticket = Ticket([jobs[part] for part in first], list(jobs.values()), alive, needs_kernels, slider_sized)
+            earlier = self.cancel(visitor)  # kept until the end, so that shared parts keep their progress
+            self._check_size(plan)
+            jobs = {part: self._job(visitor, part) for part in plan.parts}
+            first = [jobs[part] for part in dict.fromkeys(plan.rounds[0] if plan.rounds else ())]
+            slider_sized = sum(job.part.cost for job in first if not job.done) <= SLIDER_SECONDS
+            lane = Lane.PREVIEW if preview else Lane.SLIDER if slider_sized else Lane.LONG
+            ticket = Ticket(first, list(jobs.values()), lane, alive, needs_kernels)
             ticket.take_stock()
+            if jobs and not preview:
+                self._counts.update(requests=1, cache_hits=ticket.first_in.is_set())
+            if not ticket.first_in.is_set():
+                self._check_room(ticket)
             if not ticket.all_in.is_set():
-                ticket.last_turn = next(self._turns)
+                ticket.last_turn = earlier.last_turn if earlier else 0  # asking anew does not jump the queue
                 self._tickets[visitor] = ticket
                 self._changed.notify_all()
             return ticket
 
-    def cancel(self, visitor: Hashable) -> None:
-        self.submit(visitor, Plan((), lambda values: None))
+    def cancel(self, visitor: Hashable) -> Ticket | None:
+        with self._changed:
+            ticket = self._tickets.pop(visitor, None)
+            if ticket:
+                ticket.dropped = True
+            return ticket
 
     def waiting(self) -> int:
         """How many visitors have work left."""
-        return len(self._tickets)
+        with self._changed:
+            return sum(ticket.lane is not Lane.PREVIEW for ticket in self._tickets.values())
 
     def statistics(self) -> dict[str, float]:
         with self._changed:
             return {
+                **self._counts,
                 "visitors_waiting": self.waiting(),
-                "parts_computed": self.parts_computed,
-                "parts_reused": self.parts_reused,
+                "unfinished_parts": sum(not job.done for job in self._jobs.values()),
                 "cache_bytes": self._cache.currsize,
                 "threads": threading.active_count(),
             }
@@ -158,30 +120,37 @@ class Pool:
         for worker in self._workers:
             worker.join(timeout=2)
 
-    def _check_room(self, slider_sized: bool) -> None:
-        """Long runs queue apart, so that they cannot fill the places of slider-sized work."""
-        queue = [t for t in self._tickets.values() if t.slider_sized == slider_sized and not t.first_in.is_set()]
-        if sum(ticket.alive() for ticket in queue) >= self.limits.queue:
-            log.warning("Refused a request: %d visitors are waiting already", len(queue))
+    def _check_size(self, plan: Plan[Any]) -> None:
+        if plan.cost > self.limits.max_seconds:
+            self._counts["refusals"] += 1
+            log.warning("Refused a request for about %.0f s of work", plan.cost)
+            raise TooMuchWork(
+                f"This view needs about {plan.cost:,.0f} s of computing, and the limit is "
+                f"{self.limits.max_seconds:,g} s. Lower seeds, updates or the length."
+            )
+
+    def _check_room(self, ticket: Ticket) -> None:
+        """Each lane has its own places, so long runs cannot take a slider's. Equal requests share a place."""
+        places = {tuple(other.first) for other in self._tickets.values() if other.lane is ticket.lane and other.alive()}
+        most = MOST_PREVIEWS if ticket.lane is Lane.PREVIEW else self.limits.queue
+        if len(places) >= most and tuple(ticket.first) not in places:
+            self._counts["refusals"] += 1
+            log.warning(f"Refused a request: the queue of {ticket.lane.value} is full")
             raise Busy
 
-    def _job(self, part: Part) -> Job:
-        cached, job = self._cache.get(part), self._jobs.get(part)
-        self.parts_reused += bool(cached or job)
-        if cached:
-            return Job(part, share=1.0, value=cached[0], done=True)
-        if job is None or job.failed:
-            job = self._jobs[part] = Job(part)
+    def _job(self, visitor: Hashable, part: Part) -> Job:
+        key = _key(visitor, part)
+        job = self._cache.get(key) or self._jobs.get(key)
+        if job and not job.failed:
+            self._counts["parts_reused"] += 1
+            return job
+        job = self._jobs[key] = Job(part)
         return job
 
     def _choose(self) -> Job | None:
-        for visitor, ticket in sorted(self._tickets.items(), key=lambda item: (not item[1].urgent, item[1].last_turn)):
-            if not ticket.alive():
-                self._tickets.pop(visitor).dropped = True
-            elif (self.kernels_ready or not ticket.needs_kernels) and (job := ticket.next_job()):
-                ticket.last_turn, job.running = next(self._turns), True
-                return job
-        return None
+        for visitor in [visitor for visitor, ticket in self._tickets.items() if not ticket.alive()]:
+            self.cancel(visitor)
+        return self._turns.choose([t for t in self._tickets.values() if self.kernels_ready or not t.needs_kernels])
 
     def _work(self) -> None:
         while not self._closed:
@@ -191,31 +160,33 @@ class Pool:
         with self._changed:
             job = self._choose()
             if job is None:
-                self._changed.wait(timeout=1)  # then look again for visitors who have left
+                if not self._closed:
+                    self._changed.wait(timeout=1)  # then look again for visitors who have left
                 return
-        size = 0
+            job.running = True
         try:
             job.chunks = job.chunks or job.part.compute()
             share, job.value = next(job.chunks)
             job.share = share  # after the value, since readers take no lock
-            if share >= 1:
-                size = len(pickle.dumps(job.value)) + 4096  # and a page for the key and the objects around it
-        except Exception:
-            log.exception("A %s failed", type(job.part).__name__)
+            if share >= 1 and not _is_private(job.part):
+                job.size = len(pickle.dumps(job.value)) + 4096  # and a page for the key and the objects around it
+        except Exception as error:
+            log_failure(f"A {type(job.part).__name__}", error)
             job.failed = True
         with self._changed:
             job.running = False
-            if size or job.failed:
-                self._finish(job, size)
+            if job.failed or job.share >= 1:
+                self._finish(job)
             if self._tickets:
                 self._changed.notify()
 
-    def _finish(self, job: Job, size: int) -> None:
+    def _finish(self, job: Job) -> None:
         job.done, job.chunks = True, None
-        self.parts_computed += 1
-        if 0 < size <= self._cache.maxsize and not getattr(job.part, "private", False):
-            self._cache[job.part] = job.value, size
+        self._counts["failures" if job.failed else "parts_computed"] += 1
+        if not _is_private(job.part) and 0 < job.size <= self._cache.maxsize:
+            self._cache[job.part] = job
         for visitor, ticket in list(self._tickets.items()):
-            ticket.take_stock()
+            if job in ticket.jobs:
+                ticket.take_stock()
             if ticket.all_in.is_set():
                 del self._tickets[visitor]

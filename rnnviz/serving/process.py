@@ -1,6 +1,8 @@
-"""The one pool of a server process."""
+"""The one pool of a server process, and the settings of the process itself."""
 
 import secrets
+import sys
+from contextlib import suppress
 from functools import cache
 
 from rnnviz.serving.limits import Limits
@@ -20,3 +22,18 @@ def warm_up() -> WarmUp:
 
 def pool() -> Pool:
     return warm_up().pool
+
+
+def prepare_for_a_crowd() -> None:
+    # The network thread gives up the GIL for each message, and by default waits 5 ms to get it back from a busy one.
+
+    sys.setswitchinterval(0.0005)
+    if sys.platform != "win32":
+        import resource
+
+        # A visitor takes four file descriptors, and the usual allowance is 1,024, or 256 on macOS.
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 10_000 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+        with suppress(ValueError, OSError):
+            if 0 < soft < wanted:
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

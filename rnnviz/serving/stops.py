@@ -44,21 +44,23 @@ class Stops:
         return {}
 
     def compute(self) -> Iterator[tuple[float, bytes | None]]:
-        plans, frames = self.plans(), []
-        values: dict[Part, Any] = {}  # lines that the slider does not move are computed once
+        plans, frames = self.plans(), list[bytes]()
+        values: dict[Part, Any] = {}
         for done, (value, plan) in enumerate(plans.items()):
+            if sum(map(len, frames)) > MOST_BYTES * done / len(plans):  # ahead of the budget, so leave this one out
+                continue
+            values = {part: values[part] for part in plan.parts if part in values}  # lines that the slider leaves be
             for part in plan.parts:
                 if part not in values:
                     for _, values[part] in part.compute():  # noqa: B020
                         yield done / len(plans), None
             frames.append(encode([value, replace(plan.assemble(values), worked="")]))
             yield done / len(plans), None
-        frames = frames[:: math.ceil(sum(map(len, frames)) / MOST_BYTES) or 1]
         yield 1.0, gzip.compress(b"[%b]" % b",".join(frames), compresslevel=1)
 
 
 def stops_plan(scene: Scene, slider: str) -> Plan[bytes]:
-    """With an empty first round, so that it takes only spare capacity. The slider's own value does not matter."""
+    """The slider's own value does not matter."""
     default = {slider: scene.settings.specs()[slider].default}
     part = Stops(replace(scene.content, settings=scene.settings.model_copy(update=default)), slider)
-    return Plan([[], [part]], lambda values: values[part])
+    return Plan([[part]], lambda values: values[part])

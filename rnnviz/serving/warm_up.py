@@ -4,20 +4,21 @@
 """
 
 import gc
-import logging
 import subprocess
 import sys
 import threading
 from contextlib import suppress
+from typing import Any
 
 from rnnviz.cells.compiled import CACHE_FOLDER
 from rnnviz.experiments.clipping import Settings, recipe
-from rnnviz.experiments.plan import blas
+from rnnviz.experiments.plan import Plan, blas
 from rnnviz.lessons import LESSONS
+from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene
+from rnnviz.serving.stops import stops_plan
 
-log = logging.getLogger("rnnviz")
 WARM_MARK = CACHE_FOLDER and CACHE_FOLDER / "warm"
 
 
@@ -28,10 +29,15 @@ def load_kernels() -> None:
         WARM_MARK.touch()
 
 
+class Stopped(Exception):
+    """The server is shutting down."""
+
+
 class WarmUp(threading.Thread):
     def __init__(self, pool: Pool) -> None:
         super().__init__(name="warm-up", daemon=True)
         self.pool = pool
+        self.warm = False
         self.stopped = threading.Event()
         # Another process compiles: here it would hold up every page, and keep the compiler's memory for good.
         cold = WARM_MARK and not WARM_MARK.exists()
@@ -39,23 +45,40 @@ class WarmUp(threading.Thread):
 
     def run(self) -> None:
         try:
+            self._load_kernels()
+            for lesson in LESSONS.values():
+                scene = Scene.opening(lesson.name)
+                self._compute(scene.plan())
+                for slider in lesson.live:
+                    self._compute(stops_plan(scene, slider), preview=True)
+        except Stopped:
+            return
+        except Exception as error:
+            log_failure("The warm-up", error)
+            return
+        gc.freeze()  # what is loaded by now stays, so the collector need not walk it again
+        self.warm = True
+        log.info("Ready")
+
+    def _load_kernels(self) -> None:
+        try:
             if self.compiler:
                 log.info("Compiling the kernels, once")
                 self.compiler.wait()
             if self.stopped.is_set():
-                return
+                raise Stopped
             blas().limit(limits=1)
             load_kernels()
         finally:
-            self.pool.open_for_kernels()
-        for lesson in LESSONS:
-            with suppress(Busy, TooMuchWork):
-                ticket = self.pool.submit(self, Scene.opening(lesson).plan())
-                while not ticket.all_in.wait(0.2):
-                    if self.stopped.is_set():
-                        return
-        gc.freeze()  # what is loaded by now stays, so the collector need not walk it again
-        log.info("Ready")
+            self.pool.open_for_kernels()  # after a failure too: a visitor is then told, and not left waiting
+
+    def _compute(self, plan: Plan[Any], preview: bool = False) -> None:
+        with suppress(Busy, TooMuchWork):
+            ticket = self.pool.submit(self, plan, preview=preview)
+            while not ticket.all_in.wait(0.2):
+                if self.stopped.is_set():
+                    raise Stopped
+            plan.assemble(ticket.values())
 
     def stop(self) -> None:
         self.stopped.set()

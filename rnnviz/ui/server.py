@@ -1,9 +1,11 @@
 """The web server around the pages: start-up, and the routes under _rnnviz/ that the browser code uses."""
 
 import asyncio
-import logging
+import gc
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -11,29 +13,39 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit import runtime
 
 from rnnviz.lessons import LESSONS
-from rnnviz.serving.process import SERVER_ID, pool, warm_up
+from rnnviz.serving.door import Door
+from rnnviz.serving.files import Files
+from rnnviz.serving.limits import Limits
+from rnnviz.serving.logs import log_to_stderr
+from rnnviz.serving.pool import Busy
+from rnnviz.serving.process import SERVER_ID, pool, prepare_for_a_crowd, warm_up
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.stops import stops_plan
 from rnnviz.ui import assets
+from rnnviz.ui.watch import visitors
 
-log = logging.getLogger("rnnviz")
+STOPS_SECONDS = 30  # the longest that a request for a slider's stops is kept open
 
 
 async def _stops(request: Request) -> Response:
+    """JSON null if they cannot be had now. The slider then still works, on release."""
     lesson, slider = request.path_params["lesson"], request.path_params["slider"]
     if lesson not in LESSONS or slider not in LESSONS[lesson].live:
         return PlainTextResponse("No such slider", 404)
     scene, _ = Scene.read(lesson, request.query_params)
-    if pool().waiting() >= pool().limits.queue:  # the slider still works, on release
-        return JSONResponse(None)
-    plan, visitor = stops_plan(scene, slider), object()
-    ticket = pool().submit(visitor, plan, needs_kernels=bool(scene.plan().parts))
+    plan, visitor, began = stops_plan(scene, slider), object(), time.monotonic()
     try:
-        while not ticket.all_in.is_set() and not await request.is_disconnected():
-            await asyncio.sleep(0.025)
+        ticket = pool().submit(visitor, plan, needs_kernels=bool(scene.plan().parts), preview=True)
+        while not ticket.all_in.is_set():
+            waited = time.monotonic() - began
+            if waited > STOPS_SECONDS or await request.is_disconnected():
+                break
+            await asyncio.sleep(min(0.02 + waited / 10, 0.5))
+    except Busy:
+        return JSONResponse(None)
     finally:
         pool().cancel(visitor)
     if not ticket.all_in.is_set() or ticket.failed:
@@ -42,32 +54,32 @@ async def _stops(request: Request) -> Response:
 
 
 async def _status(request: Request) -> Response:
-    return JSONResponse({"server": SERVER_ID, "warm": not warm_up().is_alive(), **pool().statistics()})
+    return JSONResponse(
+        {"server": SERVER_ID, "warm": warm_up().warm, "visitors": len(visitors()), **pool().statistics()}
+    )
 
 
-def _upload_switch(app: ASGIApp) -> ASGIApp:
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        refused = (
-            scope["type"] == "http" and "/_stcore/upload_file/" in scope["path"] and pool().limits.uploads == "off"
-        )
-        if refused:
-            log.warning("Refused an upload: uploads are off")
-        await (PlainTextResponse("Uploads are switched off on this server.", 403) if refused else app)(
-            scope, receive, send
-        )
-
-    return guarded
+async def _free_closed_tabs() -> None:
+    """Left to itself, Streamlit keeps a closed tab's state and uploads until some other tab closes."""
+    lifetime = max(st.get_option("server.disconnectedSessionTTL"), 1)
+    while True:
+        await asyncio.sleep(lifetime / 6)
+        if gone := visitors().forget_gone(lifetime / 2):
+            for visitor in gone:
+                runtime.get_instance().close_session(visitor)
+            gc.collect()  # a session's objects refer to each other
 
 
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-    log.addHandler(handler)
-    log.setLevel(logging.INFO)
+    log_to_stderr()
+    prepare_for_a_crowd()
     warm_up()
+    visitors()
     asyncio.get_running_loop().run_in_executor(None, assets.gzipped, "plotly.js")
+    freeing = asyncio.create_task(_free_closed_tabs())
     yield
+    freeing.cancel()
     warm_up().stop()
     pool().close()
 
@@ -81,8 +93,13 @@ def options() -> dict[str, Any]:
         "_rnnviz/status": _status,
         **dict.fromkeys(LESSONS, assets.serve_lesson_page),
     }
+    pages = {f"{base}/{page}" for page in ("", *LESSONS)}
+    uploads = Limits.from_environment().uploads == "on"
     return {
         "lifespan": _lifespan,
-        "middleware": [Middleware(_upload_switch)],
+        "middleware": [
+            Middleware(Files, f"{base}/static", Path(st.__file__).parent / "static" / "static"),
+            Middleware(Door, pages, lambda: visitors().admit(), uploads),
+        ],
         "routes": [Route(f"{base}/{path}", handler) for path, handler in routes.items()],
     }

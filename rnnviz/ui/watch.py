@@ -2,7 +2,7 @@
 
 import time
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,12 +13,25 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from rnnviz.experiments.plan import Plan
 from rnnviz.figures.board import Board, Json, encode
-from rnnviz.serving.pool import Busy, Ticket, TooMuchWork
+from rnnviz.serving.logs import log_failure
+from rnnviz.serving.pool import Busy, TooMuchWork
 from rnnviz.serving.process import SERVER_ID, pool
 from rnnviz.serving.scene import Scene
+from rnnviz.serving.tickets import Ticket
+from rnnviz.serving.visitors import Visitors
 from rnnviz.ui.assets import ASSETS
 
 FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for the pool before it shows what is in
+FAILED = "This run failed on the server. Try other settings."
+
+
+@cache
+def visitors() -> Visitors:
+    return Visitors(pool().limits.visitors, _connected)
+
+
+def _connected(visitor: str) -> bool:
+    return not runtime.exists() or runtime.get_instance().is_active_session(visitor)
 
 
 def _visitor() -> str:
@@ -31,21 +44,22 @@ class Watch:
     scene: Scene
     plan: Plan[Board]
     ticket: Ticket | None = None
+    finished: Board | None = None  # takes the ticket's place, whose values may be a thousand times its size
     refusal: str = ""
     stopped: bool = False
     sent: object = None  # how far the work was when the browser last got a board
     worked: str = ""
 
     def ask(self) -> None:
-        visitor = _visitor()
-        self.ticket, self.refusal, self.stopped = None, "", False
-        sessions = runtime.get_instance() if runtime.exists() else None
-        try:
-            self.ticket = pool().submit(visitor, self.plan, lambda: not sessions or sessions.is_active_session(visitor))
+        if self.finished:
+            return
+        visitor, self.refusal, self.stopped = _visitor(), "", False
+        try:  # the earlier ticket is held until the new one is there, so a stopped run goes on where it was
+            self.ticket = pool().submit(visitor, self.plan, partial(_connected, visitor))
         except TooMuchWork as error:
-            self.refusal = str(error)
+            self.ticket, self.refusal = None, str(error)
         except Busy:
-            pass
+            self.ticket = None
 
     def stop(self) -> None:
         self.stopped = True
@@ -53,21 +67,47 @@ class Watch:
 
     def board(self) -> Board | None:
         """From whatever is in. None until each part of the first result has something to show."""
-        values = self.ticket.values() if self.ticket else None
-        if values is None or any(part not in values for parts in self.plan.rounds[:1] for part in parts):
+        ticket = self.ticket
+        if ticket is None or ticket.failed or not all(job.share for job in ticket.first):
+            return self.finished
+        complete = ticket.all_in.is_set()
+        try:
+            board = self.plan.assemble(ticket.values())
+        except Exception as error:
+            log_failure(f"Drawing {self.scene.lesson}", error)
+            self.ticket, self.refusal = None, FAILED
+            pool().cancel(_visitor())
             return None
-        return self.plan.assemble(values)
+        if complete:
+            self.finished, self.ticket = board, None
+        return board
+
+    def news(self) -> tuple[Json, Board | None]:
+        """The status, and the board if the browser does not have it yet. Waits a moment for the pool first."""
+        if not self.refusal and not self.stopped and (self.ticket is None or self.ticket.dropped):
+            self.ask()
+        ticket, first_time = self.ticket, self.sent is None
+        if ticket and not self.stopped:
+            awaited = ticket.first_in if first_time or not ticket.first_in.is_set() else ticket.all_in
+            awaited.wait(FIRST_WAIT if first_time else LATER_WAIT)
+        status = self.status()  # before the board, which is then at least as far on as the status says
+        progress = (sum(job.share for job in ticket.first), sum(job.done for job in ticket.jobs)) if ticket else ()
+        board = self.board() if progress != self.sent else None
+        self.sent, self.worked = progress, board.worked if board else self.worked
+        return self.status() if self.refusal else status, board
 
     def status(self) -> Json:
         """`poll` is the milliseconds after which the browser should ask again."""
         ticket, crowd = self.ticket, pool().waiting()
         if self.refusal:
             return {"state": "refused", "text": self.refusal}
+        if self.finished:
+            return {"state": "done"}
         if ticket is None:
             text = "The server is busy. Your settings are kept, and this page tries again by itself."
             return {"state": "busy", "text": text, "poll": 5000}
         if ticket.failed:
-            return {"state": "refused", "text": "This run failed on the server. Try other settings."}
+            return {"state": "refused", "text": FAILED}
         if ticket.all_in.is_set():
             return {"state": "done"}
         count = f"{sum(job.done for job in ticket.jobs)} of {len(ticket.jobs)} runs in"
@@ -95,16 +135,22 @@ def _component(_runtime: object) -> Any:
 
 
 def leave() -> None:
+    """For a page with no board."""
+    visitors().see(_visitor())
     st.session_state.pop("watch", None)
     pool().cancel(_visitor())
 
 
 def watch_of(scene: Scene) -> Watch:
     """Starts the work, if the scene is new."""
+    visitors().see(_visitor())
     watch: Watch | None = st.session_state.get("watch")
     if watch is None or watch.scene != scene.content:
-        watch = st.session_state.watch = Watch(scene.content, scene.plan())
+        earlier, watch = watch, Watch(scene.content, scene.plan())
+        st.session_state.watch = watch
         watch.ask()
+        if earlier:  # a run of the page that was overtaken may still hold it, and must not ask for it again
+            earlier.stopped, earlier.ticket = True, None
     watch.sent = None
     return watch
 
@@ -112,16 +158,8 @@ def watch_of(scene: Scene) -> Watch:
 @st.fragment
 def show(watch: Watch, look: Json, worked: DeltaGenerator) -> None:
     """Reruns by itself whenever the browser asks for news. `look` passes straight to `static/app.js`."""
-    if not watch.refusal and not watch.stopped and (watch.ticket is None or watch.ticket.dropped):
-        watch.ask()
-    ticket, first_time = watch.ticket, watch.sent is None
-    if ticket and not watch.stopped:
-        awaited = ticket.first_in if first_time or not ticket.first_in.is_set() else ticket.all_in
-        awaited.wait(FIRST_WAIT if first_time else LATER_WAIT)
-    status = watch.status()  # before the board, which is then at least as far on as the status says
-    progress = (sum(job.share for job in ticket.first), sum(job.done for job in ticket.jobs)) if ticket else ()
-    board = watch.board() if progress != watch.sent else None
-    watch.sent, watch.worked = progress, board.worked if board else watch.worked
+    visitors().see(_visitor())
+    status, board = watch.news()
     scene = watch.scene
     message = {
         **look,
