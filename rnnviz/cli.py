@@ -1,6 +1,7 @@
 """The `rnnviz` command."""
 
 import argparse
+import io
 import json
 import os
 import socket
@@ -17,6 +18,7 @@ from rnnviz.experiments.settings import spelled
 from rnnviz.lessons import LESSONS
 
 PACKAGE = Path(__file__).parent
+BAR_DELAY = 1.0  # seconds of work before a progress bar appears
 
 
 class Parser(argparse.ArgumentParser):
@@ -40,7 +42,7 @@ def main_parser() -> Parser:
     listing.add_argument("--json", action="store_true", help="map each name to its settings")
     running = commands.add_parser("run", help="run one experiment")
     running.add_argument("name", help=", ".join(LESSONS))
-    running.add_argument("options", nargs=argparse.REMAINDER, help="see `rnnviz run NAME --help`")
+    running.add_argument("options", nargs=argparse.REMAINDER, help="see `rnnviz run NAME --help`").required = False
     commands.add_parser("reproduce", help="compute the course's figures, beside the expected ones")
     return parser
 
@@ -77,9 +79,18 @@ def list_experiments(as_json: bool) -> None:
             print(f"  {flag(key):<14} {spelled(spec.default):<7} {spec.allowed}")
 
 
+def announce_compiling() -> None:
+    from rnnviz.cells.compiled import CACHE_FOLDER
+
+    if not (CACHE_FOLDER and any(CACHE_FOLDER.rglob("*.nbi"))):
+        print("Compiling the kernels first, which takes about half a minute.", file=sys.stderr)
+
+
 def with_progress(plan: Plan[Any]) -> Any:
-    with tqdm(total=1, delay=1, leave=False, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
-        return plan.run(lambda share: bar.update(share - bar.n))
+    if plan.parts:
+        announce_compiling()
+    with tqdm(total=1000, delay=BAR_DELAY, leave=False, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
+        return plan.run(lambda share: bar.update(int(1000 * share) - bar.n))
 
 
 def run_experiment(name: str, options: Sequence[str]) -> None:
@@ -117,6 +128,7 @@ def run_experiment(name: str, options: Sequence[str]) -> None:
 def reproduce() -> int:
     from rnnviz.experiments.reproduce import SEEDS, checks
 
+    announce_compiling()
     print(f"Training rows are medians of {SEEDS} seeds.\n{'':<48}{'expected':>16}{'computed':>12}")
     outcomes = []
     for check in checks():
@@ -129,6 +141,8 @@ def reproduce() -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows is not UTF-8
     try:
         given = main_parser().parse_args(arguments)
         if given.command == "reproduce":
@@ -139,10 +153,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             run_experiment(given.name, given.options)
         else:
             serve(given.host, given.port)
+        sys.stdout.flush()  # here, where a closed pipe is handled
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError) as error:
-        print(f"rnnviz: {error}", file=sys.stderr)
+        print("rnnviz:", *str(error).splitlines(), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from base64 import b64encode
 from html import escape
@@ -21,13 +22,14 @@ SCRIPTS = files("rnnviz") / "scripts"
 
 
 def as_json(result: BaseResult) -> str:
-    return encode(vars(result)).decode()
+    """Strict JSON, in ASCII so that it survives any console."""
+    return re.sub(r"[^\x00-\x7f]+", lambda text: json.dumps(text[0])[1:-1], encode(vars(result)).decode())
 
 
 def _cell(value: object) -> object:
     if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")):
         return f"'{value}"  # or a spreadsheet would run it as a formula
-    return value if value == value else ""  # NaN is a blank
+    return "" if isinstance(value, float) and not math.isfinite(value) else value  # to a spreadsheet, -inf is one too
 
 
 def as_csv(result: BaseResult) -> str:

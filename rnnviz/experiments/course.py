@@ -4,8 +4,6 @@ They are drawn beside computed values and checked by `rnnviz reproduce`. No resu
 Exact figures are text, so that each keeps the digits that it was printed with.
 """
 
-from typing import Any
-
 SCALAR_STEPS = (5, 20, 50)
 SCALAR_LINEAR = {  # w: ∂h_T/∂h_1
     0.5: ("0.0625", "1.907e-06", "1.776e-15"),
@@ -57,9 +55,6 @@ TRUNCATION_BANDS = {  # window: 10th and 90th percentile of 100 seeds
 
 CLIPPED_LOSS_BY_HUNDREDS = (45.3, 35.3, 32.8, 34.6)  # medians, of the course's one seed
 CLIPPED_LARGEST_NORM = 7806
-CLIPPING_BANDS: list[tuple[dict[str, Any], tuple[float, float]]] = [  # settings, range of the final loss
-    ({"cell": "rnn", "clip": 1.0}, (32.5, 40.2)),
-    ({"cell": "lstm", "clip": 1.0}, (17, 19)),
-    ({"cell": "lstm", "clip": None}, (51, 64)),
-]
+CLIPPED_LOSS_BAND = (32.5, 40.2)  # the median of the last hundred updates: its range over 40 seeds
 CLIPPED_LARGEST_NORM_BAND = (1_600, 380_000)
+LSTM_LOSS_BANDS = {1.0: (17, 19), None: (51, 64)}  # clip: the loss of the last hundred updates, over 6 seeds

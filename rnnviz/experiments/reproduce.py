@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnviz.arrays import median
 from rnnviz.experiments import clipping, course, flow, scalar, truncation
+from rnnviz.experiments.settings import spelled
 
 SEEDS = 20
 
@@ -65,14 +65,13 @@ def training_checks() -> Iterator[Check]:
     for window, band in course.TRUNCATION_BANDS.items():
         accuracy = truncation.plan(truncation.Settings(window=window, seeds=SEEDS)).run().accuracy
         yield in_band(f"truncation window={window}, accuracy", band, np.median(truncation.final_accuracy(accuracy)))
-    for changes, band in course.CLIPPING_BANDS:
-        settings = clipping.Settings(seeds=SEEDS).but(**changes)
-        result = clipping.plan(settings).run()
-        what = f"clipping {settings.cell} clip={settings.clip or 'none'}"
-        yield in_band(f"{what}, final loss", band, float(median(clipping.final_loss(result))))
-        if settings.cell == "rnn":
-            largest = np.median(result.grad_norm.max(axis=1))
-            yield in_band(f"{what}, largest raw norm", course.CLIPPED_LARGEST_NORM_BAND, largest)
+    result = clipping.plan(clipping.Settings(seeds=SEEDS)).run()
+    loss, largest = np.median(clipping.final_loss(result)), np.median(result.grad_norm.max(axis=1))
+    yield in_band("clipping rnn clip=1, last 100, median loss", course.CLIPPED_LOSS_BAND, loss)
+    yield in_band("clipping rnn clip=1, largest raw norm", course.CLIPPED_LARGEST_NORM_BAND, largest)
+    for clip, band in course.LSTM_LOSS_BANDS.items():
+        losses = clipping.plan(clipping.Settings(cell="lstm", clip=clip, seeds=SEEDS)).run().loss[:, -100:]
+        yield in_band(f"clipping lstm clip={spelled(clip)}, last 100, mean loss", band, np.median(losses.mean(axis=1)))
     died_at = clipping.plan(clipping.Settings(clip=None, seeds=SEEDS)).run().died_at
     yield in_band("clipping rnn clip=none, dies at update", (1, 100), np.median(np.nan_to_num(died_at, nan=np.inf)))
 
