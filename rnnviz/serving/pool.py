@@ -38,7 +38,7 @@ def _is_private(part: Part) -> bool:
     return getattr(part, "private", False)
 
 
-def _key(visitor: Hashable, part: Part) -> Hashable:
+def _key(visitor: Hashable, part: Part) -> object:
     """Requests share a job if they share its key."""
     return (visitor, part) if _is_private(part) else part
 
@@ -50,8 +50,8 @@ class Pool:
         self._counts = Counter(dict.fromkeys(COUNTS, 0))
         self._changed = threading.Condition()
         self._tickets: dict[Hashable, Ticket] = {}  # by visitor, while work is left
-        self._jobs: WeakValueDictionary[Hashable, Job] = WeakValueDictionary()  # while a ticket or the cache holds them
-        self._cache: LRUCache[Hashable, Job] = LRUCache(limits.cache_mb * 1e6, lambda job: job.size)
+        self._jobs: WeakValueDictionary[object, Job] = WeakValueDictionary()  # while a ticket or the cache holds them
+        self._cache: LRUCache[object, Job] = LRUCache(limits.cache_mb * 1e6, lambda job: job.size)
         self._turns = Turns()
         self._closed = False
         self._workers = [threading.Thread(target=self._work, name="pool", daemon=True) for _ in range(limits.workers)]

@@ -1,5 +1,6 @@
 """The board on the page: ask the pool for it, show what is in, and look again until all of it is."""
 
+import threading
 import time
 from dataclasses import dataclass
 from functools import cache, partial
@@ -37,6 +38,12 @@ def _connected(visitor: str) -> bool:
 def _visitor() -> str:
     context = get_script_run_ctx()
     return context.session_id if context else ""
+
+
+def _wait(event: threading.Event, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while not event.wait(0.05) and time.monotonic() < deadline:
+        st.session_state.get("watch")  # Streamlit ends the run here if the visitor has moved on
 
 
 @dataclass
@@ -89,7 +96,7 @@ class Watch:
         ticket, first_time = self.ticket, self.sent is None
         if ticket and not self.stopped:
             awaited = ticket.first_in if first_time or not ticket.first_in.is_set() else ticket.all_in
-            awaited.wait(FIRST_WAIT if first_time else LATER_WAIT)
+            _wait(awaited, FIRST_WAIT if first_time else LATER_WAIT)
         status = self.status()  # before the board, which is then at least as far on as the status says
         progress = (sum(job.share for job in ticket.first), sum(job.done for job in ticket.jobs)) if ticket else ()
         board = self.board() if progress != self.sent else None
@@ -146,11 +153,8 @@ def watch_of(scene: Scene) -> Watch:
     visitors().see(_visitor())
     watch: Watch | None = st.session_state.get("watch")
     if watch is None or watch.scene != scene.content:
-        earlier, watch = watch, Watch(scene.content, scene.plan())
-        st.session_state.watch = watch
+        watch = st.session_state.watch = Watch(scene.content, scene.plan())
         watch.ask()
-        if earlier:  # a run of the page that was overtaken may still hold it, and must not ask for it again
-            earlier.stopped, earlier.ticket = True, None
     watch.sent = None
     return watch
 

@@ -1,0 +1,78 @@
+"""What simulated students do."""
+
+import asyncio
+import random
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from benchmarks.load.tab import Action, Tab
+
+# Dealt out in turn, so a quarter of the students are on clipping or truncation.
+LESSON_MIX = ("scalar", "flow", "clipping", "scalar", "gates", "flow", "truncation", "scalar")
+PAUSE = 10.0  # mean seconds between moves
+STRAY = 0.25  # the share of moves on which the pointer also crosses the page's other slider
+PATIENCE = 10.0  # seconds that a student who is about to leave still waits for an answer
+RELOAD = 15.0  # seconds after which the "server is full" page reloads itself
+
+
+async def within(seconds: float, event: asyncio.Event) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+
+
+@dataclass
+class Group:
+    """Students whose figures are reported together."""
+
+    url: str
+    files: Sequence[str] = ()
+    actions: list[Action] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def collect(self, tab: Tab) -> None:
+        self.actions += tab.actions
+        self.errors += tab.errors
+
+    async def study(
+        self, number: int, arrival: float, end: float, query: Mapping[str, object] = {}, lesson: str = ""
+    ) -> None:
+        """Arrive after `arrival` seconds, then move the main slider until `end`, whether or not answers come."""
+        dice, leaving = random.Random(number), time.monotonic() + end
+        await asyncio.sleep(arrival)
+        async with Tab(self.url, lesson or LESSON_MIX[number % len(LESSON_MIX)]) as tab:
+            while (await tab.open(query, self.files)).refused and time.monotonic() + RELOAD < leaving:
+                await asyncio.sleep(RELOAD)
+            while (pause := PAUSE * dice.uniform(0.5, 1.5)) < leaving - time.monotonic():
+                await asyncio.sleep(pause)
+                if tab.ready and not tab.errors:
+                    if dice.random() < STRAY:
+                        tab.point_at()
+                    await tab.move(dice.choice(tab.main_values()))
+            await asyncio.sleep(leaving - time.monotonic())
+            await within(PATIENCE, tab.actions[-1].ended)
+        self.collect(tab)
+
+    async def attend(self, students: int, seconds: float, ramp: float = 10) -> None:
+        """A class that arrives within `ramp` seconds."""
+        await asyncio.gather(*(self.study(n, ramp * n / students, seconds) for n in range(students)))
+
+    async def look(self, lesson: str, query: Mapping[str, object], arrival: float = 0, seconds: float = 60) -> Tab:
+        """Open a link, and leave once it is complete or after `seconds`."""
+        await asyncio.sleep(arrival)
+        async with Tab(self.url, lesson) as tab:
+            await within(seconds, (await tab.open(query, self.files)).ended)
+        self.collect(tab)
+        return tab
+
+    async def step_through(self, lesson: str, moves: int, query: Mapping[str, object] = {}, pause: float = 0) -> None:
+        """One student, who waits for each result to be complete."""
+        dice = random.Random(lesson)
+        async with Tab(self.url, lesson) as tab:
+            await within(PATIENCE, (await tab.open(query, self.files)).ended)
+            await asyncio.sleep(0.8)  # the stops are fetched
+            for _ in range(moves if tab.ready else 0):
+                await within(PATIENCE, (await tab.move(dice.choice(tab.main_values()))).ended)
+                await asyncio.sleep(pause)
+        self.collect(tab)
