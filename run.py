@@ -15,27 +15,52 @@ PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/py
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 
 
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)  # stdout is the command's own, and may be piped
+
+
 def pip_install(*arguments: str) -> bool:
-    return subprocess.call([PYTHON, "-m", "pip", "install", "--disable-pip-version-check", *arguments], cwd=ROOT) == 0
+    # --prefer-binary: a newer release that has no wheel yet would need a compiler.
+    command = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary", *arguments]
+    return subprocess.call(command, cwd=ROOT, stdout=sys.stderr) == 0
+
+
+def make_environment() -> None:
+    if subprocess.call([sys.executable, "-m", "venv", "--clear", ENVIRONMENT], stdout=sys.stderr) != 0:
+        sys.exit("Python could not make a virtual environment. On Debian or Ubuntu, install python3-venv.")
+
+
+def environment_works() -> bool:
+    """Not if making it was interrupted, or if the Python that it was made from has gone."""
+    try:
+        return subprocess.run([PYTHON, "-c", "import pip"], capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def install_cpu_torch(requirements: str) -> None:
+    """On Linux, PyPI's torch brings several GB of CUDA, which rnnviz never uses."""
+    torch = next(line for line in requirements.splitlines() if line.startswith("torch")).partition("#")[0]
+    if not pip_install("--no-deps", "--retries=1", "--timeout=10", "--index-url", CPU_TORCH_INDEX, torch):
+        say("PyTorch's own index did not answer, so torch comes from pip's usual one.")
 
 
 def set_up(extras: str) -> None:
-    """Installs only when what is asked for has changed."""
+    """Installs only when what is asked for has changed, or the folder has moved."""
     requirements = (ROOT / "requirements.txt").read_text("utf-8")
-    wanted = requirements + (ROOT / "pyproject.toml").read_text("utf-8")
-    receipt = ENVIRONMENT / f"installed{extras}.txt"
-    if receipt.exists() and receipt.read_text("utf-8") == wanted:
+    wanted = f"{ROOT}\n{requirements}{(ROOT / 'pyproject.toml').read_text('utf-8')}"
+    receipt = ENVIRONMENT / "installed.txt"
+    if not environment_works():
+        make_environment()
+    if receipt.exists() and receipt.read_text("utf-8") in (wanted + extras, wanted + "[dev]"):
         return
-    if subprocess.call([sys.executable, "-m", "venv", ENVIRONMENT]) != 0:
-        sys.exit("Python could not make a virtual environment. On Debian or Ubuntu, install python3-venv.")
-    if sys.platform == "linux" and not any(ENVIRONMENT.glob("lib/*/site-packages/torch")):
-        # On Linux, PyPI's torch brings several GB of CUDA, which rnnviz never uses.
-        torch = next(line for line in requirements.splitlines() if line.startswith("torch"))
-        if not pip_install("--no-deps", "--retries=1", "--index-url", CPU_TORCH_INDEX, torch):
-            print("PyTorch's own index did not answer, so torch comes from pip's usual one.")
+    say(f"Installing into {ENVIRONMENT}. The first time takes a few minutes.")
+    receipt.unlink(missing_ok=True)
+    if sys.platform == "linux":
+        install_cpu_torch(requirements)
     if not pip_install("--editable", f".{extras}"):
         sys.exit("The installation failed; pip gives the reason above. Run this again once that is mended.")
-    receipt.write_text(wanted, "utf-8")
+    receipt.write_text(wanted + extras, "utf-8")
 
 
 def main() -> int:
@@ -43,12 +68,16 @@ def main() -> int:
         sys.exit("rnnviz needs Python 3.11 or newer.")
     testing = sys.argv[1:2] == ["test"]
     set_up("[dev]" if testing else "")
-    command = ["pytest", *sys.argv[2:]] if testing else ["rnnviz", *sys.argv[1:]]
-    try:
-        return subprocess.call([PYTHON, "-m", *command], cwd=ROOT if testing else None)
-    except KeyboardInterrupt:
-        return 130
+    command = [PYTHON, "-m", *(["pytest", *sys.argv[2:]] if testing else ["rnnviz", *sys.argv[1:]])]
+    if testing:
+        os.chdir(ROOT)
+    if os.name != "nt":
+        os.execv(PYTHON, command)  # so that a signal meant for the server reaches it
+    return subprocess.call(command)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except KeyboardInterrupt:
+        sys.exit(130)
