@@ -30,8 +30,9 @@ def gradient_frame(x: Json, title: str, low: float, high: float, floats: tuple[s
     `side` is the one where the curves are near 1, which leaves room for labels far below them.
     """
     along = 0.01 if side == "left" else 0.99
-    rounding = Rule(ROUNDS_AWAY, "too small to move a float32 weight near 1", along)
-    rules = [rounding if "float16" in floats else rounding._replace(along=1 - along, below=True)]
+    rules = [Rule(ROUNDS_AWAY, "too small to move a float32 weight near 1", along)]
+    if "float16" not in floats:  # whose label would be just below
+        rules = [Rule(ROUNDS_AWAY, "too small to move a<br>float32 weight near 1", 1 - along, below=True)]
     for name in floats:
         rules += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
         rules += [Rule(OVERFLOW[name], f"{name} overflows", along)]

@@ -73,7 +73,9 @@ def frame(x: Json, y: Json, rules: Iterable[Rule] = (), notes: Iterable[Json] = 
         shapes.append({"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dash"}, **ends})
         place = {across: rule.along, f"{across}ref": "paper", at: math.log10(rule.at) if "type" in scale else rule.at}
         side = "left" if rule.upright or rule.along < 0.5 else "right"
-        annotations.append(label(rule.label, xanchor=side, yanchor="top" if rule.below else "bottom", **place))
+        annotations.append(
+            label(rule.label, xanchor=side, align=side, yanchor="top" if rule.below else "bottom", **place)
+        )
     margin = {"l": 74, "r": 12, "t": 8, "b": 50}
     return {"xaxis": x, "yaxis": y, "shapes": shapes, "annotations": annotations, "margin": margin, **more}
 

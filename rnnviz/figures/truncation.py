@@ -1,6 +1,7 @@
 """The boards of the truncation lesson."""
 
 import math
+from itertools import cycle
 
 import numpy as np
 
@@ -42,20 +43,15 @@ def stream_chart(settings: Settings) -> Chart:
         letters = ["ABCD"[symbol] for symbol in truncation.first_symbols(settings, length)]
         place = {"x": np.arange(length), "y": np.full(length, -0.36), "showlegend": False, "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "text", "name": "symbol", "text": letters, **place})
-    box = {
-        "type": "rect",
-        "layer": "below",
-        "y0": -0.75,
-        "y1": 1.15,
-        "fillcolor": faded(GREY, 0.17),
-        "line": {"width": 0},
-    }
+    box = {"type": "rect", "layer": "below", "y0": -0.75, "y1": 1.15, "line": {"width": 0}}
+    shades = cycle([faded(GREY, 0.3), faded(GREY, 0.12)])
     gap = length / 400
     layout = {
         "xaxis": {"range": [-0.5, length - 0.5], "visible": False, "fixedrange": True},
         "yaxis": {"range": [-0.75, 1.15], "visible": False, "fixedrange": True},
         "shapes": [
-            {**box, "x0": start - 0.5 + gap, "x1": start + window - 0.5 - gap} for start in range(0, length, window)
+            {**box, "x0": start - 0.5 + gap, "x1": start + window - 0.5 - gap, "fillcolor": next(shades)}
+            for start in range(0, length, window)
         ],
         "margin": {"l": 0, "r": 0, "t": 2, "b": 2},
     }

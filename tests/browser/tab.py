@@ -1,0 +1,90 @@
+"""One browser tab on the app, driven as a visitor would drive it."""
+
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from tests.lessons import board_of, charts_of, numbers_of
+
+SETTLED = """(wanted) => {
+  const stage = document.querySelector('.stage[data-state="done"]:not(.stale)');
+  const shown = new URLSearchParams(stage?.dataset.query);
+  return stage?.querySelector(".main-svg") && Object.entries(wanted).every(([name, value]) => shown.get(name) === value);
+}"""
+PLOTTED = """() => Object.fromEntries([...document.querySelectorAll(".chart")].map((chart) =>
+  [chart.dataset.panel, chart.querySelector(".plot").data.map(({ name, x, y, z }) => ({ name, x, y, z }))]))"""
+
+
+class Tab:
+    def __init__(self, browser, url, width=1280, height=720, **options):
+        self.url = url
+        self.context = browser.new_context(
+            viewport={"width": width, "height": height}, **{"reduced_motion": "reduce", **options}
+        )
+        self.context.set_default_timeout(60_000)
+        self.page = self.context.new_page()
+        self.faults = []  # console errors, and requests to other hosts
+        self.page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("request", self._note_request)
+        self.page.on("websocket", self._note_request)
+
+    def _note_request(self, request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1"):
+            self.faults.append(f"asked {request.url}")
+
+    def go(self, lesson, **query):
+        self.page.goto(f"{self.url}/{lesson}?{urlencode(query)}".removesuffix("?"))
+        return self
+
+    def open(self, lesson, **query):
+        return self.go(lesson, **query).settle()
+
+    def settle(self, **settings):
+        """Wait for the finished board. A setting given as None has to be at its default."""
+        self.page.wait_for_function(SETTLED, arg={name: value and str(value) for name, value in settings.items()})
+        return self
+
+    @property
+    def lesson(self):
+        return urlsplit(self.page.url).path.rpartition("/")[2]
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def plotted(self):
+        return {name: numbers_of(traces) for name, traces in self.page.evaluate(PLOTTED).items()}
+
+    def trace(self, panel, name):
+        return next(trace for trace in self.plotted()[panel] if trace["name"] == name)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def slider(self, setting):
+        return self.page.locator(f".st-key-control-{setting} input[type=range]")
+
+    def type_value(self, setting, text):
+        box = self.page.locator(f".st-key-control-{setting} input[type=text]")
+        box.fill(str(text))
+        box.press("Enter")
+
+    def grab(self, setting):
+        """Press on a slider's thumb. Returns a function that drags it to a share of the track."""
+        control = self.page.locator(f'.st-key-control-{setting} [data-testid="stSlider"]')
+        thumb = self.slider(setting).locator("xpath=../..")
+        grip, track = thumb.bounding_box(), thumb.locator("xpath=..").bounding_box()
+        control.hover()
+        level = grip["y"] + grip["height"] / 2
+        self.page.mouse.move(grip["x"] + grip["width"] / 2, level)
+        self.page.mouse.down()
+        return lambda share: self.page.mouse.move(track["x"] + share * track["width"], level)
+
+    def download(self, target):
+        with self.page.expect_download() as download:
+            target.click()
+        return download.value.path().read_bytes()
+
+
+def computed(lesson, **query):
+    """What `Tab.plotted` should give, worked out in this process."""
+    return {name: numbers_of(chart["data"]) for name, chart in charts_of(board_of(lesson, **query)).items()}

@@ -1,0 +1,132 @@
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import rnnviz
+from rnnviz.lessons import LESSONS
+from tests.browser.tab import computed
+from tests.lessons import brief, main_setting, other_value, specs_of
+
+LIVE = [(lesson.name, setting) for lesson in LESSONS.values() for setting in lesson.live]
+# Counts the frames in which any chart is missing, empty, or not the element that it was.
+WATCH_FOR_BLANKS = """() => {
+  const plots = [...document.querySelectorAll(".plot")];
+  window.seen = { frames: 0, blank: 0 };
+  const look = () => {
+    seen.frames += 1;
+    seen.blank += plots.some((plot) => !plot.isConnected || !plot.querySelector(".scatterlayer path, .hm image"));
+    requestAnimationFrame(look);
+  };
+  look();
+}"""
+
+
+def nudge(tab, lesson):
+    """Move the main slider one stop to the left, by keyboard, and return where the URL says it is."""
+    name = main_setting(lesson)
+    before = tab.query.get(name)
+    tab.slider(name).press("ArrowLeft")
+    tab.page.wait_for_function("([n, v]) => new URL(location).searchParams.get(n) !== v", arg=[name, before])
+    tab.settle(**{name: tab.query[name]})
+    return tab.query[name]
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_main_slider_redraws_every_chart_in_place(tab, lesson):
+    before = tab.open(lesson, **brief(lesson)).plotted()
+    tab.page.evaluate(WATCH_FOR_BLANKS)
+    first, second = nudge(tab, lesson), nudge(tab, lesson)
+    assert float(second) < float(first) < specs_of(lesson)[main_setting(lesson)].default
+    assert tab.plotted() == computed(lesson, **tab.query) != before
+    seen = tab.page.evaluate("seen")
+    assert seen["frames"] > 2 and seen["blank"] == 0
+
+
+def test_each_lesson_plots_what_the_api_returns(tab):
+    w = nudge(tab.open("scalar"), "scalar")
+    assert w == "0.89"
+    assert tab.trace("gradient", "gradient")["y"] == pytest.approx(np.arange(51) * np.log10(0.89))
+
+    bias = nudge(tab.open("flow"), "flow")
+    expected = rnnviz.run("flow", forget_bias=bias).log10_input_gradient
+    assert tab.trace("gradient", f"LSTM, bias {bias}")["y"] == pytest.approx(expected)
+
+    clip = nudge(tab.open("clipping", seeds=1), "clipping")
+    expected = rnnviz.run("clipping", clip=clip, seeds=1).grad_norm[0]
+    assert tab.trace("step", "raw gradient")["y"] == pytest.approx(expected)
+
+    window = nudge(tab.open("truncation", seeds=1), "truncation")
+    expected = rnnviz.run("truncation", window=window, seeds=1).accuracy.reshape(60, 20).mean(axis=1)
+    assert tab.trace("accuracy", "one seed")["y"] == pytest.approx(expected)
+
+    bias = nudge(tab.open("gates"), "gates")
+    expected = rnnviz.run("gates", forget_bias=bias, seeds=1).activations["forget"][-1].T
+    assert np.array(tab.trace("heatmaps", "forget")["z"]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("lesson", "setting"), LIVE)
+def test_charts_follow_a_drag_and_release_commits_it(tab, lesson, setting):
+    with tab.page.expect_response(f"**/stops/{lesson}/{setting}?*") as response:
+        tab.open(lesson)
+    stops = [value for value, _ in response.value.json()]
+    assert len(stops) >= 55
+    drag_to = tab.grab(setting)
+    for share in (0.2, 0.8):
+        sentence = tab.page.locator(".sentence").inner_text()
+        drag_to(share)
+        expect(tab.page.locator(".sentence")).not_to_have_text(sentence)
+        thumb = tab.slider(setting).get_attribute("aria-valuetext")
+        nearest = min(stops, key=lambda stop: abs(stop - float(thumb)))
+        assert tab.plotted() == computed(lesson, **{setting: nearest})
+        assert tab.query == {}
+    tab.page.mouse.up()
+    tab.settle(**{setting: thumb})
+    assert tab.query == {setting: thumb}
+    assert tab.plotted() == computed(lesson, **tab.query)
+
+
+def test_a_zoom_outlasts_a_new_value_until_it_is_reset(tab):
+    plot = tab.open("scalar").page.locator("[data-panel=gradient] .plot")
+
+    def shown():
+        return plot.evaluate("(plot) => [plot.layout.xaxis.range, plot.layout.yaxis.range]")
+
+    whole, box = shown(), plot.bounding_box()
+    tab.page.mouse.move(box["x"] + 200, box["y"] + 100)
+    tab.page.mouse.down()
+    tab.page.mouse.move(box["x"] + 400, box["y"] + 250, steps=5)
+    tab.page.mouse.up()
+    expect(tab.button("Reset zoom")).to_be_visible()
+    zoomed = shown()
+    nudge(tab, "scalar")
+    assert shown() == zoomed != whole
+    tab.button("Reset zoom").click()
+    assert shown() == whole
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_typed_value_is_taken_and_a_bad_one_is_explained(tab, lesson):
+    name, value = main_setting(lesson), other_value(lesson)
+    tab.open(lesson, **brief(lesson)).type_value(name, value)
+    before = tab.settle(**{name: f"{value:g}"}).plotted()
+    expect(tab.slider(name)).to_have_attribute("aria-valuetext", f"{value:g}")
+    tab.type_value(name, "1e9")
+    expect(tab.page.get_by_role("alert")).to_contain_text(f"{name} must be {specs_of(lesson)[name].allowed}")
+    assert tab.query[name] == f"{value:g}" and tab.plotted() == before
+
+
+def test_a_long_run_streams_and_can_be_stopped_resumed_and_replaced(tab, server):
+    tab.go("truncation", window=128, updates=10_000, seeds=20, seed=7)
+    stage, progress = tab.page.locator(".stage"), tab.page.get_by_role("progressbar", name="Progress")
+    tab.page.wait_for_selector(".stage[data-state=running] [data-panel=accuracy] .js-line")
+    tab.button("Stop").click()
+    expect(stage).to_have_attribute("data-state", "stopped")
+    assert server.status()["visitors_waiting"] == 0
+    assert 0 < progress.evaluate("(bar) => bar.value") < 1
+    assert any(tab.plotted()["accuracy"][0]["y"])
+
+    tab.button("Resume").click()
+    expect(stage).to_have_attribute("data-state", "running")
+    tab.button("Reset").click()
+    tab.settle(window=None)
+    assert server.status()["visitors_waiting"] == 0

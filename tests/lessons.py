@@ -1,0 +1,55 @@
+"""What the checks that run over every lesson need to know about one."""
+
+import json
+import runpy
+from functools import cache
+from unittest.mock import patch
+
+from rnnviz import figures
+from rnnviz.figures.board import encode
+from rnnviz.lessons import LESSONS
+from rnnviz.serving.scene import Scene
+from tests.servers import ROOT
+
+VIEWS = [(lesson, view) for lesson in LESSONS for view in figures.load(lesson).VIEWS]
+
+
+@cache
+def page_of(lesson):
+    with patch("rnnviz.ui.frame.show") as show:
+        runpy.run_path(str(ROOT / "pages" / f"{lesson}.py"))
+    return show.call_args.args[0]
+
+
+def main_setting(lesson):
+    return page_of(lesson).controls[0]
+
+
+def specs_of(lesson):
+    return figures.load(lesson).Settings.specs()
+
+
+def brief(lesson):
+    """Settings that make a training lesson quick, for checks that are not about what it learns."""
+    return {"updates": 20, "seeds": 2} if "updates" in specs_of(lesson) else {}
+
+
+def other_value(lesson):
+    """A value of the main setting that its slider can reach, other than the default."""
+    spec = specs_of(lesson)[main_setting(lesson)]
+    return round(spec.default - 5 * spec.step, 10) if spec.step else spec.stops[spec.stops.index(spec.default) - 2]
+
+
+def board_of(lesson, **query):
+    """The finished board for a URL's parameters, as the browser would get it."""
+    scene, problems = Scene.read(lesson, {name: str(value) for name, value in query.items()})
+    assert not problems
+    return json.loads(encode(scene.plan().run()))
+
+
+def charts_of(board):
+    return {panel["name"]: panel for panel in board["panels"] if panel["kind"] == "chart"}
+
+
+def numbers_of(traces):
+    return [{key: trace.get(key) for key in ("name", "x", "y", "z")} for trace in traces]
