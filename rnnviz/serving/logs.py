@@ -17,6 +17,14 @@ def log_failure(what: str, error: BaseException) -> None:
     log.error(f"{what} failed with {type(error).__name__}\n%s", frames.rstrip())
 
 
+def without_messages(record: logging.LogRecord) -> bool:
+    """A filter for another library's logger: an exception goes to `log_failure` instead."""
+    if record.exc_info and record.exc_info[1]:
+        log_failure("A request", record.exc_info[1])
+        return False
+    return True
+
+
 class Repeats(logging.Filter):
     """Lets each kind of message through once in a while, with a count of those left out."""
 
@@ -42,3 +50,5 @@ def log_to_stderr() -> None:
     handler.addFilter(Repeats())
     log.handlers = [handler]
     log.setLevel(logging.INFO)
+    for name in ("streamlit.error_util", "uvicorn.error"):  # where a page's and a route's exceptions end up
+        logging.getLogger(name).addFilter(without_messages)

@@ -26,7 +26,6 @@ def pool() -> Pool:
 
 def prepare_for_a_crowd() -> None:
     # The network thread gives up the GIL for each message, and by default waits 5 ms to get it back from a busy one.
-
     sys.setswitchinterval(0.0005)
     if sys.platform != "win32":
         import resource

@@ -13,7 +13,7 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from streamlit import runtime
+from streamlit import net_util, runtime
 
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.door import Door
@@ -70,9 +70,16 @@ async def _free_closed_tabs() -> None:
             gc.collect()  # a session's objects refer to each other
 
 
+def _never_look_up_own_address() -> None:
+    """Streamlit would ask two other hosts for it when a page of another site connects. No option turns that off."""
+    for name in ("get_internal_ip", "get_external_ip"):
+        setattr(net_util, name, lambda: None)
+
+
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     log_to_stderr()
+    _never_look_up_own_address()
     prepare_for_a_crowd()
     warm_up()
     visitors()
