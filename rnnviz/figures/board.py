@@ -32,6 +32,7 @@ class Table:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
+    records: Sequence[Sequence[str | float]]  # the same for a spreadsheet: a header, then numbers that it can read
     kind: str = "table"
 
 

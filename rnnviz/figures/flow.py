@@ -63,6 +63,18 @@ def share(value: float) -> str:
     return "–" if np.isnan(value) else f"{value:.3f}"
 
 
+def decay_table(settings: Settings, results: dict[str, Result]) -> Table:
+    header = ["cell", "reaches the first input", "kept per step", "mean forget gate"]
+    rows: list[list[str]] = []
+    records: list[list[str | float]] = [["cell", "log10 gradient at the first input", *header[2:]]]
+    for key, result in results.items():
+        name, first = line_name(key, settings.forget_bias), float(np.median(result.log10_input_gradient_by_seed[:, 0]))
+        rates = result.decay_per_step, result.mean_forget_gate
+        rows.append([swatch(CELL_COLOURS[key]) + name, from_log10(first, 3), *map(share, rates)])
+        records.append([name, first, *rates])
+    return Table("table", "How fast it fades", header, rows, records)
+
+
 def reach_board(settings: Settings, results: dict[str, Result]) -> Board:
     focus, t = flow.in_focus(settings), np.arange(1, settings.steps + 1)
     runs = {key: result.log10_input_gradient_by_seed for key, result in results.items()}
@@ -73,19 +85,9 @@ def reach_board(settings: Settings, results: dict[str, Result]) -> Board:
     if focus != "rnn" and settings.loss == "last":
         traces.append(line(f"{name}: {gate} gates alone", t, result.log10_cell_path, INK, 2.5, "dot", meta=None))
         drawn.append(result.log10_cell_path)
-    rows = [
-        [
-            swatch(CELL_COLOURS[key]) + line_name(key, settings.forget_bias),
-            from_log10(float(np.median(runs[key][:, 0])), 3),
-            share(each.decay_per_step),
-            share(each.mean_forget_gate),
-        ]
-        for key, each in results.items()
-    ]
+    table = decay_table(settings, results)
     x = count_axis("input t" + ", with the loss at the right-hand end" * (settings.loss == "last"), 1, settings.steps)
-    summary = "; ".join(
-        f"{line_name(key, settings.forget_bias)}: {row[1]}" for key, row in zip(runs, rows, strict=True)
-    )
+    summary = "; ".join(f"{record[0]}: {row[1]}" for record, row in zip(table.records[1:], table.rows, strict=True))
     chart = Chart(
         "gradient",
         "Gradient that reaches each input",
@@ -93,8 +95,6 @@ def reach_board(settings: Settings, results: dict[str, Result]) -> Board:
         traces,
         fitted_frame(x, "‖∂loss/∂x<sub>t</sub>‖", drawn, "right"),
     )
-    header = ["cell", "reaches the first input", "kept per step", "mean forget gate"]
-    table = Table("table", "How fast it fades", header, rows)
     note = seeds_note(runs.values()) + " A GRU's update gate stands in for the forget gate."
     if len(runs[focus]) > 1:
         note += " The dotted line and the last two columns are of the first seed."
@@ -134,7 +134,12 @@ def course_table(computed: dict[course.FlowLine, Array]) -> Table:
         ]
         for index, steps in enumerate(course.FLOW_STEPS)
     ]
-    return Table("table", "The course's table: computed here, <small>and as printed</small>", header, rows)
+    records: list[list[str | float]] = [["cell", "T", "computed", "printed"]] + [
+        [line_name("biased" if bias else cell, bias), steps, 10 ** computed[cell, bias][0, index], printed[index]]
+        for (cell, bias), printed in course.FLOW.items()
+        for index, steps in enumerate(course.FLOW_STEPS)
+    ]
+    return Table("table", "The course's table: computed here, <small>and as printed</small>", header, rows, records)
 
 
 def length_plan(settings: Settings) -> Plan[Board]:

@@ -1,6 +1,6 @@
 // A small table of numbers.
 
-import { element, plainText, setHtml } from "./dom.js";
+import { element, setHtml } from "./dom.js";
 import { saveMenu } from "./save.js";
 
 export class Table {
@@ -20,6 +20,6 @@ export class Table {
   }
 
   rows() {
-    return [this.panel.header, ...this.panel.rows].map((row) => row.map(plainText));
+    return this.panel.records;
   }
 }

@@ -48,7 +48,9 @@ def test_the_cell_diagram_and_a_table_save_too(tab):
     assert shown in "".join(ElementTree.fromstring(save(tab, "diagram", "SVG")).itertext())
     assert f"{float(dict(rows_of(save(tab, 'diagram', 'CSV')))['forget']):.2f}" == shown
     rows = rows_of(save(tab.open("flow"), "table", "CSV"))
-    assert rows[1][0] == "RNN" and float(rows[1][1]) == 5.47e-29
+    assert rows[1][0] == "RNN" and f"{10 ** float(rows[1][1]):.2e}" == "5.47e-29"
+    _, *rows = rows_of(save(tab.open("flow", view="length"), "table", "CSV"))
+    assert len(rows) == 15 and all(f"{float(computed):.2e}" == printed for _, _, computed, printed in rows)
 
 
 def test_text_in_a_csv_stays_text(tab):
