@@ -14,6 +14,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 from streamlit import net_util, runtime
+from streamlit.runtime.state import SessionState
 
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.door import Door
@@ -59,6 +60,15 @@ async def _status(request: Request) -> Response:
     )
 
 
+def _close(visitor: str) -> None:
+    """Streamlit's sending loop holds on to the last session that it served, even a closed one. So empty it too."""
+    info = runtime.get_instance()._session_mgr.get_session_info(visitor)
+    runtime.get_instance().close_session(visitor)
+    if info:
+        info.session._session_state = SessionState()
+        info.session._fragment_storage.clear()
+
+
 async def _free_closed_tabs() -> None:
     """Left to itself, Streamlit keeps a closed tab's state and uploads until some other tab closes."""
     lifetime = max(st.get_option("server.disconnectedSessionTTL"), 1)
@@ -66,7 +76,7 @@ async def _free_closed_tabs() -> None:
         await asyncio.sleep(lifetime / 6)
         if gone := visitors().forget_gone(lifetime / 2):
             for visitor in gone:
-                runtime.get_instance().close_session(visitor)
+                _close(visitor)
             gc.collect()  # a session's objects refer to each other
 
 
