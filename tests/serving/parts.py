@@ -1,0 +1,59 @@
+"""Stand-ins for work and for time, so that the order of events is the test's to choose."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rnnviz.experiments.plan import by_seed
+
+PATIENCE = 60  # seconds after which a test that hangs fails instead
+LONG = 100.0  # a cost far above a slider's
+
+
+@dataclass(frozen=True)
+class Work:
+    """Notes its name in `diary` for each chunk, and calls `during[n]` inside the nth."""
+
+    name: str
+    diary: list = field(default_factory=list, compare=False)
+    chunks: int = 1
+    cost: float = 0.1
+    size: int = 0
+    private: bool = False
+    during: dict[int, Callable] = field(default_factory=dict, compare=False)
+
+    def compute(self):
+        for chunk in range(1, self.chunks + 1):
+            self.diary.append(self.name)
+            self.during.get(chunk, lambda: None)()
+            yield chunk / self.chunks, Value(self.name, bytes(self.size))
+
+
+@dataclass
+class Value:
+    name: str
+    ballast: bytes
+
+
+def plan(*parts):
+    """The first part makes the first result."""
+    return by_seed(parts)
+
+
+def finish(pool, *tickets):
+    """Let the workers start, and wait for these tickets."""
+    pool.open_for_kernels()
+    for ticket in tickets:
+        assert ticket.all_in.wait(PATIENCE)
+
+
+def compute(pool, visitor, *parts):
+    ticket = pool.submit(visitor, plan(*parts))
+    finish(pool, ticket)
+    return ticket
+
+
+class Clock:
+    now = 0.0
+
+    def __call__(self):
+        return self.now

@@ -1,0 +1,116 @@
+"""What a visitor is told while the pool works."""
+
+import threading
+
+import pytest
+
+from rnnviz.experiments.plan import Plan
+from rnnviz.figures.board import Board
+from rnnviz.serving.scene import Scene
+from rnnviz.ui import watch
+from tests.serving.parts import LONG, PATIENCE, Work, finish, plan
+
+
+class Gate:
+    """Holds a worker inside a chunk."""
+
+    def __init__(self):
+        self.reached, self.opened = threading.Event(), threading.Event()
+
+    def __call__(self):
+        self.reached.set()
+        self.opened.wait(PATIENCE)
+
+    def hold(self, pool):
+        pool.open_for_kernels()
+        assert self.reached.wait(PATIENCE)
+
+
+@pytest.fixture
+def gate(pool):
+    gate = Gate()
+    yield gate
+    gate.opened.set()
+
+
+@pytest.fixture
+def pool(new_pool, monkeypatch):
+    pool = new_pool(queue=1)
+    monkeypatch.setattr(watch, "pool", lambda: pool)
+    monkeypatch.setattr(watch, "_wait", lambda event, seconds: None)
+    return pool
+
+
+def watching(*parts):
+    """Its board's sentence is the names of the parts that are in."""
+    boards = plan(*parts).then(lambda values: Board([], "", "".join(value.name for value in values)))
+    watched = watch.Watch(Scene.opening("clipping"), boards)
+    watched.ask()
+    return watched
+
+
+def told(watched):
+    status, board = watched.news()
+    return status["state"], status.get("text"), board and board.sentence
+
+
+def test_a_page_says_that_the_kernels_are_not_ready(pool):
+    state, text, _ = told(watching(Work("a")))
+    assert state == "waiting"
+    assert text.startswith("Preparing the training code")
+
+
+def test_a_visitor_sees_that_they_wait_and_then_their_result(pool, gate):
+    pool.submit("other", plan(Work("long", cost=LONG, during={1: gate})))
+    gate.hold(pool)
+    watched = watching(Work("a"))
+    assert told(watched) == ("waiting", "Waiting for a turn, among 2 visitors", None)
+    gate.opened.set()
+    finish(pool, watched.ticket)
+    assert told(watched) == ("done", None, "a")
+
+
+def test_the_page_counts_the_runs_that_are_in_and_sends_each_board_once(pool, gate):
+    watched = watching(Work("a"), Work("b"), Work("c", during={1: gate}))
+    gate.hold(pool)
+    assert told(watched) == ("more", "2 of 3 runs in", "ab")
+    assert told(watched) == ("more", "2 of 3 runs in", None)
+
+
+def test_a_busy_page_asks_again_by_itself(pool):
+    other = pool.submit("other", plan(Work("first in line")))
+    watched = watching(Work("a"))
+    status, _ = watched.news()
+    assert status["state"] == "busy"
+    assert status["poll"] > 0
+    finish(pool, other)
+    watched.news()
+    finish(pool, *filter(None, [watched.ticket]))
+    assert watched.board().sentence == "a"
+
+
+def test_a_stopped_run_resumes_where_it_was(pool, gate, diary):
+    watched = watching(Work("a", diary, chunks=4, during={2: gate}))
+    gate.hold(pool)
+    watched.stop()
+    gate.opened.set()
+    finish(pool, pool.submit("other", plan(Work("b", diary))))
+    assert told(watched)[0] == "stopped"
+    watched.ask()
+    finish(pool, watched.ticket)
+    assert "".join(diary) == "aabaa"
+
+
+def test_too_much_work_is_refused_for_good(pool):
+    status, _ = watching(Work("a", cost=1000)).news()
+    assert status["state"] == "refused"
+    assert "Lower seeds" in status["text"]
+    assert "poll" not in status
+
+
+def test_a_failure_in_the_pool_or_in_drawing_is_a_sentence(pool):
+    watched = watching(Work("a", during={1: lambda: 1 / 0}))
+    finish(pool, watched.ticket)
+    assert told(watched) == ("refused", watch.FAILED, None)
+    undrawable = watch.Watch(watched.scene, Plan((), lambda values: 1 / 0))
+    assert told(undrawable) == ("refused", watch.FAILED, None)
