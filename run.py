@@ -2,6 +2,9 @@
 
 python run.py [ARGUMENTS]        the `rnnviz` command; with none, serve the app
 python run.py test [ARGUMENTS]   pytest
+
+On Linux, torch comes from PyTorch's index of CPU builds, unless pip's settings name a source of their own
+(index-url, extra-index-url, find-links or no-index, in a pip.conf or a PIP_ variable). Then only pip's are asked.
 """
 
 import os
@@ -13,6 +16,7 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = str(ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+SOURCE_SETTINGS = {"index-url", "extra-index-url", "find-links", "no-index"}
 
 
 def say(message: str) -> None:
@@ -38,6 +42,12 @@ def environment_works() -> bool:
         return False
 
 
+def pip_has_its_own_source() -> bool:
+    listed = subprocess.run([PYTHON, "-m", "pip", "config", "list"], capture_output=True, text=True, errors="replace")
+    names = (line.partition("=")[0].rpartition(".")[2] for line in listed.stdout.splitlines())  # section.name='value'
+    return not SOURCE_SETTINGS.isdisjoint(names)
+
+
 def install_cpu_torch(requirements: str) -> None:
     """On Linux, PyPI's torch brings several GB of CUDA, which rnnviz never uses."""
     torch = next(line for line in requirements.splitlines() if line.startswith("torch")).partition("#")[0]
@@ -56,7 +66,7 @@ def set_up(extras: str) -> None:
         return
     say(f"Installing into {ENVIRONMENT}. The first time takes a few minutes.")
     receipt.unlink(missing_ok=True)
-    if sys.platform == "linux":
+    if sys.platform == "linux" and not pip_has_its_own_source():
         install_cpu_torch(requirements)
     if not pip_install("--editable", f".{extras}"):
         sys.exit("The installation failed; pip gives the reason above. Run this again once that is mended.")
