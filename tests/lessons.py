@@ -6,6 +6,7 @@ from functools import cache
 from unittest.mock import patch
 
 from rnnviz import figures
+from rnnviz.experiments.settings import spelled
 from rnnviz.figures.board import encode
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
@@ -38,6 +39,24 @@ def other_value(lesson):
     """A value of the main setting that its slider can reach, other than the default."""
     spec = specs_of(lesson)[main_setting(lesson)]
     return round(spec.default - 5 * spec.step, 10) if spec.step else spec.stops[spec.stops.index(spec.default) - 2]
+
+
+def ends_of(spec):
+    """Both ends of a control, or each of its choices."""
+    if spec.kind == "choice":
+        return list(spec.choices)
+    if spec.kind == "text":
+        return ["", "<b>é\n", "a" * spec.high]
+    stops = [stop for stop in spec.stops if stop is not None]
+    return [spec.low, stops[-1] if stops else spec.high] + [None] * bool(spec.none)
+
+
+def extremes(lesson):
+    """Each setting at each of its ends, with training kept brief."""
+    for name, spec in specs_of(lesson).items():
+        for value in ends_of(spec):
+            if name not in ("updates", "seeds") or value == spec.low:
+                yield brief(lesson) | {name: spelled(value)}
 
 
 def board_of(lesson, **query):

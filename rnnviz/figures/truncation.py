@@ -19,6 +19,7 @@ __all__ = ["VIEWS", "Settings"]
 
 SWEEP_WINDOWS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32)
 MAP_LAGS = (1, 2, 3, 4, 6, 8, 12, 16)
+FILLING = "Each result is a network trained from scratch. They appear as they finish."
 Scores = dict[tuple[int, int], Array]  # (window, lag): the final accuracy of each finished run
 
 
@@ -100,7 +101,7 @@ def training_board(settings: Settings, result: Result) -> Board:
 
 def sweep_sentence(lag: int, accuracy: dict[int, float], complete: bool) -> str:
     if not complete:
-        return "Each point is a network trained from scratch. They appear as they finish."
+        return FILLING
     opening = (
         f"At a window equal to the lag, accuracy is <b>{accuracy[lag]:.2f}</b>; "
         f"one step longer, <b>{accuracy[lag + 1]:.2f}</b>."
@@ -179,6 +180,7 @@ def map_plan(settings: Settings) -> Plan[Board]:
             f"{(known & linked).sum()}</b> networks there reach 0.9. Left of it, "
             f"<b>{(learned & ~linked).sum()} of {(known & ~linked).sum()}</b>."
         )
+        sentence = sentence if known.any() else FILLING
         note = "Each cell is the median of the seeds that are in, over the last 100 windows."
         chart = Chart("map", "Accuracy for each window and lag", sentence, [heatmap], layout)
         return Board([chart], '"map" 1fr / 1fr', sentence, note, worked(settings))

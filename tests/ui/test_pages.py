@@ -1,0 +1,71 @@
+"""Each page, run by Streamlit without a browser."""
+
+import json
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from rnnviz.lessons import LESSONS
+from tests.lessons import board_of, brief, extremes, main_setting, other_value, page_of
+from tests.servers import ROOT
+
+
+def message_of(app):
+    assert not app.exception
+    return json.loads(app.get("bidi_component")[0].proto.bytes)
+
+
+def finished(app):
+    """The board, after asking for news as the browser would."""
+    while (message := message_of(app))["status"]["state"] != "done":
+        assert message["status"]["poll"] >= 0
+        app.run()
+    return message["board"]
+
+
+def opened(lesson, **query):
+    app = AppTest.from_file(str(ROOT / "pages" / f"{lesson}.py"), default_timeout=120)
+    app.query_params.update({name: str(value) for name, value in query.items()})
+    return app.run()
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_page_opens_on_its_question_and_a_result(lesson):
+    app = opened(lesson)
+    assert finished(app) == board_of(lesson)
+    assert app.title[0].value == LESSONS[lesson].question and not app.warning
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_page_works_at_each_end_of_each_setting(lesson):
+    for query in extremes(lesson):
+        app = opened(lesson, **query)
+        assert finished(app) == board_of(lesson, **query)
+        app.session_state["more"] = True
+        assert not app.run().exception and not app.warning
+        assert any(box.label == "Seed" for box in app.number_input)
+
+
+@pytest.mark.parametrize("bad", ["many", "nan", "-1", "9999999999", ""])
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_bad_value_in_a_link_is_named_and_the_rest_is_kept(lesson, bad):
+    good = {main_setting(lesson): other_value(lesson), **brief(lesson)}
+    app = opened(lesson, seed=bad, **good)
+    assert "seed must be a whole number from 0 to 4,000,000,000" in app.warning[0].value
+    assert finished(app) == board_of(lesson, **good)
+
+
+def test_too_much_work_together_is_named_on_a_page_that_still_works():
+    app = opened("truncation", window=128, updates=100_000, seeds=100, lag=2)
+    assert "window × updates × seeds is 1,280,000,000, and the limit is 30,000,000" in app.warning[0].value
+    assert finished(app) == board_of("truncation", lag=2)
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_source_that_ran_is_shown_on_request(lesson):
+    app = opened(lesson, **brief(lesson))
+    assert not app.code
+    app.session_state["source"] = True
+    shown = [block.value for block in app.run().code]
+    names = [function.__name__ for function in page_of(lesson).source]
+    assert all(f"def {name}(" in text for name, text in zip(names, shown, strict=True))
