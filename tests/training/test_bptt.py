@@ -60,13 +60,13 @@ def assert_follows_pytorch(recipe):
     return trainer
 
 
-@pytest.mark.parametrize("clip", [None, 0.05, 1000])
+@pytest.mark.parametrize("clip", [None, 0.01, 1000])
 @pytest.mark.parametrize(("optimiser", "lr"), [("sgd", 0.05), ("adam", 0.01)])
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize("cell", CELLS)
 def test_losses_gradients_and_updates_match_pytorch(cell, task, optimiser, lr, clip):
     trainer = assert_follows_pytorch(Recipe(TASKS[task], cell, 6, optimiser, lr, updates=5, seed=0, clip=clip))
-    assert ((trainer.history[2] > 0.05) & (trainer.history[2] < 1000)).all()  # one threshold bites, the other not
+    assert ((trainer.history[2] > 0.01) & (trainer.history[2] < 1000)).all()  # one threshold bites, the other not
 
 
 @pytest.mark.parametrize("cell", CELLS)

@@ -1,0 +1,83 @@
+import dataclasses
+import json
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import torch
+
+import rnnviz
+from rnnviz import experiments
+from rnnviz.lessons import LESSONS
+from tests.servers import ROOT
+
+SEEDED = [lesson for lesson in LESSONS if "seeds" in experiments.load(lesson).Settings.specs()]
+
+
+def run(lesson, **given):
+    specs = experiments.load(lesson).Settings.specs()
+    brief = {name: value for name, value in {"updates": 30, "seeds": 2}.items() if name in specs}
+    return rnnviz.run(lesson, **brief | given)
+
+
+def fresh_process(code, *arguments, **environment):
+    command = [sys.executable, "-c", code, *arguments]
+    return subprocess.run(command, cwd=ROOT, env=os.environ | environment, check=True, stdout=subprocess.PIPE).stdout
+
+
+def test_importing_loads_nothing_heavy_and_scalar_needs_no_pytorch_and_no_plotting():
+    code = "import sys, rnnviz; print(*sys.modules); rnnviz.run('scalar'); print(*sys.modules)"
+    imported, ran = (set(line.split()) for line in fresh_process(code).decode().splitlines())
+    assert "rnnviz" in imported and "numba" not in imported
+    assert not ran & {"streamlit", "torch", "plotly"}
+
+
+def test_a_fresh_process_gives_the_same_bits():
+    """Clipping runs in full: it is chaotic enough to turn one different bit into another curve."""
+    cases = {lesson: {"seeds": 1} if lesson in SEEDED else {} for lesson in LESSONS}
+    code = (
+        "import json, pickle, sys, rnnviz\n"
+        "results = [vars(rnnviz.run(name, **given)) for name, given in json.loads(sys.argv[1]).items()]\n"
+        "assert 'streamlit' not in sys.modules\n"
+        "pickle.dump(results, sys.stdout.buffer)"
+    )
+    there = pickle.loads(fresh_process(code, json.dumps(cases), PYTHONHASHSEED="1", OPENBLAS_NUM_THREADS="2"))
+    np.testing.assert_equal(there, [vars(rnnviz.run(name, **given)) for name, given in cases.items()])
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_threads_do_not_disturb_each_other_or_the_global_generators(lesson):
+    before = torch.get_rng_state().numpy(), np.random.get_state()
+    alone = [vars(run(lesson, seed=seed)) for seed in range(4)]
+    with ThreadPoolExecutor(4) as pool:
+        np.testing.assert_equal(list(pool.map(lambda seed: vars(run(lesson, seed=seed)), range(4))), alone)
+    np.testing.assert_equal((torch.get_rng_state().numpy(), np.random.get_state()), before)
+    with pytest.raises(AssertionError):
+        np.testing.assert_equal(alone[0], alone[1])
+
+
+@pytest.mark.parametrize("lesson", SEEDED)
+def test_runs_are_counted_up_from_the_seed(lesson):
+    field = "log10_input_gradient_by_seed" if lesson == "flow" else "loss"
+    three, last = (getattr(run(lesson, seed=seed, seeds=seeds), field) for seed, seeds in ((4, 3), (6, 1)))
+    np.testing.assert_array_equal(three[2:], last)
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_result_is_frozen(lesson):
+    result = run(lesson)
+    name = dataclasses.fields(result)[0].name
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        setattr(result, name, None)
+    with pytest.raises(ValueError, match="read-only"):
+        getattr(result, name)[0] = 0
+
+
+@pytest.mark.parametrize("name", ["nope", "", "settings", "../cli", None, ["scalar"]])
+def test_an_unknown_experiment_is_refused_with_the_choices(name):
+    with pytest.raises(ValueError, match="There is no experiment .* Choose from scalar, flow,"):
+        rnnviz.run(name)
