@@ -44,7 +44,8 @@ class Server:
         deadline = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError):
-                if self.status()["warm"] or not warm:
+                fetch(f"{self.url}/_stcore/health", timeout=10).close()
+                if not warm or self.status()["warm"]:
                     return
             time.sleep(0.1)
         raise RuntimeError(f"The server did not come up:\n{self.log()}")

@@ -1,0 +1,136 @@
+"""What a visitor feels: the time from a slider to its chart, frame rates, and the server's memory.
+
+    python -m benchmarks.browser
+
+The baseline is the same change of one chart through `st.plotly_chart`. Exits with 1 if a figure misses its target.
+"""
+
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import psutil
+from playwright.sync_api import Page
+
+from rnnviz.lessons import LESSONS
+from tests.browser.tab import Tab
+from tests.lessons import main_setting
+from tests.servers import chromium, serving
+
+MOVES = 11
+TARGETS_MS = {"scalar": 250, "flow": 250, "clipping": 600, "truncation": 600, "gates": 1000}
+# Milliseconds from the last key press, or from the navigation, to the end of the frame that shows a first finished run.
+STOPWATCH = """
+let [began, before] = [0, undefined];
+const shown = () => {
+  const stage = document.querySelector(".stage");
+  if (stage) return ["more", "done"].includes(stage.dataset.state) ? stage.dataset.query : before;
+  return document.querySelector(".js-plotly-plot")?.data?.[0].name;
+};
+addEventListener("keydown", () => ([began, before, window.taken] = [performance.now(), shown(), 0]), true);
+const look = () => {
+  if (shown() !== undefined && shown() !== before) {
+    before = shown();
+    setTimeout(() => (window.taken = performance.now() - began));
+  }
+  requestAnimationFrame(look);
+};
+look();
+"""
+# How many painted frames a second show other text in an element than the frame before.
+RATE = """([selector, seconds]) => (window.rate = new Promise((done) => {
+  let [began, text, changes] = [performance.now(), null, -1];
+  const look = () => {
+    const [now, passed] = [document.querySelector(selector).textContent, (performance.now() - began) / 1000];
+    [changes, text] = [changes + (now !== text), now];
+    passed < seconds ? requestAnimationFrame(look) : done(changes / passed);
+  };
+  look();
+})) && null"""
+
+
+def milliseconds(page: Page) -> float:
+    return float(page.wait_for_function("window.taken", polling=50).json_value())
+
+
+def key_to_chart(tab: Tab, slider: str, start: int = 0) -> float:
+    """The median over values not seen before, after `start` stops to the right."""
+    thumb, times = tab.page.locator(slider), []
+    for _ in range(start):
+        thumb.press("ArrowRight")
+    for _ in range(MOVES):
+        time.sleep(2)  # as a lecturer pauses
+        thumb.press("ArrowLeft" if not start else "ArrowRight")
+        times.append(milliseconds(tab.page))
+    return median(times)
+
+
+def drag_rate(tab: Tab, lesson: str, setting: str) -> float:
+    with tab.page.expect_response(f"**/stops/{lesson}/{setting}?*"):
+        tab.open(lesson)
+    time.sleep(1)
+    drag_to, began = tab.grab(setting), time.monotonic()
+    tab.page.evaluate(RATE, [".sentence", 4])
+    while (passed := time.monotonic() - began) < 4:
+        drag_to(0.02 + 0.96 * abs(passed % 2 - 1))  # from end to end each second
+    tab.page.mouse.up()
+    return float(tab.page.evaluate("rate"))
+
+
+def playback_rate(tab: Tab, button: str, selector: str, seconds: float) -> float:
+    tab.open("gates", sequence="c" + "." * 98 + "?")
+    tab.page.get_by_label("Speed").select_option("fast")
+    tab.page.emulate_media(reduced_motion="no-preference")
+    tab.button(button).click()
+    tab.page.evaluate(RATE, [selector, seconds])
+    rate = float(tab.page.evaluate("rate"))
+    tab.page.emulate_media(reduced_motion="reduce")
+    return rate
+
+
+def report(name: str, value: float, unit: str, most: float | None = None, least: float | None = None) -> bool:
+    held = (most is None or value <= most) and (least is None or value >= least)
+    target = f"at most {most}" if most else f"at least {least}" if least else ""
+    print(f"{name:<52}{value:>7.0f} {unit:<5}{target}{'' if held else '  MISSED'}", flush=True)
+    return held
+
+
+def main() -> int:
+    held = []
+    with chromium() as browser:
+        plain = (sys.executable, "-m", "streamlit", "run", "plain_chart.py", "--server.port")
+        local = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1", "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false"}
+        with serving(plain, Path(__file__).parent, warm=False, **local) as server:
+            tab = Tab(browser, server.url)
+            tab.page.add_init_script(STOPWATCH)
+            milliseconds(tab.go("").page)
+            report("Baseline: slider to three st.plotly_chart", key_to_chart(tab, "input[type=range]"), "ms")
+            tab.context.close()
+        with serving() as server:
+            tab = Tab(browser, server.url)
+            tab.page.add_init_script(STOPWATCH)
+            for lesson in LESSONS:
+                tab.open(lesson)
+                slider = f".st-key-control-{main_setting(lesson)} input[type=range]"
+                taken = key_to_chart(tab, slider, start=int(lesson == "truncation"))
+                held.append(report(f"{lesson}: slider to first finished result", taken, "ms", TARGETS_MS.get(lesson)))
+            tab.open("scalar")
+            tab.page.get_by_role("link", name=LESSONS["gates"].label).press("Enter")
+            held.append(report("gates: from its link to the first heatmap", milliseconds(tab.page), "ms", 1000))
+            report("gates: a whole page load", milliseconds(tab.go("gates").page), "ms")
+            for lesson in LESSONS.values():
+                for setting in lesson.live:
+                    rate = drag_rate(tab, lesson.name, setting)
+                    held.append(report(f"{lesson.name}: dragging {setting}", rate, "fps", least=20))
+            rate = playback_rate(tab, "Play", "[data-panel=diagram] h2", 2)
+            held.append(report("gates: playing the steps", rate, "fps", least=20))
+            rate = playback_rate(tab, "Replay training", ".age", 0.8)
+            held.append(report("gates: replaying the training", rate, "fps", least=20))
+            memory = psutil.Process(server.process.pid).memory_info().rss / 1e6
+            held.append(report("Server memory after all of this", memory, "MB", 700))
+    return int(not all(held))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
