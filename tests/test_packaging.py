@@ -52,8 +52,6 @@ def from_wheel(source, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def from_git(source, tmp_path_factory):
-    if not shutil.which("git"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Installing from a git URL needs git.")
     git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgSign=false"]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     for command in (["init"], ["add", "."], ["commit", "--message=rnnviz"]):

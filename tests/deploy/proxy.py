@@ -11,8 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import pytest
-
 from tests.servers import ROOT, free_port
 
 TEMPLATE = ROOT / "deploy" / "nginx.conf.template"
@@ -43,8 +41,7 @@ http {
 
 def program(name):
     path = shutil.which(name) or shutil.which(name, path="/usr/sbin")
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"The tests of the replicas need {name} on PATH.")
+    assert path, f"The tests of the replicas need {name} on PATH. To do without: --ignore tests/deploy"
     return path
 
 

@@ -39,7 +39,6 @@ def test_the_pinned_torch_is_the_cpu_build():
     assert [name for name in pins() if name.startswith(("nvidia", "cuda", "triton"))] == []
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="Other processors have one target")
 @pytest.mark.parametrize(
     ("missing", "target"), [("avx512f", "x86-64-v3"), ("avx2", "generic"), ("fma", "generic"), ("bmi2", "generic")]
 )
@@ -47,7 +46,8 @@ def test_a_processor_gets_no_instruction_that_it_lacks(missing, target):
     from llvmlite.binding import get_host_cpu_features
 
     known_to_llvm = set(get_host_cpu_features())
-    assert entrypoint.best_target(known_to_llvm - {missing}) == target
+    expected = target if platform.machine() == "x86_64" else "generic"
+    assert entrypoint.best_target(known_to_llvm - {missing}) == expected
 
 
 def test_a_processor_of_unknown_features_gets_generic_code():
