@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import intrinsic
 from platformdirs import user_cache_path
+
+from rnnviz.arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,3 +44,17 @@ def kernel(function: Function) -> Function:
         return cast(Function, numba.njit(nogil=True, cache=CACHE_FOLDER is not None, **OPTIONS)(function))
     finally:
         config.CACHE_DIR = callers_folder
+
+
+def _borrowed(typing_context: Any, array_type: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(array_type)(context, builder, arguments[0])
+        array.meminfo = array.meminfo.type(None)
+        return array._getvalue()
+
+    return array_type(array_type), generate
+
+
+# In a kernel: the same array with no reference count, which each slice of it would otherwise raise and lower.
+# Only for an array that the Python caller holds until the kernel returns.
+borrowed: Callable[[Array], Array] = intrinsic(_borrowed)

@@ -57,7 +57,10 @@ def forward(cell: int, weights: Array, x: Array, tape: Tape) -> None:
 
 @kernel
 def step_back(cell: int, weights: Array, tape: Tape, t: int, d_h: Array, d_c: Array, d_a: Array, d_z: Array) -> None:
-    """Carry d_h[n] and d_c[n] back across step t, leaving that step's d_a[R·B] and d_z[C·B]."""
+    """Carry d_h[n] and d_c[n] back across step t, leaving that step's d_a[R·B] and d_z[C·B].
+
+    `weights` may be W_hh alone, and d_z is then the h rows alone.
+    """
     n = d_h.size
     if cell == LSTM:
         lstm.backward(tape.gates[t].ravel(), tape.c[t].ravel(), tape.c[t + 1].ravel(), d_h, d_c, d_a)

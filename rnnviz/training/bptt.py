@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rnnviz.arrays import Array
-from rnnviz.cells.compiled import kernel
+from rnnviz.cells.compiled import borrowed, kernel
 from rnnviz.cells.products import add_to, multiply, sum_of_outer_products
 from rnnviz.cells.unroll import Tape, forward, step_back
 from rnnviz.cells.weights import GRU
@@ -42,7 +42,9 @@ def backward(
     scored = count_scored(targets.ravel())
     weight = 1 / scored if rules.average else 1.0
     y, d_y = np.empty((outputs, batch), np.float32), np.zeros((steps, outputs, batch), np.float32)
-    d_z, d_read = np.empty(tape.z[0].size, np.float32), np.empty((hidden + 1) * batch, np.float32)
+    d_z, d_read = np.empty(hidden * batch, np.float32), np.empty((hidden + 1) * batch, np.float32)
+    rows = len(model.weights)
+    w_hh = model.vector[: hidden * rows].reshape(hidden, rows).T  # training needs no gradient for the inputs
     # Truncation is this line: no gradient arrives from later windows.
     d_h, d_c = np.zeros(hidden * batch, np.float32), np.zeros(hidden * batch, np.float32)
     loss, right, first_scored = 0.0, 0, steps
@@ -57,11 +59,12 @@ def backward(
                 loss += squared_error(y, targets[t], weight, d_y[t])
             multiply(model.head.T, d_y[t].ravel(), d_read)
             add_to(d_h, d_read)
-        step_back(rules.cell, model.weights, tape, t, d_h, d_c, d_a[t].ravel(), d_z)
+        step_back(rules.cell, w_hh, tape, t, d_h, d_c, d_a[t].ravel(), d_z)
         for j in range(d_h.size):
             d_h[j], d_c[j] = flush(d_h[j]), flush(d_c[j])
     # Every step used the same W, so its gradient is a sum over steps: Σ_t d_a_t·z_tᵀ. The head's likewise.
-    sum_of_outer_products(tape.z[:steps], d_a, gradient.weights.T)
+    d_weights = gradient.vector[: model.weights.size].reshape(-1, rows)
+    sum_of_outer_products(tape.z[:steps], d_a, d_weights)
     d_head = np.empty((outputs, tape.z.shape[1]), np.float32)
     sum_of_outer_products(d_y[first_scored:], tape.z[first_scored + 1 :], d_head)
     for k in range(outputs):
@@ -80,13 +83,16 @@ def train_windows(
     gradient: Parameters,
     moments: tuple[Array, Array],  # Adam's running means
     tape: Tape,
+    d_a: Array,  # [T, R, B]  room for the backward pass
     x: Array,  # [updates, T, I, B]
     targets: Array,  # [updates, T, B]
     history: Array,  # [3, all updates]  loss, accuracy, raw gradient norm
     done: int,  # updates before these
 ) -> int:
     """One update for each window. Returns how many were made, which is fewer if the run died."""
-    d_a = np.empty_like(tape.gates)
+    model = Parameters(borrowed(model.vector), borrowed(model.weights), borrowed(model.head))
+    tape, d_a = Tape(borrowed(tape.z), borrowed(tape.gates), borrowed(tape.c)), borrowed(d_a)
+    x, targets = borrowed(x), borrowed(targets)
     _, hidden, batch = tape.c.shape
     for update in range(len(x)):
         forward(rules.cell, model.weights, x[update], tape)

@@ -105,8 +105,9 @@ class Trainer:
         tape = blank_tape(self.model.weights, inputs, steps, batch)  # made anew, so that a paused run holds little
         hidden = len(self.h)
         tape.z[0, :hidden], tape.c[0] = self.h, self.c
+        d_a = aligned_zeros(tape.gates.shape, np.float32)
         made = train_windows(
-            self.rules, self.model, self.gradient, self.moments, tape, x, targets, self.history, self.done
+            self.rules, self.model, self.gradient, self.moments, tape, d_a, x, targets, self.history, self.done
         )
         self.h[:], self.c[:] = tape.z[0, :hidden], tape.c[0]
         self.done += made
