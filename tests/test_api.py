@@ -29,11 +29,10 @@ def fresh_process(code, *arguments, **environment):
     return subprocess.run(command, cwd=ROOT, env=os.environ | environment, check=True, stdout=subprocess.PIPE).stdout
 
 
-def test_importing_loads_nothing_heavy_and_scalar_needs_no_pytorch_and_no_plotting():
-    code = "import sys, rnnviz; print(*sys.modules); rnnviz.run('scalar'); print(*sys.modules)"
-    imported, ran = (set(line.split()) for line in fresh_process(code).decode().splitlines())
-    assert "rnnviz" in imported and "numba" not in imported
-    assert not ran & {"streamlit", "torch", "plotly"}
+def test_importing_and_running_scalar_load_nothing_heavy():
+    code = "import sys, rnnviz; rnnviz.run('scalar'); print(*sys.modules)"
+    loaded = set(fresh_process(code).decode().split())
+    assert loaded & {"rnnviz", "streamlit", "torch", "numba", "plotly"} == {"rnnviz"}
 
 
 def test_a_fresh_process_gives_the_same_bits():

@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rnnviz.arrays import Array, padded
-from rnnviz.training.trainer import Run
+
+if TYPE_CHECKING:  # it loads Numba, which `scalar` does without
+    from rnnviz.training.trainer import Run
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +26,7 @@ class BaseResult(ABC):
         """The numbers as one table, by column."""
 
 
-def stacked(runs: Sequence[Run], curve: str, updates: int) -> Array:
+def stacked(runs: Sequence["Run"], curve: str, updates: int) -> Array:
     """One curve of each run as [run, update], NaN past the run's last update."""
     return padded([getattr(run, curve) for run in runs], updates)
 
