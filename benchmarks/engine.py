@@ -10,6 +10,7 @@ import platform
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 
 import torch
@@ -21,7 +22,8 @@ WINDOWS = (2, 4, 8, 16)
 Work = Callable[[], object]
 
 
-def plain_truncation(window: int, lag: int = 4, updates: int = 1200) -> None:
+def plain_truncation(window: int, each_step: bool, lag: int = 4, updates: int = 1200) -> None:
+    """The head and the loss are taken at each step, or else once for the whole window, which is faster."""
     cell, head = nn.LSTMCell(4, 64), nn.Linear(64, 4)
     optimiser = torch.optim.Adam([*cell.parameters(), *head.parameters()], lr=0.01)
     stream = torch.randint(4, (lag + updates * window, 1))
@@ -32,7 +34,11 @@ def plain_truncation(window: int, lag: int = 4, updates: int = 1200) -> None:
         for t in range(start, start + window):
             h, c = cell(x[t], (h, c))
             states.append(h)
-        loss = nn.functional.cross_entropy(head(torch.cat(states)), stream[start : start + window, 0], reduction="sum")
+        targets = stream[start : start + window]
+        if each_step:
+            loss = sum(map(nn.functional.cross_entropy, map(head, states), targets))
+        else:
+            loss = nn.functional.cross_entropy(head(torch.cat(states)), targets[:, 0], reduction="sum")
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
@@ -84,17 +90,19 @@ def main() -> int:
     rounds = parser.parse_args().rounds
     torch.set_num_threads(1)  # rnnviz.run holds its own BLAS to one thread
     torch.manual_seed(0)
-    plain_truncation(2, updates=5), plain_clipping(updates=5), plain_flow(5)  # PyTorch's first calls load modules
+    plain_truncation(2, True, updates=5), plain_clipping(updates=5), plain_flow(5)  # PyTorch's first calls load modules
 
-    def truncation(window: int) -> tuple[Work, Work]:
-        return lambda: plain_truncation(window), lambda: rnnviz.run("truncation", window=window, seeds=1)
+    def truncation(each_step: bool) -> list[tuple[Work, Work]]:
+        engine = partial(rnnviz.run, "truncation", seeds=1)
+        return [(partial(plain_truncation, window, each_step), partial(engine, window=window)) for window in WINDOWS]
 
     def flow(steps: int) -> Work:
         return lambda: rnnviz.run("flow", cell="lstm", steps=steps)
 
     clipping = plain_clipping, lambda: rnnviz.run("clipping", seeds=1)
     rows = [  # what, what it is set against, the pairs, the target
-        ("truncation, windows 2, 4, 8, 16", "LSTMCell loop", [truncation(window) for window in WINDOWS], ">=", 50),
+        ("truncation, windows 2, 4, 8, 16", "LSTMCell loop", truncation(each_step=True), ">=", 50),
+        ("truncation, windows 2, 4, 8, 16", "with batched head", truncation(each_step=False), ">=", 50),
         ("clipping, one run", "nn.RNN", [clipping], ">=", 10),
         ("flow, LSTM, T = 1,000", "autograd loop", [(lambda: plain_flow(1000), flow(1000))], ">=", 10),
         ("flow, LSTM, T = 1,000", "flow, T = 10,000", [(flow(10_000), flow(1000))], "<=", 15),

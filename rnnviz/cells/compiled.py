@@ -56,5 +56,5 @@ def _borrowed(typing_context: Any, array_type: Any) -> Any:
 
 
 # In a kernel: the same array with no reference count, which each slice of it would otherwise raise and lower.
-# Only for an array that the Python caller holds until the kernel returns.
+# Only for an array that the caller holds until the kernel returns.
 borrowed: Callable[[Array], Array] = intrinsic(_borrowed)

@@ -1,9 +1,9 @@
-"""The three matrix products of BPTT. A batch of one has its own, faster, BLAS routine."""
+"""The matrix products of BPTT. BLAS does most; for a batch of one, setting it up can cost more than the sums."""
 
 import numpy as np
 
 from rnnviz.arrays import Array
-from rnnviz.cells.compiled import kernel
+from rnnviz.cells.compiled import borrowed, kernel
 
 
 @kernel
@@ -13,24 +13,51 @@ def add_to(total: Array, addend: Array) -> None:
 
 
 @kernel
+def weighted_sum(weights: Array, rows: Array, out: Array) -> None:
+    """out[N] = Σ_k weights[k]·rows[k, N]. Four rows a pass, so that `out` is read and written less often."""
+    for j in range(out.size):
+        out[j] = 0
+    fours = len(rows) - len(rows) % 4
+    for k in range(0, fours, 4):
+        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
+        for j in range(out.size):
+            out[j] += (a * rows[k, j] + b * rows[k + 1, j]) + (c * rows[k + 2, j] + d * rows[k + 3, j])
+    for k in range(fours, len(rows)):
+        a = weights[k]
+        for j in range(out.size):
+            out[j] += a * rows[k, j]
+
+
+@kernel
 def multiply(matrix: Array, columns: Array, out: Array) -> None:
     """out[R·B] = matrix[R, C]·columns[C·B]."""
     rows, width = matrix.shape
-    if columns.size == width:
-        np.dot(matrix, columns, out)
-    else:
+    if columns.size > width:
         np.dot(matrix, columns.reshape(width, -1), out.reshape(rows, -1))
+    elif matrix.flags.c_contiguous:
+        np.dot(matrix, columns, out)
+    else:  # stored column by column
+        weighted_sum(columns, matrix.T, out)
+
+
+@kernel
+def _side_by_side(steps: Array) -> Array:
+    """[T, M, B] as [M, T·B]."""
+    length, rows, batch = steps.shape
+    wide = np.empty((rows, length, batch), steps.dtype)
+    for t in range(length):
+        for m in range(rows):
+            for b in range(batch):
+                wide[m, t, b] = steps[t, m, b]
+    return wide.reshape(rows, -1)
 
 
 @kernel
 def sum_of_outer_products(left: Array, right: Array, total: Array) -> None:
-    """total[M, N] = Σ_t left[t]·right[t]ᵀ, for left[T, M, B] and right[T, N, B]."""
-    steps, rows, batch = left.shape
-    if batch == 1:  # one matrix product serves the whole window
-        np.dot(left.reshape(steps, rows).T, right.reshape(steps, right.shape[1]), total)
+    """total[M, N] = Σ_t left[t]·right[t]ᵀ, for left[T, M, B] and right[T, N, B]: one product for the whole window."""
+    if left.shape[2] > 1:
+        np.dot(_side_by_side(left), _side_by_side(right).T, total)
         return
-    product = np.empty_like(total)
-    np.dot(left[0], right[0].T, total)
-    for t in range(1, steps):
-        np.dot(left[t], right[t].T, product)
-        add_to(total.ravel(), product.ravel())
+    left, rows, total = borrowed(left), borrowed(right).reshape(right.shape[:2]), borrowed(total)
+    for m in range(len(total)):
+        weighted_sum(left[:, m, 0], rows, total[m])

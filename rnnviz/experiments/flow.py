@@ -25,6 +25,7 @@ from rnnviz.experiments.settings import (
 from rnnviz.notation import scientific
 
 CELLS = {**CELL_LABELS, "lstm1997": "LSTM 1997"}
+SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 ALWAYS_OPEN = 1e3  # a forget bias at which σ is exactly 1: the cell of 1997, which had no forget gate
 
 
@@ -43,7 +44,7 @@ class Settings(BaseSettings):
     loss: Literal["last", "all"] = setting(
         "last", "Loss on", "The states that the loss sums.", choices={"last": "last state", "all": "all states"}
     )
-    hidden: int = setting(32, "Hidden size", "The number of units, which is also the input size.", 1, 256)
+    hidden: int = setting(32, "Hidden size", "The number of units, which is also the input size.", 1, 256, stops=SIZES)
     seed: int = seed_setting()
     seeds: int = seeds_setting(1)
 

@@ -7,7 +7,8 @@ from tests.lessons import board_of, charts_of, numbers_of
 SETTLED = """(wanted) => {
   const stage = document.querySelector('.stage[data-state="done"]:not(.stale)');
   const shown = new URLSearchParams(stage?.dataset.query);
-  return stage?.querySelector(".main-svg") && Object.entries(wanted).every(([name, value]) => shown.get(name) === value);
+  const matches = Object.entries(wanted).every(([name, value]) => shown.get(name) === value);
+  return matches && stage?.querySelector(".main-svg");
 }"""
 PLOTTED = """() => Object.fromEntries([...document.querySelectorAll(".chart")].map((chart) =>
   [chart.dataset.panel, chart.querySelector(".plot").data.map(({ name, x, y, z }) => ({ name, x, y, z }))]))"""

@@ -10,7 +10,8 @@ CONTROLS = ":is(button, input, select, summary):not(:disabled, [type=hidden])"
 # Of a group of choices, Tab visits one and the arrow keys do the rest.
 UNREACHED = f"""() => [...document.querySelector('[data-testid="stMain"]').querySelectorAll("{CONTROLS}")]
   .filter((control) => control.checkVisibility({{ visibilityProperty: true }}))
-  .filter((control) => !reached.some((each) => (control.closest("[role=radiogroup], [role=toolbar]") ?? control).contains(each)))
+  .map((control) => control.closest("[role=radiogroup], [role=toolbar]") ?? control)
+  .filter((control) => !reached.some((each) => control.contains(each)))
   .map((control) => control.outerHTML)"""
 
 
