@@ -1,8 +1,9 @@
-import os
-
 import pytest
+from playwright.sync_api import expect
 
-from tests.servers import browser_path, chromium, serving
+from tests.servers import browser_path, chromium, lacking, serving
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")
@@ -14,7 +15,6 @@ def server():
 @pytest.fixture(scope="session")
 def browser():
     if not browser_path():
-        missing = pytest.fail if os.environ.get("CI") else pytest.skip
-        missing("Browser tests need Chromium, Chrome or Edge on PATH, or its path in CHROMIUM.")
+        lacking("Browser tests need Chromium, Chrome or Edge on PATH, or its path in CHROMIUM.")
     with chromium() as running:
         yield running

@@ -13,12 +13,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+import pytest
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 RNNVIZ = (sys.executable, "-m", "rnnviz")
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 fetch = build_opener(ProxyHandler({})).open  # straight to loopback, whatever proxy the machine has
+
+
+def lacking(message):
+    """A student may go without a program that a test needs. CI may not."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
 
 
 def free_port():

@@ -33,8 +33,7 @@ class Stage {
     this.drag = new Drag((frame) => this.board.show(frame ?? this.committed, this.message.view), signal);
     addEventListener("resize", () => this.fit(), { signal });
     addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
-    // A slider keeps the focus after a drag, and would take a clicker's arrow keys for its own.
-    addEventListener("pointerup", () => this.message.present && document.activeElement.type === "range" && document.activeElement.blur(), { signal });
+    addEventListener("pointerdown", () => (this.pointing = true), { capture: true, signal });
     this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(() => this.fit())];
     this.observers[0].observe(page, { attributes: true });
     for (const above of document.querySelectorAll(".st-key-controls, .st-key-views")) this.observers[1].observe(above);
@@ -88,7 +87,10 @@ class Stage {
   }
 
   onKey(event) {
-    const wantsArrows = event.key.startsWith("Arrow") && event.target.closest("input:not([type=checkbox]), select, .strip");
+    if (event.key === "Tab") this.pointing = false;
+    // A slider keeps the focus after a drag, and must not then take a clicker's arrow keys for its own.
+    const dragged = this.pointing && event.target.type === "range";
+    const wantsArrows = event.key.startsWith("Arrow") && !dragged && event.target.closest("input:not([type=checkbox]), select, .strip");
     const modified = event.altKey || event.ctrlKey || event.metaKey;
     if (!this.message.present || !CLICKER[event.key] || wantsArrows || modified || document.querySelector("[role=dialog]")) return;
     event.preventDefault();

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tests.servers import ROOT, free_port
+from tests.servers import ROOT, free_port, lacking
 
 TEMPLATE = ROOT / "deploy" / "nginx.conf.template"
 PLACEHOLDER = re.compile(r"\$\{(\w+)\}")
@@ -41,20 +41,21 @@ http {
 
 def program(name):
     path = shutil.which(name) or shutil.which(name, path="/usr/sbin")
-    assert path, f"The tests of the replicas need {name} on PATH. To do without: --ignore tests/deploy"
+    if not path or os.name == "nt":
+        lacking(f"The tests of the replicas need Linux or macOS, with {name} on PATH.")
     return path
 
 
 @contextmanager
 def nginx(template, **variables):
     """Gives its host and port."""
-    port = free_port()
+    command, port = program("nginx"), free_port()
     variables["PROXY_LISTEN"] = f"127.0.0.1:{port}"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "nginx.conf").write_text(PLACEHOLDER.sub(lambda found: variables[found[1]], template))
         # Root's workers would become nobody, who may not enter the folder.
         directives = "daemon off;" + (" user root;" if os.geteuid() == 0 else "")
-        process = subprocess.Popen([program("nginx"), "-p", folder, "-c", "nginx.conf", "-g", directives])
+        process = subprocess.Popen([command, "-p", folder, "-c", "nginx.conf", "-g", directives])
         try:
             while True:
                 assert process.poll() is None, "nginx refused its configuration"

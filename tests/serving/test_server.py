@@ -6,6 +6,7 @@ import gzip
 import json
 import re
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from pathlib import Path
 from urllib.error import HTTPError
@@ -40,7 +41,8 @@ def observed():
 def in_a_loop(test):
     @functools.wraps(test)
     def run(*arguments, **fixtures):
-        asyncio.run(asyncio.wait_for(test(*arguments, **fixtures), PATIENCE))
+        with ThreadPoolExecutor(1) as thread:  # Playwright may hold the main thread's loop
+            thread.submit(asyncio.run, asyncio.wait_for(test(*arguments, **fixtures), PATIENCE)).result()
 
     return run
 
