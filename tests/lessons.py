@@ -5,6 +5,8 @@ import runpy
 from functools import cache
 from unittest.mock import patch
 
+import numpy as np
+
 from rnnviz import figures
 from rnnviz.experiments.settings import spelled
 from rnnviz.figures.board import encode
@@ -71,4 +73,12 @@ def charts_of(board):
 
 
 def numbers_of(traces):
-    return [{key: trace.get(key) for key in ("name", "x", "y", "z")} for trace in traces]
+    """Playback gets its heatmaps as float32, so all heatmaps are compared at that precision."""
+    return [
+        {key: trace.get(key) for key in ("name", "x", "y")} | {"z": trace.get("z") and list(map(single, trace["z"]))}
+        for trace in traces
+    ]
+
+
+def single(row):
+    return [value and float(np.float32(value)) for value in row]

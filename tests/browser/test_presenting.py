@@ -63,6 +63,7 @@ def test_a_pinned_curve_stays_as_a_labelled_ghost_until_reset(tab, lesson):
     assert ghosts and all(ghost["y"] in [trace["y"] for trace in before[panel]["data"]] for panel, ghost in ghosts)
     expect(tab.page.locator(".legend").get_by_text(f"pinned: {name} = ").first).to_be_visible()
 
+    changed = tab.query
     tab.button("Reset").click()
-    tab.settle(**dict.fromkeys(tab.query))
+    tab.settle(**dict.fromkeys(changed))
     assert tab.query == {} and tab.plotted() == computed(lesson)

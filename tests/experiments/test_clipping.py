@@ -19,8 +19,9 @@ def last_hundred(result):
 
 
 def test_without_clipping_the_rnn_dies_early_of_ever_larger_gradients():
-    result = run(clip=None, seeds=20)
-    assert np.isfinite(result.died_at).sum() >= 16 and (result.died_at <= 100).sum() >= 14
+    result = run(clip=None, seeds=100)
+    # In plain PyTorch 94 die, 87 of them early. The bounds are three standard deviations of a binomial below that.
+    assert np.isfinite(result.died_at).sum() >= 87 and (result.died_at <= 100).sum() >= 77
     assert not (last_hundred(result) < ANSWERING_ZERO).any()
     last_norms = np.array([norms[np.isfinite(norms)][-3:] for norms in result.grad_norm[np.isfinite(result.died_at)]])
     assert (np.median(last_norms[:, 1:] / last_norms[:, :-1], axis=0) > 2).all()
