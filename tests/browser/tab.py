@@ -1,5 +1,6 @@
 """One browser tab on the app, driven as a visitor would drive it."""
 
+import json
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from tests.lessons import board_of, charts_of, numbers_of
@@ -10,8 +11,8 @@ SETTLED = """(wanted) => {
   const matches = Object.entries(wanted).every(([name, value]) => shown.get(name) === value);
   return matches && stage?.querySelector(".main-svg");
 }"""
-PLOTTED = """() => Object.fromEntries([...document.querySelectorAll(".chart")].map((chart) =>
-  [chart.dataset.panel, chart.querySelector(".plot").data.map(({ name, x, y, z }) => ({ name, x, y, z }))]))"""
+PLOTTED = """() => JSON.stringify(Object.fromEntries([...document.querySelectorAll(".chart")].map((chart) =>
+  [chart.dataset.panel, chart.querySelector(".plot").data.map(({ name, x, y, z }) => ({ name, x, y, z }))])))"""
 
 
 class Tab:
@@ -53,7 +54,8 @@ class Tab:
         return dict(parse_qsl(urlsplit(self.page.url).query))
 
     def plotted(self):
-        return {name: numbers_of(traces) for name, traces in self.page.evaluate(PLOTTED).items()}
+        charts = json.loads(self.page.evaluate(PLOTTED), parse_int=float)  # JavaScript writes 1e17 as digits
+        return {name: numbers_of(traces) for name, traces in charts.items()}
 
     def trace(self, panel, name):
         return next(trace for trace in self.plotted()[panel] if trace["name"] == name)
