@@ -134,7 +134,8 @@ def course_table(computed: dict[course.FlowLine, Array]) -> Table:
         ]
         for index, steps in enumerate(course.FLOW_STEPS)
     ]
-    records: list[list[str | float]] = [["cell", "T", "computed", "printed"]] + [
+    records: list[list[str | float]] = [["cell", "T", "computed", "printed"]]
+    records += [
         [line_name("biased" if bias else cell, bias), steps, 10 ** computed[cell, bias][0, index], printed[index]]
         for (cell, bias), printed in course.FLOW.items()
         for index, steps in enumerate(course.FLOW_STEPS)
