@@ -25,7 +25,9 @@ def say(message: str) -> None:
 
 def pip_install(*arguments: str) -> bool:
     # --prefer-binary: a newer release that has no wheel yet would need a compiler.
-    command = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "--prefer-binary", *arguments]
+    # --no-compile: most of torch and SciPy is never imported, and Python compiles the rest on first use.
+    options = ["--disable-pip-version-check", "--prefer-binary", "--no-compile"]
+    command = [PYTHON, "-m", "pip", "install", *options, *arguments]
     return subprocess.call(command, cwd=ROOT, stdout=sys.stderr) == 0
 
 

@@ -90,12 +90,13 @@ def test_every_file_of_the_app_is_installed(source, installed):
     assert same_line_ends(contents(installed / "rnnviz")) == same_line_ends(expected)
 
 
-def test_the_installed_command_serves_the_app_from_another_folder(installed, browser, tmp_path):
-    (command,) = installed.glob("*/rnnviz.exe" if os.name == "nt" else "bin/rnnviz")
-    environment = {"PYTHONPATH": str(installed), "NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+def test_the_installed_command_serves_the_app_from_another_folder(from_git, browser, tmp_path):
+    """pip builds a wheel from the URL, so this covers both ways."""
+    (command,) = from_git.glob("*/rnnviz.exe" if os.name == "nt" else "bin/rnnviz")
+    environment = {"PYTHONPATH": str(from_git), "NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
     where = [sys.executable, "-c", "import rnnviz; print(rnnviz.__file__)"]
     imported = subprocess.check_output(where, cwd=tmp_path, env=os.environ | environment, text=True)
-    assert Path(imported.strip()).is_relative_to(installed)
+    assert Path(imported.strip()).is_relative_to(from_git)
     with serving((command, "--port"), cwd=tmp_path, warm=False, **environment) as server:
         assert_serves_the_app(server, browser)
 

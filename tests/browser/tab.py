@@ -1,5 +1,7 @@
 """One browser tab on the app, driven as a visitor would drive it."""
 
+import csv
+import io
 import json
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
@@ -86,6 +88,18 @@ class Tab:
         with self.page.expect_download() as download:
             target.click()
         return download.value.path().read_bytes()
+
+    def save(self, panel, kind):
+        section = self.page.locator(f"[data-panel={panel}]")
+        section.locator("summary").click()
+        return self.download(section.get_by_role("button", name=kind))
+
+    def saved_rows(self, panel):
+        return list(csv.reader(io.StringIO(self.save(panel, "CSV").decode("utf-8-sig"))))
+
+    def bottom(self, selector):
+        box = self.page.locator(selector).bounding_box()
+        return box["y"] + box["height"]
 
 
 def computed(lesson, **query):

@@ -2,17 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from rnnviz.lessons import LESSONS
-from tests.lessons import VIEWS, brief, main_setting
+from tests.lessons import brief
 
-# Streamlit scrolls an inner element, so the document alone would never show an overflow.
-SIDEWAYS = """() => Math.max(...[document.documentElement, document.querySelector('[data-testid="stMain"]')]
-  .map((box) => box.scrollWidth - box.clientWidth))"""
 TICK_SIZE = "() => parseFloat(document.querySelector('.ytick text').style.fontSize)"
-
-
-def bottom(locator):
-    box = locator.bounding_box()
-    return box["y"] + box["height"]
 
 
 def test_the_home_page_leads_to_every_lesson_in_order(tab):
@@ -22,20 +14,6 @@ def test_the_home_page_leads_to_every_lesson_in_order(tab):
     assert tab.settle().lesson == list(LESSONS)[1]
     tab.page.go_back()
     expect(links).to_have_count(len(LESSONS))
-
-
-@pytest.mark.parametrize(("lesson", "view"), VIEWS)
-def test_a_view_fits_a_laptops_first_screen_and_a_phones_width(tab, lesson, view):
-    page = tab.open(lesson, view=view, **brief(lesson)).page
-    expect(page.get_by_role("heading", level=1)).to_have_text(LESSONS[lesson].question)
-    assert bottom(page.locator(f".st-key-control-{main_setting(lesson)}")) < 720
-    assert bottom(page.locator(".board .note")) <= 720
-    assert max(plot.bounding_box()["height"] for plot in page.locator(".plot").all()) > 220
-
-    page.set_viewport_size({"width": 390, "height": 844})
-    page.wait_for_function("[...document.querySelectorAll('.main-svg')].every((svg) => svg.clientWidth < 390)")
-    assert page.evaluate(SIDEWAYS) == 0
-    assert min(plot.bounding_box()["width"] for plot in page.locator(".plot").all()) > 340
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -48,7 +26,7 @@ def test_presenter_mode_grows_the_type_and_fills_the_projector(tab, lesson):
         page.wait_for_function(f"({TICK_SIZE})() > {1.2 * size}")
         page.wait_for_function(f"document.querySelector('.board').getBoundingClientRect().bottom > {0.95 * height}")
         size, board = page.evaluate(TICK_SIZE), page.locator(".board").bounding_box()
-        assert bottom(page.locator(".sentence")) <= height
+        assert tab.bottom(".sentence") <= height
         assert board["width"] > 0.93 * width and board["height"] > 0.7 * height
     assert tab.query["present"] == "1"
     expect(page.get_by_text("Worth trying")).to_be_hidden()

@@ -3,6 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rnnviz
+from rnnviz.lessons import LESSONS
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +52,13 @@ def test_the_training_slider_goes_back_to_the_untrained_gates(tab, result):
 
 
 @pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])
-def test_a_new_run_is_shown_forming_unless_motion_is_reduced(new_tab, motion, moves):
-    tab = new_tab(reduced_motion=motion)
-    tab.page.add_init_script(
+def test_a_new_run_is_shown_forming_unless_motion_is_reduced(tab, motion, moves):
+    tab.page.emulate_media(reduced_motion=motion)
+    page = tab.open("scalar").page
+    page.evaluate(
         "window.ages = new Set(); setInterval(() => ages.add(document.querySelector('.age')?.textContent), 5)"
     )
-    page = tab.open("gates").page
+    page.get_by_role("link", name=LESSONS["gates"].label).click()
     expect(page.locator(".age")).to_have_text("300 updates", timeout=30_000)
     page.wait_for_function("ages.has('300 updates')")
     assert (page.evaluate("[...ages].filter(Boolean).length") > 1) == moves

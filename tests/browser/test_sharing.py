@@ -18,21 +18,25 @@ def shared_texts(tab):
     return codes.all_inner_texts()
 
 
+@pytest.fixture(scope="module")
+def fresh():
+    with serving(warm=False) as running:
+        yield running
+
+
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_a_link_opens_the_same_numbers_on_a_freshly_started_server(tab, new_tab, lesson):
+def test_a_link_opens_the_same_numbers_on_a_freshly_started_server(tab, fresh, lesson):
     name, value = main_setting(lesson), f"{other_value(lesson):g}"
-    tab.open(lesson, seed=3).type_value(name, value)
+    others = {"seed": "3"} | ({"seeds": "2"} if brief(lesson) else {})
+    tab.open(lesson, **others).type_value(name, value)
     plotted = tab.settle(**{name: value}).plotted()
     link, _ = shared_texts(tab)
     expected_code = segno.make_qr(link, error="l").png_data_uri(scale=12, border=4)
     expect(tab.page.get_by_alt_text("A QR code of the link")).to_have_attribute("src", expected_code)
-    with serving(warm=False) as fresh:
-        other = new_tab(fresh.url)
-        other.page.goto(urlsplit(link)._replace(netloc=urlsplit(fresh.url).netloc).geturl())
-        assert other.settle().query == {name: value, "seed": "3"}
-        assert other.plotted() == plotted
-        expect(other.slider(name)).to_have_attribute("aria-valuetext", value)
-        other.page.close()
+    tab.page.goto(urlsplit(link)._replace(netloc=urlsplit(fresh.url).netloc).geturl())
+    assert tab.settle().query == {name: value, **others}
+    assert tab.plotted() == plotted
+    expect(tab.slider(name)).to_have_attribute("aria-valuetext", value)
 
 
 def test_the_offered_iframe_shows_a_working_lesson_in_another_page(tab, new_tab, tmp_path):
