@@ -102,5 +102,7 @@ def test_the_installed_command_serves_the_app_from_another_folder(from_git, brow
 
 
 def test_streamlit_runs_the_checkout(browser):
-    with serving((sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"), warm=False) as server:
+    with serving(
+        (sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"), warm=False, RNNVIZ_CACHE_MB="0"
+    ) as server:
         assert_serves_the_app(server, browser)

@@ -46,11 +46,8 @@ class WarmUp(threading.Thread):
     def run(self) -> None:
         try:
             self._load_kernels()
-            for lesson in LESSONS.values():
-                scene = Scene.opening(lesson.name)
-                self._compute(scene.plan())
-                for slider in lesson.live:
-                    self._compute(stops_plan(scene, slider), preview=True)
+            if self.pool.limits.cache_mb:  # or they would not be kept
+                self._compute_defaults()
         except Stopped:
             return
         except Exception as error:
@@ -71,6 +68,13 @@ class WarmUp(threading.Thread):
             load_kernels()
         finally:
             self.pool.open_for_kernels()  # after a failure too: a visitor is then told, and not left waiting
+
+    def _compute_defaults(self) -> None:
+        for lesson in LESSONS.values():
+            scene = Scene.opening(lesson.name)
+            self._compute(scene.plan())
+            for slider in lesson.live:
+                self._compute(stops_plan(scene, slider), preview=True)
 
     def _compute(self, plan: Plan[Any], preview: bool = False) -> None:
         with suppress(Busy, TooMuchWork):

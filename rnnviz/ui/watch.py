@@ -123,7 +123,7 @@ class Watch:
         if not pool().kernels_ready:
             return {
                 "state": "waiting",
-                "text": "Preparing the training code. The first start takes about 20 s.",
+                "text": "Preparing the training code. The first start takes up to a minute.",
                 "poll": 300,
             }
         if not any(job.share for job in ticket.jobs) and crowd > 1:

@@ -27,7 +27,8 @@ PATIENCE = 60_000  # milliseconds
 
 
 def replica():
-    return serving(warm=False, STREAMLIT_SERVER_BASE_URL_PATH="/rnn/", STREAMLIT_SERVER_COOKIE_SECRET="shared")
+    shared = {"STREAMLIT_SERVER_BASE_URL_PATH": "/rnn/", "STREAMLIT_SERVER_COOKIE_SECRET": "shared"}
+    return serving(warm=False, RNNVIZ_CACHE_MB="0", **shared)
 
 
 @pytest.fixture(scope="module")
@@ -44,11 +45,20 @@ def origin(replicas):
         yield running
 
 
-@pytest.fixture
-def context(browser):
+@pytest.fixture(scope="module")
+def lasting_context(browser):
     with browser.new_context(ignore_https_errors=True) as opened:
         opened.set_default_timeout(PATIENCE)
         yield opened
+
+
+@pytest.fixture
+def context(lasting_context):
+    """A new visitor, but for the browser's cache."""
+    yield lasting_context
+    for page in lasting_context.pages:
+        page.close()
+    lasting_context.clear_cookies()
 
 
 @contextmanager
