@@ -18,14 +18,14 @@ from tests.browser.tab import Tab
 from tests.lessons import main_setting
 from tests.servers import chromium, serving
 
-MOVES = 11
+MOVES = 5  # to each side
 TARGETS_MS = {"scalar": 250, "flow": 250, "clipping": 600, "truncation": 600, "gates": 1000}
 # Milliseconds from the last key press, or from the navigation, to the end of the frame that shows a first finished run.
 STOPWATCH = """
 let [began, before] = [0, undefined];
 const shown = () => {
   const stage = document.querySelector(".stage");
-  if (stage) return ["more", "done"].includes(stage.dataset.state) ? stage.dataset.query : before;
+  if (stage) return ["more", "done"].includes(stage.dataset.state) ? stage.dataset.view + stage.dataset.query : before;
   return document.querySelector(".js-plotly-plot")?.data?.[0].name;
 };
 addEventListener("keydown", () => ([began, before, window.taken] = [performance.now(), shown(), 0]), true);
@@ -54,15 +54,15 @@ def milliseconds(page: Page) -> float:
     return float(page.wait_for_function("window.taken", polling=50).json_value())
 
 
-def key_to_chart(tab: Tab, slider: str, start: int = 0) -> float:
-    """The median over values not seen before, after `start` stops to the right."""
+def key_to_chart(tab: Tab, slider: str) -> float:
+    """The median over the values on both sides of the default, each seen for the first time."""
     thumb, times = tab.page.locator(slider), []
-    for _ in range(start):
-        thumb.press("ArrowRight")
-    for _ in range(MOVES):
-        time.sleep(2)  # as a lecturer pauses
-        thumb.press("ArrowLeft" if not start else "ArrowRight")
-        times.append(milliseconds(tab.page))
+    for key, back in (("ArrowLeft", "ArrowRight"), ("ArrowRight", "ArrowLeft")):
+        for move, pressed in enumerate([key] * MOVES + [back] * MOVES):
+            time.sleep(2 if move < MOVES else 0.3)  # as a lecturer pauses
+            thumb.press(pressed)
+            taken = milliseconds(tab.page)
+            times += [taken] * (move < MOVES)
     return median(times)
 
 
@@ -113,7 +113,7 @@ def main() -> int:
             for lesson in LESSONS:
                 tab.open(lesson)
                 slider = f".st-key-control-{main_setting(lesson)} input[type=range]"
-                taken = key_to_chart(tab, slider, start=int(lesson == "truncation"))
+                taken = key_to_chart(tab, slider)
                 held.append(report(f"{lesson}: slider to first finished result", taken, "ms", TARGETS_MS.get(lesson)))
             tab.open("scalar")
             tab.page.get_by_role("link", name=LESSONS["gates"].label).press("Enter")

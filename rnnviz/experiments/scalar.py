@@ -1,6 +1,7 @@
 """One weight, many steps: h_t = φ(w·h_{t−1} + x_t) from h_0 = 0, with φ the identity or tanh."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -38,9 +39,13 @@ class Result(BaseResult):
         }
 
 
+@lru_cache(maxsize=64)  # seeding a generator costs more than the rest of a run
+def _draws(seed: int, skip: int, steps: int) -> Array:
+    return np.random.RandomState(seed).standard_normal(skip + steps)[skip:].copy()
+
+
 def inputs(settings: Settings, steps: int) -> Array:
-    draws = np.random.RandomState(settings.seed).standard_normal(settings.skip + steps)
-    return settings.noise * draws[settings.skip :]
+    return settings.noise * _draws(settings.seed, settings.skip, steps)
 
 
 def unroll(w: Array | float, x: Array, activation: str) -> tuple[Array, Array]:

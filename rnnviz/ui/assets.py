@@ -16,6 +16,7 @@ FILES = {file.name: file.read_bytes() for file in STATIC.iterdir() if file.name.
 _DIGEST = hashlib.sha256(b"".join([version("plotly").encode(), *sorted(FILES.values())])).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
 PAGE_STYLE = f"<style>{FILES['page.css'].decode()}</style>"
+PRESENTER_STYLE = f"<style>{FILES['presenter.css'].decode()}</style>"
 GZIPPED = {"Content-Encoding": "gzip"}
 
 # Left to guess where its server is, Streamlit's page first tries /LESSON/_stcore/, and logs two errors.

@@ -10,7 +10,7 @@ from rnnviz import figures
 from rnnviz.figures.board import Json
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
-from rnnviz.ui import presenter, watch
+from rnnviz.ui import assets, presenter, watch
 from rnnviz.ui.controls import bound, control
 from rnnviz.ui.page import Page
 from rnnviz.ui.share import save_dialog, share_dialog
@@ -110,6 +110,8 @@ def show(page: Page) -> None:
     watched = watch.watch_of(scene)  # first, so that the pool works while the page is laid out
     at = presenter.matching_preset(page, visit)
     question = page.presets[at].question if at is not None and scene.present else lesson.question
+    if scene.present:
+        st.html(assets.PRESENTER_STYLE)
 
     # The same containers in the same order on every run, so that the charts are never mounted anew.
     with st.container(
