@@ -67,15 +67,24 @@ def key_to_chart(tab: Tab, slider: str) -> float:
 
 
 def drag_rate(tab: Tab, lesson: str, setting: str) -> float:
+    """The median of five sweeps, each from end to end in a second.
+
+    Chromium makes the gesture itself. Playwright's mouse waits for an answer to each move, as a hand does not.
+    """
     with tab.page.expect_response(f"**/stops/{lesson}/{setting}?*"):
         tab.open(lesson)
-    time.sleep(1)
-    drag_to, began = tab.grab(setting), time.monotonic()
-    tab.page.evaluate(RATE, [".sentence", 4])
-    while (passed := time.monotonic() - began) < 4:
-        drag_to(0.02 + 0.96 * abs(passed % 2 - 1))  # from end to end each second
-    tab.page.mouse.up()
-    return float(tab.page.evaluate("rate"))
+    thumb, devtools, rates = tab.slider(setting).locator("xpath=../.."), tab.context.new_cdp_session(tab.page), []
+    width = thumb.locator("xpath=..").bounding_box()["width"]
+    tab.slider(setting).press("Home")
+    for direction in (1, -1, 1, -1, 1):
+        time.sleep(2)
+        grip = thumb.bounding_box()
+        start = {"x": grip["x"] + grip["width"] / 2, "y": grip["y"] + grip["height"] / 2}
+        tab.page.evaluate(f"addEventListener('pointermove', () => ({RATE})(['.sentence', 0.9]), {{ once: true }})")
+        sweep = {"xDistance": direction * width, "speed": round(width), "gestureSourceType": "touch"}
+        devtools.send("Input.synthesizeScrollGesture", start | sweep)
+        rates.append(float(tab.page.evaluate("rate")))
+    return median(rates)
 
 
 def playback_rate(tab: Tab, button: str, selector: str, seconds: float) -> float:

@@ -37,16 +37,16 @@ def gradient_frame(x: Json, title: str, low: float, high: float, floats: tuple[s
         rules += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
         rules += [Rule(OVERFLOW[name], f"{name} overflows", along)]
     shown: list[Rule] = []
-    taken: list[float] = []
+    beyond = [f"{name} at 10{superscript(round(UNDERFLOW[name]))}" for name in floats if UNDERFLOW[name] <= low]
+    taken = [0.025] if beyond else []  # the note has the bottom line
     for rule in sorted(rules, key=lambda rule: -abs(rule.at)):  # the outer of two crowded limits keeps its label
         if low < rule.at < high:
             middle = (rule.at - low) / (high - low) + (-0.03 if rule.below else 0.03)  # of the label, from 0 to 1
-            if all(abs(middle - other) > 0.055 for other in taken):
+            if 0.02 < middle < 0.98 and all(abs(middle - other) > 0.055 for other in taken):
                 taken.append(middle)
                 shown.append(rule)
             else:
                 shown.append(rule._replace(label=""))
-    beyond = [f"{name} at 10{superscript(round(UNDERFLOW[name]))}" for name in floats if UNDERFLOW[name] <= low]
     place = {"x": along, "y": 0, "xref": "paper", "yref": "paper", "xanchor": side, "yanchor": "bottom"}
     notes = [label("↓ underflow: " + ", ".join(beyond), **place)] if beyond else []
     return frame(x, power_axis(title, low, high), shown, notes)

@@ -22,6 +22,7 @@ def gradient_chart(settings: Settings, result: Result) -> Chart:
     gradient = result.log10_gradient
     least, greatest = extent([gradient])
     low, high = -rung(-least, (11, 56, 380)), rung(greatest, (7, 46, 360))
+    low, high = min(low, -high / 3), max(high, -low / 8)  # room for the labels on the side that the curve leaves
     x = count_axis("k, steps back from the last state", 0, settings.steps)
     layout = gradient_frame(x, "|∂h<sub>T</sub>/∂h<sub>T−k</sub>|", low, high, tuple(FLOATS))
     if np.isfinite(gradient[-1]):

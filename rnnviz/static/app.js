@@ -30,7 +30,7 @@ class Stage {
 
     this.ending = new AbortController();
     const { signal } = this.ending;
-    this.drag = new Drag((frame) => this.board.show(frame ?? this.committed, this.message.view), signal);
+    this.drag = new Drag((frame) => this.board.show(frame ?? this.committed, this.message.view, true), signal);
     addEventListener("resize", () => this.fit(), { signal });
     addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
     addEventListener("pointerdown", () => (this.pointing = true), { capture: true, signal });
@@ -48,7 +48,7 @@ class Stage {
     this.root.classList.toggle("veiled", Boolean(message.veil));
     this.fit();
     if (board) [this.committed, this.committedTo] = [board, view + message.query];
-    if (board && !this.drag.held) this.board.show(board, view);
+    if (board && !this.drag.held) this.board.show(board, view, Object.keys(message.stops).length > 0);
     if (board) this.drag.update(message.stops, view);
     this.root.classList.toggle("stale", this.committedTo !== view + message.query);
     Object.assign(this.root.dataset, { state: status.state, query: message.query, view });

@@ -26,10 +26,11 @@ export class Board {
     return { ink, font, scale: parseFloat(fontSize) / 16, paper: getComputedStyle(this.page).backgroundColor };
   }
 
-  // Panels last as long as the view does, and their zoom with them.
-  show(board, view) {
+  // Panels last as long as the view does, and their zoom with them. `hurried`: another board may follow at once.
+  show(board, view, hurried = false) {
+    hurried &&= view === this.view;
     if (view !== this.view) this.clear();
-    [this.board, this.view, this.look] = [board, view, this.currentLook()];
+    [this.board, this.view, this.look] = [board, view, hurried ? this.look : this.currentLook()];
     this.root.style.setProperty("--paper", this.look.paper);
     this.grid.style.gridTemplate = board.grid;
     setHtml(this.sentence, board.sentence);
@@ -39,7 +40,7 @@ export class Board {
       this.panels.get(panel.name).show(panel, this.look);
     }
     for (const panel of this.panels.values()) panel.connect?.();
-    for (const panel of this.panels.values()) panel.redraw?.();
+    for (const panel of this.panels.values()) hurried ? panel.hurry?.() : panel.redraw?.();
   }
 
   add(panel) {

@@ -2,11 +2,14 @@
 
 import { button, element, plainText, setHtml } from "./dom.js";
 import { saveMenu } from "./save.js";
+import { LineSketch } from "./sketch.js";
+import { HeatmapSketch } from "./sketch-heatmaps.js";
 
 const INK = "#1a1a1b"; // as in figures/theme.py
 const NUMBERS = new Set(["x", "y", "z", "text"]);
 const SIZES = new Set(["size", "width", "l", "r", "t", "b"]);
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showSendToCloud: false };
+const SETTLE_MS = 300; // of stillness, after which plotly takes over from a sketch
 const GLYPHS = { "diamond-open": "◇", "circle-open": "○", "x-thin": "✕" };
 
 // A copy in the page's text colour and at its type size.
@@ -41,7 +44,7 @@ export class Chart {
     const head = element("div", { className: "head" }, this.title, this.legend, this.unzoom);
     head.append(saveMenu(this, fileName, panel.title || panel.name));
     this.root = element("section", {}, head, element("div", { className: "canvas" }, this.plot));
-    this.resizing = new ResizeObserver(() => this.redraw());
+    this.resizing = new ResizeObserver(() => (this.sketching && this.sketch.covers ? this.measure() && this.hurry() : this.redraw()));
     this.resizing.observe(this.plot.parentElement);
   }
 
@@ -83,10 +86,43 @@ export class Chart {
     return { data, layout };
   }
 
-  redraw() {
+  // For a change that another may follow at once.
+  hurry() {
+    const figure = this.figure(this.look);
+    const Sketch = [LineSketch, HeatmapSketch].find((kind) => kind.suits(figure));
+    if (!Sketch || !this.drawn || this.drawn === this.content()) return this.redraw();
+    if (!(this.sketch instanceof Sketch)) {
+      this.sketch?.root.remove();
+      this.plot.after((this.sketch = new Sketch()).root);
+    }
+    const { margin: { t, r, b, l }, font } = figure.layout;
+    Object.assign(this.sketch.root.style, { inset: `${t}px ${r}px ${b}px ${l}px`, fontSize: `${font.size}px` });
+    this.sketch.draw(figure, this.size.width - l - r, this.size.height - t - b);
+    this.showSketch(true);
+    this.settling = setTimeout(() => this.redraw(), SETTLE_MS);
+  }
+
+  showSketch(shown) {
+    clearTimeout(this.settling);
+    this.sketching = shown;
+    this.sketch?.root.toggleAttribute("hidden", !shown);
+    this.plot.classList.toggle("covered", Boolean(shown && this.sketch.covers));
+  }
+
+  content() {
+    return JSON.stringify([this.panel, this.look, this.zoom, [...this.hidden], this.size]);
+  }
+
+  measure() {
     const { clientWidth: width, clientHeight: height } = this.plot.parentElement;
+    return (this.size = { width, height });
+  }
+
+  redraw() {
+    const { width, height } = this.measure();
     if (!this.panel || !width) return;
-    const drawn = JSON.stringify([this.panel, this.look, this.zoom, [...this.hidden], width, height]);
+    this.showSketch(false);
+    const drawn = this.content();
     if (drawn === this.drawn) return;
     const first = !this.drawn;
     this.drawn = drawn;
@@ -140,6 +176,7 @@ export class Chart {
   }
 
   close() {
+    clearTimeout(this.settling);
     this.resizing.disconnect();
     Plotly.purge(this.plot);
   }

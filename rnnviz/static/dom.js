@@ -11,7 +11,7 @@ export function button(text, onclick, ariaLabel = null) {
 }
 
 export function plainText(html) {
-  return new DOMParser().parseFromString(html, "text/html").body.textContent;
+  return element("template", { innerHTML: html }).content.textContent;
 }
 
 // Leaves an element alone if it already shows this, so that focus and selection survive.

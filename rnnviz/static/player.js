@@ -86,7 +86,7 @@ export class Player {
   // Runs after every panel has its data, and before the charts are drawn.
   connect() {
     const { plot } = this.panels.get("heatmaps");
-    plot.after(this.cursors);
+    plot.parentElement.append(this.cursors);
     this.cursors.replaceChildren(...Object.keys(this.values).map(() => element("div", {}, element("i"), element("b"))));
     plot.parentElement.onclick = (event) => this.pick(event);
     this.move({ snapshot: this.snapshot });
@@ -142,7 +142,7 @@ export class Player {
       z: map.y.map((_, unit) => map.x.map((_, step) => this.at(map.name, step, unit))),
     }));
     chart.panel = { ...chart.panel, data };
-    chart.redraw();
+    chart.hurry();
     this.scrubber.value = this.snapshot;
     this.scrubber.ariaValueText = this.age.textContent = `${updates[this.snapshot].toLocaleString("en")} updates`;
     answers[this.snapshot].forEach((answer, step) => {

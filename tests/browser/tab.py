@@ -11,8 +11,9 @@ SETTLED = """(wanted) => {
   const stage = document.querySelector('.stage[data-state="done"]:not(.stale)');
   const shown = new URLSearchParams(stage?.dataset.query);
   const matches = Object.entries(wanted).every(([name, value]) => shown.get(name) === value);
-  return matches && stage?.querySelector(".main-svg");
+  return matches && stage?.querySelector(".main-svg") && !stage.querySelector(".sketch:not([hidden])");
 }"""
+NO_SKETCH = "!document.querySelector('.sketch:not([hidden])')"
 PLOTTED = """() => JSON.stringify(Object.fromEntries([...document.querySelectorAll(".chart")].map((chart) =>
   [chart.dataset.panel, chart.querySelector(".plot").data.map(({ name, x, y, z }) => ({ name, x, y, z }))])))"""
 
@@ -56,6 +57,7 @@ class Tab:
         return dict(parse_qsl(urlsplit(self.page.url).query))
 
     def plotted(self):
+        self.page.wait_for_function(NO_SKETCH)
         charts = json.loads(self.page.evaluate(PLOTTED), parse_int=float)  # JavaScript writes 1e17 as digits
         return {name: numbers_of(traces) for name, traces in charts.items()}
 

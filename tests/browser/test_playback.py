@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import rnnviz
 from rnnviz.lessons import LESSONS
+from tests.browser.sketches import assert_heatmaps_were_sketched_alike
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +50,7 @@ def test_the_training_slider_goes_back_to_the_untrained_gates(tab, result):
     expect(tab.page.locator(".age")).to_have_text("0 updates")
     for name, values in result.activations.items():
         assert np.array(tab.trace("heatmaps", name)["z"]) == pytest.approx(values[0].T)
+    assert_heatmaps_were_sketched_alike(tab.page)
 
 
 @pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])

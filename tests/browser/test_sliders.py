@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 import rnnviz
 from rnnviz.lessons import LESSONS
+from tests.browser.sketches import assert_lines_were_sketched_alike
 from tests.browser.tab import computed
 from tests.lessons import brief, main_setting, other_value, specs_of
 
@@ -78,6 +79,7 @@ def test_charts_follow_a_drag_and_release_commits_it(tab, lesson, setting):
         thumb = tab.slider(setting).get_attribute("aria-valuetext")
         nearest = min(stops, key=lambda stop: abs(stop - float(thumb)))
         assert tab.plotted() == computed(lesson, **{setting: nearest})
+        assert_lines_were_sketched_alike(tab.page)
         assert tab.query == {}
     tab.page.mouse.up()
     tab.settle(**{setting: thumb})

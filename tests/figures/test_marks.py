@@ -48,3 +48,14 @@ def test_a_ghost_keeps_only_the_curves_that_moved_and_the_axes_fit_both():
     assert ghost["name"] == "pinned: forget_bias = -3"
     assert ghost["y"] == next(trace["y"] for trace in pinned["data"] if trace["name"] == "LSTM, bias −3")
     assert both["layout"]["yaxis"]["range"][0] < min(ghost["y"])
+
+
+@pytest.mark.parametrize("steps", [5, 50, 1000])
+def test_the_labels_of_the_float_limits_never_share_a_line(steps):
+    for w in np.arange(0.1, 3, 0.1).round(1):
+        layout = charts_of(board_of("scalar", w=w, steps=steps))["gradient"]["layout"]
+        (low, high), middles = layout["yaxis"]["range"], []
+        for note in layout["annotations"][:-1]:  # the last is the curve's value
+            foot = note["y"] if note.get("yref") == "paper" else (note["y"] - low) / (high - low)
+            middles += [foot + (0.025 if note["yanchor"] == "bottom" else -0.025)] * bool(note["text"])
+        assert np.diff([-0.03, *sorted(middles), 1.03]).min() > 0.044, w

@@ -1,0 +1,105 @@
+// A stand-in for a chart, for the moments when it changes faster than plotly can draw: in a drag, or in playback.
+// It draws the same figure far sooner, but knows only what figures/marks.py makes on linear axes.
+
+import { element, setHtml } from "./dom.js";
+
+const ANCHORS = { left: 0, top: 0, center: -50, middle: -50, right: -100, bottom: -100 };
+const DASHES = { solid: 0, dot: 1, dash: 3 }; // in line widths
+const MARKERS = {
+  circle: (x, y, r) => `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`,
+  "diamond-open": (x, y, r) => `M${x},${y - 1.3 * r}L${x + 1.3 * r},${y}L${x},${y + 1.3 * r}L${x - 1.3 * r},${y}Z`,
+};
+
+// At multiples of 1, 2 or 5 times a power of ten, as plotly places them.
+function ticks({ range: [low, high], dtick }, room) {
+  const rough = (high - low) / (Math.min(Math.max(room, 4), 9) + 1);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = dtick ?? power * [2, 5, 10].find((factor) => factor * power > rough);
+  const first = Math.ceil(low / step - 1e-9);
+  const count = Math.floor(high / step + 1e-9) - first + 1;
+  return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+}
+
+function stroke(d, { color, width = 1, dash = "solid" }, kind = "") {
+  const dashes = DASHES[dash] * Math.max(width, 3);
+  return `<path class="${kind}" d="${d}" fill="none" stroke="${color}" stroke-width="${width}" stroke-dasharray="${dashes}"/>`;
+}
+
+function text(html, x, y, xanchor, yanchor, style = "") {
+  const place = `left:${x}px;top:${y}px;translate:${ANCHORS[xanchor]}% ${ANCHORS[yanchor]}%`;
+  return html && `<span style="${place};${style}">${html}</span>`;
+}
+
+// From data, or from shares of the plot's area, to pixels inside that area.
+function scales({ xaxis, yaxis }, width, height) {
+  const share = (value, [low, high], reference) => (reference === "paper" ? value : (value - low) / (high - low));
+  return {
+    width,
+    height,
+    x: (value, reference) => Math.round(10 * width * share(value, xaxis.range, reference)) / 10,
+    y: (value, reference) => Math.round(10 * height * (1 - share(value, yaxis.range, reference))) / 10,
+  };
+}
+
+function axes({ xaxis, yaxis, shapes, font }, to) {
+  const [across, up] = [ticks(xaxis, to.width / 80), ticks(yaxis, to.height / 40)];
+  const name = ({ tickprefix = "", ticksuffix = "" }, value) => tickprefix + String(value).replace("-", "−") + ticksuffix;
+  const level = (value) => `M0,${to.y(value)}H${to.width}`;
+  const lines = [
+    stroke(up.map(level).join(""), { color: yaxis.gridcolor }),
+    yaxis.zeroline ? stroke(level(0), { color: yaxis.zerolinecolor }) : "",
+    stroke(`M0.5,0V${to.height - 0.5}H${to.width}`, { color: yaxis.linecolor }),
+    ...shapes.map((s) => stroke(`M${to.x(s.x0, s.xref)},${to.y(s.y0, s.yref)}L${to.x(s.x1, s.xref)},${to.y(s.y1, s.yref)}`, s.line)),
+  ];
+  const labels = [
+    ...across.map((value) => text(name(xaxis, value), to.x(value), to.height + 2, "center", "top")),
+    ...up.map((value) => text(name(yaxis, value), -2, to.y(value), "right", "middle")),
+    text(xaxis.title.text, to.width / 2, to.height + 1.55 * font.size, "center", "top", "font-size:1.2em"),
+    text(yaxis.title.text, -3.4 * font.size, to.height / 2, "center", "middle", "font-size:1.2em;rotate:-90deg"),
+  ];
+  return `<svg>${lines.join("")}</svg>${labels.join("")}`;
+}
+
+function curves(data, to) {
+  let before = [];
+  const drawn = data.filter((trace) => trace.visible).map(({ x, y, mode, line, marker, fill, fillcolor, opacity = 1 }) => {
+    const points = x.map((across, index) => (y[index] === null ? null : [to.x(across), to.y(y[index])]));
+    const [present, parts] = [points.filter(Boolean), []];
+    if (fill) parts.push(`<polygon points="${[...present, ...before.toReversed()].join(" ")}" fill="${fillcolor}"/>`);
+    if (mode.includes("lines") && line.width) {
+      parts.push(stroke(points.map((point, index) => point && (points[index - 1] ? "L" : "M") + point).join(""), line, "curve"));
+    }
+    if (mode.includes("markers")) {
+      const d = present.map((point) => MARKERS[marker.symbol ?? "circle"](...point, marker.size / 2)).join("");
+      parts.push(marker.symbol ? stroke(d, marker.line) : `<path d="${d}" fill="${line.color}"/>`);
+    }
+    before = present;
+    return `<g opacity="${opacity}">${parts.join("")}</g>`;
+  });
+  return `<svg>${drawn.join("")}</svg>`;
+}
+
+function notes({ annotations }, to) {
+  const inside = (x, y) => x >= 0 && x <= to.width && y >= 0 && y <= to.height;
+  return annotations.map(({ x, y, xref, yref, xanchor, yanchor, xshift = 0, align = "center", font, borderpad, text: html }) => {
+    const style = `font-size:${font.size}px;padding:${borderpad + 1}px;text-align:${align}`;
+    return inside(to.x(x, xref), to.y(y, yref)) ? text(html, to.x(x, xref) + xshift, to.y(y, yref), xanchor, yanchor, style) : "";
+  }).join("");
+}
+
+export class LineSketch {
+  covers = true; // the chart under it is hidden
+  root = element("div", { className: "sketch", ariaHidden: true }, element("div"), element("div"));
+
+  static suits({ data, layout }) {
+    const plain = (axis) => !axis.type && !axis.tickvals;
+    const known = (trace) => trace.type === "scatter" && (trace.marker?.symbol ?? "circle") in MARKERS;
+    return plain(layout.xaxis) && plain(layout.yaxis) && data.every(known) && layout.shapes.every((shape) => shape.type === "line");
+  }
+
+  draw({ data, layout }, width, height) {
+    const to = scales(layout, width, height);
+    setHtml(this.root.firstChild, axes(layout, to));
+    setHtml(this.root.lastChild, curves(data, to) + notes(layout, to));
+  }
+}

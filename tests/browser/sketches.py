@@ -1,0 +1,44 @@
+"""A chart's last sketch, set against what plotly then drew from the same figure."""
+
+import pytest
+
+from tests.browser.tab import NO_SKETCH
+
+LINES = """(sketch) => {
+  const plot = sketch.parentElement.querySelector(".plot");
+  const read = (root, curves, texts) => ({
+    ends: [...root.querySelectorAll(curves)].filter((path) => parseFloat(getComputedStyle(path).strokeWidth))
+      .flatMap((path) => [0, path.getTotalLength()].map((along) => path.getPointAtLength(along)))
+      .flatMap(({ x, y }) => [x, y]),
+    texts: [...root.querySelectorAll(texts)].map((text) => text.textContent.replaceAll("\\u200b", "")).filter(Boolean),
+  });
+  sketch.hidden = false;
+  const both = [read(sketch, ".curve", "span"), read(plot, ".js-line", "text")];
+  sketch.hidden = true;
+  return both;
+}"""
+HEATMAPS = """async (sketch) => {
+  const images = [...sketch.parentElement.querySelectorAll(".hm image")];
+  const cells = (picture, { width, height }) => {
+    const pen = new OffscreenCanvas(width, height).getContext("2d");
+    Object.assign(pen, { fillStyle: "white", imageSmoothingEnabled: false }).fillRect(0, 0, width, height);
+    pen.drawImage(picture, 0, 0, width, height);
+    return [...pen.getImageData(0, 0, width, height).data];
+  };
+  await Promise.all(images.map((image) => image.decode()));
+  const maps = [...sketch.children];
+  return [maps.flatMap((map) => cells(map, map)), images.flatMap((image, index) => cells(image, maps[index]))];
+}"""
+
+
+def assert_lines_were_sketched_alike(page):
+    page.wait_for_function(NO_SKETCH)
+    sketched, plotted = page.locator("[data-panel=gradient] .sketch").evaluate(LINES)
+    assert sketched["ends"] and sketched["ends"] == pytest.approx(plotted["ends"], abs=1)
+    assert sorted(sketched["texts"]) == sorted(plotted["texts"])
+
+
+def assert_heatmaps_were_sketched_alike(page):
+    page.wait_for_function(NO_SKETCH)
+    sketched, plotted = page.locator("[data-panel=heatmaps] .sketch").evaluate(HEATMAPS)
+    assert sketched and sketched == pytest.approx(plotted, abs=4)
