@@ -1,31 +1,31 @@
-"""A browser's plain HTTP requests. Bodies are read and thrown away."""
+"""A browser's plain HTTP requests. Bodies are read and thrown away.
+
+This shares its cores with the server that it measures, so it does as little as it can.
+"""
 
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
-import h11
+from httptools import HttpResponseParser
 
 CONNECTIONS = 6  # a browser opens this many to one host
 
 
 async def _over_one_connection(base: str, paths: Iterator[str]) -> list[int]:
-    server, client, codes = urlsplit(base), h11.Connection(h11.CLIENT), []
-    headers = [("Host", server.netloc), ("Accept-Encoding", "gzip")]
+    server, codes = urlsplit(base), []
+    parser = HttpResponseParser(SimpleNamespace(on_message_complete=lambda: codes.append(parser.get_status_code())))
+    headers = f"Host: {server.netloc}\r\nAccept-Encoding: gzip\r\n\r\n"
     reader, writer = await asyncio.open_connection(server.hostname, server.port, limit=2**20)
     with closing(writer):
-        for path in paths:
-            request = h11.Request(method="GET", target=f"{server.path}/{path}", headers=headers)
-            writer.write(client.send(request) + client.send(h11.EndOfMessage()))
-            while not isinstance(event := client.next_event(), h11.EndOfMessage):
-                if event is h11.NEED_DATA:
-                    if not (data := await reader.read(2**20)):
-                        raise ConnectionError(f"No answer for {path}")
-                    client.receive_data(data)
-                elif isinstance(event, h11.Response):
-                    codes.append(event.status_code)
-            client.start_next_cycle()
+        for answered, path in enumerate(paths):
+            writer.write(f"GET {server.path}/{path} HTTP/1.1\r\n{headers}".encode())
+            while len(codes) == answered:
+                if not (data := await reader.read(2**20)):
+                    raise ConnectionError(f"No answer for {path}")
+                parser.feed_data(data)
     return codes
 
 

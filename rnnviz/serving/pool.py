@@ -7,7 +7,10 @@ A part made from an upload has `private = True`. It is computed for its visitor 
 """
 
 import pickle
+import os
+import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Hashable
 from typing import Any
@@ -23,6 +26,7 @@ from rnnviz.serving.turns import Turns
 
 SLIDER_SECONDS = 1.5  # a first result that costs no more than this goes ahead of all other work
 MOST_PREVIEWS = 8
+QUIET_SECONDS = 0.25  # previews are mostly Python, as pages are, so they wait this long after any page's request
 COUNTS = ("requests", "cache_hits", "refusals", "failures", "parts_computed", "parts_reused")
 
 
@@ -54,6 +58,7 @@ class Pool:
         self._cache: LRUCache[object, Job] = LRUCache(limits.cache_mb * 1e6, lambda job: job.size)
         self._turns = Turns()
         self._closed = False
+        self._quiet_from = 0.0
         self._workers = [threading.Thread(target=self._work, name="pool", daemon=True) for _ in range(limits.workers)]
         for worker in self._workers:
             worker.start()
@@ -76,6 +81,8 @@ class Pool:
             lane = Lane.PREVIEW if preview else Lane.SLIDER if slider_sized else Lane.LONG
             ticket = Ticket(first, list(jobs.values()), lane, alive, needs_kernels)
             ticket.take_stock()
+            if not preview:
+                self._quiet_from = time.monotonic() + QUIET_SECONDS
             if jobs and not preview:
                 self._counts.update(requests=1, cache_hits=ticket.first_in.is_set())
             if not ticket.first_in.is_set():
@@ -150,9 +157,13 @@ class Pool:
     def _choose(self) -> Job | None:
         for visitor in [visitor for visitor, ticket in self._tickets.items() if not ticket.alive()]:
             self.cancel(visitor)
-        return self._turns.choose([t for t in self._tickets.values() if self.kernels_ready or not t.needs_kernels])
+        quiet = time.monotonic() >= self._quiet_from
+        able = [ticket for ticket in self._tickets.values() if self.kernels_ready or not ticket.needs_kernels]
+        return self._turns.choose([ticket for ticket in able if quiet or ticket.lane is not Lane.PREVIEW])
 
     def _work(self) -> None:
+        if sys.platform == "linux":  # where this is the thread's own priority: pages, and a browser, go first
+            os.nice(5)
         while not self._closed:
             self._take_turn()
 
@@ -161,7 +172,7 @@ class Pool:
             job = self._choose()
             if job is None:
                 if not self._closed:
-                    self._changed.wait(timeout=1)  # then look again for visitors who have left
+                    self._changed.wait(0.05 if self._tickets else None)  # for a lull, or for visitors who have left
                 return
             job.running = True
         try:

@@ -1,5 +1,6 @@
 """The files that a browser fetches. All come from this server, plotly.js included."""
 
+import asyncio
 import gzip
 import hashlib
 from functools import cache
@@ -27,18 +28,25 @@ _LESSON_PAGE = (
 
 
 @cache
-def gzipped(name: str) -> bytes:
-    return gzip.compress(get_plotlyjs().encode() if name == "plotly.js" else FILES[name], compresslevel=6)
+def _gzipped(name: str) -> asyncio.Future[bytes]:
+    def compress() -> bytes:
+        return gzip.compress(get_plotlyjs().encode() if name == "plotly.js" else FILES[name], compresslevel=6)
+
+    return asyncio.get_running_loop().run_in_executor(None, compress)
 
 
-def serve_file(request: Request) -> Response:
+def gzipped(name: str) -> asyncio.Future[bytes]:
+    """Compressed once, however many ask at the same time, and whoever of them leaves."""
+    return asyncio.shield(_gzipped(name))
+
+
+async def serve_file(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in FILES and name != "plotly.js":
         return PlainTextResponse("No such file", 404)
     headers = {**GZIPPED, "Cache-Control": "public, max-age=31536000, immutable"}
-    return Response(
-        gzipped(name), media_type="text/css" if name.endswith(".css") else "text/javascript", headers=headers
-    )
+    kind = "text/css" if name.endswith(".css") else "text/javascript"
+    return Response(await gzipped(name), media_type=kind, headers=headers)
 
 
 async def serve_lesson_page(request: Request) -> Response:

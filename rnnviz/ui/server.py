@@ -93,7 +93,7 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
     prepare_for_a_crowd()
     warm_up()
     visitors()
-    asyncio.get_running_loop().run_in_executor(None, assets.gzipped, "plotly.js")
+    assets.gzipped("plotly.js")
     freeing = asyncio.create_task(_free_closed_tabs())
     yield
     freeing.cancel()

@@ -181,5 +181,5 @@ def show(watch: Watch, look: Json, worked: DeltaGenerator) -> None:
         on_stop_change=watch.stop,
         on_resume_change=watch.ask,
     )
-    if watch.worked:
-        worked.html(f'<div class="worked">{watch.worked}</div>')
+    # Even when empty: Streamlit lets a fragment write outside itself only where it did on its first run.
+    worked.html(f'<div class="worked">{watch.worked}</div>')
