@@ -6,8 +6,8 @@ a chunk's time, visitors take turns, and work that nobody wants any more is simp
 A part made from an upload has `private = True`. It is computed for its visitor alone, and never cached.
 """
 
-import pickle
 import os
+import pickle
 import sys
 import threading
 import time
@@ -38,13 +38,13 @@ class TooMuchWork(ValueError):
     """This request will never be taken."""
 
 
-def _is_private(part: Part) -> bool:
+def is_private(part: Part) -> bool:
     return getattr(part, "private", False)
 
 
 def _key(visitor: Hashable, part: Part) -> object:
     """Requests share a job if they share its key."""
-    return (visitor, part) if _is_private(part) else part
+    return (visitor, part) if is_private(part) else part
 
 
 class Pool:
@@ -179,7 +179,7 @@ class Pool:
             job.chunks = job.chunks or job.part.compute()
             share, job.value = next(job.chunks)
             job.share = share  # after the value, since readers take no lock
-            if share >= 1 and not _is_private(job.part):
+            if share >= 1 and not is_private(job.part):
                 job.size = len(pickle.dumps(job.value)) + 4096  # and a page for the key and the objects around it
         except Exception as error:
             log_failure(f"A {type(job.part).__name__}", error)
@@ -194,7 +194,7 @@ class Pool:
     def _finish(self, job: Job) -> None:
         job.done, job.chunks = True, None
         self._counts["failures" if job.failed else "parts_computed"] += 1
-        if not _is_private(job.part) and 0 < job.size <= self._cache.maxsize:
+        if not is_private(job.part) and 0 < job.size <= self._cache.maxsize:
             self._cache[job.part] = job
         for visitor, ticket in list(self._tickets.items()):
             if job in ticket.jobs:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
+from weakref import WeakValueDictionary
 
 import streamlit as st
 from streamlit import runtime
@@ -15,7 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from rnnviz.experiments.plan import Plan
 from rnnviz.figures.board import Board, Json, encode
 from rnnviz.serving.logs import log_failure
-from rnnviz.serving.pool import Busy, TooMuchWork
+from rnnviz.serving.pool import Busy, TooMuchWork, is_private
 from rnnviz.serving.process import SERVER_ID, pool
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.tickets import Ticket
@@ -24,6 +25,7 @@ from rnnviz.ui.assets import ASSETS
 
 FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for the pool before it shows what is in
 FAILED = "This run failed on the server. Try other settings."
+_boards: WeakValueDictionary[object, Board] = WeakValueDictionary()
 
 
 @cache
@@ -52,6 +54,7 @@ class Watch:
     plan: Plan[Board]
     ticket: Ticket | None = None
     finished: Board | None = None  # takes the ticket's place, whose values may be a thousand times its size
+    latest: Board | None = None  # held, so that other visitors find it in _boards
     refusal: str = ""
     stopped: bool = False
     sent: object = None  # how far the work was when the browser last got a board
@@ -72,6 +75,13 @@ class Watch:
         self.stopped = True
         pool().cancel(_visitor())
 
+    def _assemble(self, ticket: Ticket) -> Board:
+        """Once for all the visitors who are at the same point of the same link."""
+        if not ticket.jobs or any(is_private(job.part) for job in ticket.jobs):
+            return self.plan.assemble(ticket.values())
+        point = (self.scene, *((job.part, job.share) for job in ticket.jobs))
+        return _boards.get(point) or _boards.setdefault(point, self.plan.assemble(ticket.values()))
+
     def board(self) -> Board | None:
         """From whatever is in. None until each part of the first result has something to show."""
         ticket = self.ticket
@@ -79,7 +89,7 @@ class Watch:
             return self.finished
         complete = ticket.all_in.is_set()
         try:
-            board = self.plan.assemble(ticket.values())
+            board = self.latest = self._assemble(ticket)
         except Exception as error:
             log_failure(f"Drawing {self.scene.lesson}", error)
             self.ticket, self.refusal = None, FAILED

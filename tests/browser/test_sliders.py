@@ -117,6 +117,12 @@ def test_a_typed_value_is_taken_and_a_bad_one_is_explained(tab, lesson):
     assert tab.query[name] == f"{value:g}" and tab.plotted() == before
 
 
+def test_a_result_that_comes_after_the_page_fills_in_its_equation(tab):
+    tab.open("flow", steps=2000, hidden=200, seed=77)  # seconds of work
+    expect(tab.page.locator(".worked")).to_contain_text("fitted")
+    expect(tab.page.get_by_test_id("stException")).to_have_count(0)
+
+
 def test_a_long_run_streams_and_can_be_stopped_resumed_and_replaced(tab, server):
     tab.go("truncation", window=128, updates=10_000, seeds=20, seed=7)
     stage, progress = tab.page.locator(".stage"), tab.page.get_by_role("progressbar", name="Progress")

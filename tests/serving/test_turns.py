@@ -1,9 +1,10 @@
 """Whose work goes next. With one worker, the diary is the exact order of the chunks."""
 
 import threading
+from types import SimpleNamespace
 
 from rnnviz.serving import turns
-from tests.serving.parts import LONG, PATIENCE, Work, finish, plan
+from tests.serving.parts import LONG, PATIENCE, Clock, Work, finish, plan
 
 
 def test_a_slider_goes_ahead_of_a_long_run_that_came_first(pool, diary):
@@ -28,6 +29,16 @@ def test_a_first_result_goes_ahead_of_further_seeds_and_previews(pool, diary):
     finish(pool, preview, ann, bob)
     assert "".join(diary[:4]) == "abbb"
     assert set(diary[4:]) == {"p", "A"}
+
+
+def test_a_preview_waits_for_a_lull_in_the_pages_requests(pool, diary, monkeypatch):
+    clock = Clock()
+    monkeypatch.setattr("rnnviz.serving.pool.time", SimpleNamespace(monotonic=clock))
+    preview = pool.submit("cat", plan(Work("p", diary)), preview=True)
+    finish(pool, pool.submit("ann", plan(Work("a", diary, chunks=30, cost=LONG))))
+    assert "p" not in diary
+    clock.now += 1
+    finish(pool, preview)
 
 
 def test_visitors_take_turns(pool, diary):

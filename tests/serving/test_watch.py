@@ -77,6 +77,16 @@ def test_the_page_counts_the_runs_that_are_in_and_sends_each_board_once(pool, ga
     assert told(watched) == ("more", "2 of 3 runs in", None)
 
 
+@pytest.mark.parametrize("private", [False, True])
+def test_visitors_on_one_link_share_its_board_unless_it_is_of_an_upload(pool, private):
+    boards = []
+    for _ in range(2):
+        watched = watching(Work("shared", private=private))
+        finish(pool, watched.ticket)
+        boards.append(watched.board())
+    assert boards[0] == boards[1] and (boards[0] is boards[1]) != private
+
+
 def test_a_busy_page_asks_again_by_itself(pool):
     other = pool.submit("other", plan(Work("first in line")))
     watched = watching(Work("a"))
