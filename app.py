@@ -11,7 +11,7 @@ def main() -> None:
     pages += [st.Page(f"pages/{name}.py", title=lesson.label, url_path=name) for name, lesson in LESSONS.items()]
     st.set_page_config(page_icon="🔁", layout="wide")
     st.html(assets.PAGE_STYLE)
-    st.navigation(pages, position="top").run()
+    st.navigation(pages, position="hidden" if st.context.is_embedded else "top").run()
 
 
 app = st.App(main, **server.options())

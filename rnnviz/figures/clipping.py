@@ -42,7 +42,9 @@ def fate(settings: Settings, result: Result) -> str:
         when = " to ".join(f"{update:.0f}" for update in sorted({deaths.min(), deaths.max()}))
         return f"<b>{'the run dies' if runs == 1 else f'all {runs} runs die'}</b>, at update {when}"
     loss = float(median(clipping.final_loss(result)))
-    verdict = ("better than", "about the same as", "worse than")[int(np.digitize(loss / settings.steps, (0.8, 1.25)))]
+    margin = max(1.25, 1 + 1.5 / np.sqrt(result.loss.shape[1]))  # one batch's loss varies by a third
+    rank = int(np.digitize(loss / settings.steps, (1 / margin, margin)))
+    verdict = ("better than", "about the same as", "worse than")[rank]
     ending = f"the loss ends at <b>{readable(loss)}</b>, {verdict} answering 0"
     if len(deaths):
         return f"<b>{len(deaths)} of {runs} runs {'dies' if len(deaths) == 1 else 'die'}</b>; otherwise {ending}"

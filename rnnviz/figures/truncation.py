@@ -177,7 +177,7 @@ def map_plan(settings: Settings) -> Plan[Board]:
         learned, known = accuracy >= 0.9, ~np.isnan(accuracy)
         sentence = (
             f"Right of the line the window is longer than the lag: <b>{(learned & linked).sum()} of "
-            f"{(known & linked).sum()}</b> networks there reach 0.9. Left of it, "
+            f"{(known & linked).sum()}</b> cells there reach 0.9. Left of it, "
             f"<b>{(learned & ~linked).sum()} of {(known & ~linked).sum()}</b>."
         )
         sentence = sentence if known.any() else FILLING

@@ -49,6 +49,7 @@ def test_the_offered_iframe_shows_a_working_lesson_in_another_page(tab, new_tab,
     lesson.locator(".st-key-control-steps input[type=range]").press("ArrowLeft")
     expect(lesson.locator(".sentence")).to_contain_text("0.0625")
     assert "embed=true" in page.frames[1].url
+    expect(lesson.get_by_role("link", name=LESSONS["gates"].label)).to_have_count(0)
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -73,3 +73,8 @@ def test_a_visitors_text_is_escaped():
     assert "&lt;&amp;&gt;" in note
     pinned = board_of("gates", view="training", updates=1, seeds=1, **{"pin.sequence": "<b>", "pin.seeds": 1})
     assert "&lt;b&gt;" in pinned["panels"][0]["data"][0]["name"]
+
+
+@pytest.mark.parametrize("seed", range(0, 50, 5))
+def test_an_untrained_network_is_never_said_to_beat_the_baseline(seed):
+    assert board_of("clipping", updates=1, seed=seed)["sentence"].count("about the same as answering 0") == 2
