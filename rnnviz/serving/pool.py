@@ -70,6 +70,7 @@ class Pool:
         alive: Callable[[], bool] = lambda: True,
         needs_kernels: bool = True,
         preview: bool = False,
+        rest: float = 0.0,
     ) -> Ticket:
         """Ask for a plan's parts, in place of whatever this visitor asked for before."""
         with self._changed:
@@ -79,7 +80,7 @@ class Pool:
             first = [jobs[part] for part in dict.fromkeys(plan.rounds[0] if plan.rounds else ())]
             slider_sized = sum(job.part.cost for job in first if not job.done) <= SLIDER_SECONDS
             lane = Lane.PREVIEW if preview else Lane.SLIDER if slider_sized else Lane.LONG
-            ticket = Ticket(first, list(jobs.values()), lane, alive, needs_kernels)
+            ticket = Ticket(first, list(jobs.values()), lane, alive, needs_kernels, rest)
             ticket.take_stock()
             if not preview:
                 self._quiet_from = time.monotonic() + QUIET_SECONDS
@@ -163,7 +164,7 @@ class Pool:
 
     def _work(self) -> None:
         if sys.platform == "linux":  # where this is the thread's own priority: pages, and a browser, go first
-            os.nice(5)
+            os.nice(10)
         while not self._closed:
             self._take_turn()
 

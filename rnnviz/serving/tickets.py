@@ -1,6 +1,7 @@
 """What the pool keeps track of: a job for each part, and a ticket for each visitor's request."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
@@ -41,6 +42,8 @@ class Ticket:
     lane: Lane
     alive: Callable[[], bool]
     needs_kernels: bool
+    rest: float = 0.0  # seconds between the first result and any further work
+    resumes_at: float = 0.0
     last_turn: int = 0
     held_bytes: int = 0
     dropped: bool = False
@@ -57,6 +60,8 @@ class Ticket:
 
     def next_job(self) -> Job | None:
         """The parts of the first result advance side by side. The others follow in order, in their own lane."""
+        if time.monotonic() < self.resumes_at:
+            return None
         if self.lane is Lane.FURTHER:
             return next((job for job in self.jobs if job.free), None)
         return min((job for job in self.first if job.free), key=lambda job: job.share, default=None)
@@ -67,6 +72,6 @@ class Ticket:
         self.held_bytes = sum(job.size for job in self.jobs)
         if self.failed or all(job.done for job in self.jobs):
             self.all_in.set()
-        if self.failed or all(job.done for job in self.first):
-            self.lane = Lane.FURTHER
+        if self.lane is not Lane.FURTHER and (self.failed or all(job.done for job in self.first)):
+            self.lane, self.resumes_at = Lane.FURTHER, time.monotonic() + self.rest
             self.first_in.set()

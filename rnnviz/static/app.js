@@ -48,7 +48,7 @@ class Stage {
     this.root.classList.toggle("veiled", Boolean(message.veil));
     this.fit();
     if (board) [this.committed, this.committedTo] = [board, view + message.query];
-    if (board && !this.drag.held) this.board.show(board, view, Object.keys(message.stops).length > 0);
+    if (board && !this.drag.held) this.board.show(board, view, status.state !== "running");
     if (board) this.drag.update(message.stops, view);
     this.root.classList.toggle("stale", this.committedTo !== view + message.query);
     Object.assign(this.root.dataset, { state: status.state, query: message.query, view });

@@ -86,10 +86,10 @@ export class Chart {
     return { data, layout };
   }
 
-  // For a change that another may follow at once.
+  // A sketch now, if one suits the chart, and plotly's drawing once no other change follows.
   hurry() {
     const figure = this.figure(this.look);
-    const Sketch = [LineSketch, HeatmapSketch].find((kind) => kind.suits(figure));
+    const Sketch = [LineSketch, HeatmapSketch].find((kind) => kind.suits(figure, JSON.stringify(figure.layout) === this.drawnLayout));
     if (!Sketch || !this.drawn || this.drawn === this.content()) return this.redraw();
     if (!(this.sketch instanceof Sketch)) {
       this.sketch?.root.remove();
@@ -128,6 +128,7 @@ export class Chart {
     this.drawn = drawn;
     this.unzoom.hidden = !Object.keys(this.zoom).length;
     const { data, layout } = this.figure(this.look);
+    this.drawnLayout = JSON.stringify(layout);
     Plotly.react(this.plot, data, { ...layout, width, height }, CONFIG);
     if (first) {
       this.plot.on("plotly_relayout", (change) => this.noteZoom(change));

@@ -17,8 +17,8 @@ export class HeatmapSketch {
   shades = {};
 
   // Each map has to fill axes of its own, with its first row at the top.
-  static suits({ data }) {
-    return data.every((trace) => trace.type === "heatmap" && trace.yaxis);
+  static suits({ data }, sameLayout) {
+    return sameLayout && data.every((trace) => trace.type === "heatmap" && trace.yaxis);
   }
 
   draw({ data, layout }) {

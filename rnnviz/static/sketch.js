@@ -92,7 +92,7 @@ export class LineSketch {
   root = element("div", { className: "sketch", ariaHidden: true }, element("div"), element("div"));
 
   static suits({ data, layout }) {
-    const plain = (axis) => !axis.type && !axis.tickvals;
+    const plain = (axis) => !axis.type && !axis.tickvals && (axis.tickformat ?? "~f") === "~f" && axis.title;
     const known = (trace) => trace.type === "scatter" && (trace.marker?.symbol ?? "circle") in MARKERS;
     return plain(layout.xaxis) && plain(layout.yaxis) && data.every(known) && layout.shapes.every((shape) => shape.type === "line");
   }

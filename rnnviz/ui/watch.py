@@ -24,6 +24,7 @@ from rnnviz.serving.visitors import Visitors
 from rnnviz.ui.assets import ASSETS
 
 FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for the pool before it shows what is in
+DRAWING = 0.3  # seconds for which further seeds leave a laptop's cores to the first result's chart
 FAILED = "This run failed on the server. Try other settings."
 _boards: WeakValueDictionary[object, Board] = WeakValueDictionary()
 
@@ -65,7 +66,7 @@ class Watch:
             return
         visitor, self.refusal, self.stopped = _visitor(), "", False
         try:  # the earlier ticket is held until the new one is there, so a stopped run goes on where it was
-            self.ticket = pool().submit(visitor, self.plan, partial(_connected, visitor))
+            self.ticket = pool().submit(visitor, self.plan, partial(_connected, visitor), rest=DRAWING)
         except TooMuchWork as error:
             self.ticket, self.refusal = None, str(error)
         except Busy:

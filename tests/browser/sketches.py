@@ -31,9 +31,9 @@ HEATMAPS = """async (sketch) => {
 }"""
 
 
-def assert_lines_were_sketched_alike(page):
+def assert_lines_were_sketched_alike(page, panel="gradient"):
     page.wait_for_function(NO_SKETCH)
-    sketched, plotted = page.locator("[data-panel=gradient] .sketch").evaluate(LINES)
+    sketched, plotted = page.locator(f"[data-panel={panel}] .sketch").evaluate(LINES)
     assert sketched["ends"] and sketched["ends"] == pytest.approx(plotted["ends"], abs=1)
     assert sorted(sketched["texts"]) == sorted(plotted["texts"])
 

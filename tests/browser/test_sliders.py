@@ -59,6 +59,7 @@ def test_each_lesson_plots_what_the_api_returns(tab):
     window = nudge(tab.open("truncation", seeds=1), "truncation")
     expected = rnnviz.run("truncation", window=window, seeds=1).accuracy.reshape(60, 20).mean(axis=1)
     assert tab.trace("accuracy", "one seed")["y"] == pytest.approx(expected)
+    assert_lines_were_sketched_alike(tab.page, "accuracy")
 
     bias = nudge(tab.open("gates"), "gates")
     expected = rnnviz.run("gates", forget_bias=bias, seeds=1).activations["forget"][-1].T
