@@ -66,31 +66,36 @@ async def lecture(trial: Trial) -> bool:
     return not errors and share_within(group.actions, 1.5) >= 0.95 and max(usage.megabytes) < 1500
 
 
-async def link(trial: Trial) -> bool:
-    """A class opens one link that nobody has computed. It is computed once, and 95% see it within 3 s."""
-    lesson, query = "clipping", {"clip": "2", "lr": "0.05"}
-    path = f"{lesson}?clip=2&lr=0.05"
-    alone = trial.group()
-    await alone.look(lesson, {**query, "seed": 1000})
-    print_actions("one student alone", alone.actions, 3)
-    print_actions("Chromium alone", [await trial.visitor.open(f"{path}&seed=2000")], 3)
-    await asyncio.sleep(1)
-
-    async def real_one() -> Action:
-        await asyncio.sleep(trial.seconds / 2)
-        return await trial.visitor.open(path)
+async def _open_together(trial: Trial, query: Mapping[str, str], with_chromium: bool) -> bool:
+    async def real_one() -> None:
+        if with_chromium:
+            await asyncio.sleep(trial.seconds / 2)
+            print_actions("Chromium alongside", [await trial.visitor.open(f"clipping?{urlencode(query)}")], 3)
 
     group, dice = trial.group(), random.Random(0)
     async with measuring(trial.server) as usage:
-        looks = [group.look(lesson, query, dice.uniform(0, trial.seconds)) for _ in range(trial.students)]
-        opened, _ = await asyncio.gather(real_one(), asyncio.gather(*looks))
-    print_actions(f"{trial.students} students", group.actions, 3)
-    print_actions("Chromium alongside", [opened], 3)
+        looks = [group.look("clipping", query, dice.uniform(0, trial.seconds)) for _ in range(trial.students)]
+        await asyncio.gather(real_one(), *looks)
+    print_actions(f"{trial.students} students, {'with' if with_chromium else 'without'} Chromium", group.actions, 3)
     usage.print()
-    needed = len(Scene.read(lesson, query)[0].plan().parts)
+    needed = len(Scene.read("clipping", query)[0].plan().parts)
     print(f"the link has {needed} parts")
     errors = errors_of(trial.server, group.errors, trial.visitor.errors)
     return not errors and usage.counts["parts_computed"] == needed and share_within(group.actions, 3) >= 0.95
+
+
+async def link(trial: Trial) -> bool:
+    """A class opens one link that nobody has computed. It is computed once, and 95% see it within 3 s."""
+    alone = trial.group()
+    await alone.look("clipping", {"seed": 1000})
+    print_actions("one student alone", alone.actions, 3)
+    print_actions("Chromium alone", [await trial.visitor.open("clipping?seed=2000")], 3)
+    held = []
+    # Chromium's first load takes a core for seconds, as a student's browser would not take the server's.
+    for lr, with_chromium in (("0.05", True), ("0.06", False)):
+        await asyncio.sleep(3)
+        held.append(await _open_together(trial, {"clip": "2", "lr": lr}, with_chromium))
+    return all(held)
 
 
 def _largest(lesson: str, query: Mapping[str, str], name: str) -> dict[str, str]:
