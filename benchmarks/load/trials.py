@@ -14,7 +14,6 @@ import psutil
 
 from benchmarks.load.report import errors_of, measuring, percentile, print_actions, share_within
 from benchmarks.load.students import LESSON_MIX, Group
-from benchmarks.load.tab import Action
 from benchmarks.load.visitor import Visitor
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.scene import Scene
