@@ -13,6 +13,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -164,7 +165,8 @@ class Pool:
 
     def _work(self) -> None:
         if sys.platform == "linux":  # where this is the thread's own priority: pages, and a browser, go first
-            os.nice(10)
+            with suppress(OSError):  # a sandbox may forbid it
+                os.nice(10)
         while not self._closed:
             self._take_turn()
 
