@@ -102,7 +102,7 @@ def main() -> int:
     clipping = plain_clipping, lambda: rnnviz.run("clipping", seeds=1)
     rows = [  # what, what it is set against, the pairs, the target
         ("truncation, windows 2, 4, 8, 16", "LSTMCell loop", truncation(each_step=True), ">=", 50),
-        ("truncation, windows 2, 4, 8, 16", "with batched head", truncation(each_step=False), "", 0),
+        ("truncation, windows 2, 4, 8, 16", "with batched head", truncation(each_step=False), ">=", 50),
         ("clipping, one run", "nn.RNN", [clipping], ">=", 10),
         ("flow, LSTM, T = 1,000", "autograd loop", [(lambda: plain_flow(1000), flow(1000))], ">=", 10),
         ("flow, LSTM, T = 1,000", "flow, T = 10,000", [(flow(10_000), flow(1000))], "<=", 15),
@@ -112,10 +112,10 @@ def main() -> int:
     missed = 0
     for what, against, pairs, relation, target in rows:
         long, short = in_turns(pairs, rounds)
-        met = long / short <= target if relation == "<=" else long / short >= target
+        met = long / short >= target if relation == ">=" else long / short <= target
         missed += not met
         timings = f"{1000 * short:>7.1f} ms  {against:<17}{1000 * long:>8.1f} ms{long / short:>7.1f}x"
-        print(f"{what:<32}{timings}  {relation} {target or ''}{'' if met else '  MISS'}", flush=True)
+        print(f"{what:<32}{timings}  {relation} {target}{'' if met else '  MISS'}", flush=True)
     return 1 if missed else 0
 
 
