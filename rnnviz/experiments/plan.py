@@ -18,12 +18,26 @@ Other = TypeVar("Other")
 Key = TypeVar("Key", bound=Hashable)
 
 
+@dataclass(frozen=True)
+class Memory:
+    """Upper estimates of the bytes that a part needs. The pool adds a little for the objects around its arrays."""
+
+    working: float = 0  # at the peak while it is computed, beside its value
+    kept: float = 0  # by its value
+
+
+SMALL = Memory()
+
+
 class Part(Protocol):
     """A frozen description of one piece of work. Equal parts give equal values."""
 
     @property
     def cost(self) -> float:
         """Rough seconds on one core."""
+
+    @property
+    def memory(self) -> Memory: ...
 
     def compute(self) -> Iterator[tuple[float, Any]]:
         """Yield the share done and the value so far, often. The last share is 1."""
@@ -67,6 +81,7 @@ class Call:
     function: Callable[..., Any]
     arguments: tuple[Hashable, ...]
     cost: float
+    memory: Memory = SMALL
 
     @property
     def private(self) -> bool:
@@ -82,9 +97,9 @@ def single(part: Part) -> Plan[Any]:
     return Plan([[part]], lambda values: values[part])
 
 
-def pooled(function: Callable[..., Any], *arguments: Hashable, cost: float) -> Plan[Any]:
+def pooled(function: Callable[..., Any], *arguments: Hashable, cost: float, memory: Memory = SMALL) -> Plan[Any]:
     """Work for the pool. It is cached by its arguments, so pass only those that matter."""
-    return single(Call(function, arguments, cost))
+    return single(Call(function, arguments, cost, memory))
 
 
 def by_seed(parts: Sequence[Part]) -> Plan[list[Any]]:
