@@ -1,10 +1,11 @@
 from math import inf, log10, nan
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnviz.notation import counted, exact, from_log10, readable, scientific
+from rnnviz.notation import counted, digits_for, exact, fixed, from_log10, percent, readable, scientific, value_of
 
 
 @settings(derandomize=True, deadline=None, database=None)
@@ -46,3 +47,69 @@ def test_a_setting_is_not_rounded():
 
 def test_counted():
     assert [counted(count, "step") for count in (0, 1, 1000)] == ["0 steps", "1 step", "1,000 steps"]
+
+
+quick = settings(derandomize=True, deadline=None, database=None)
+finite = st.floats(-1e300, 1e300)
+
+
+@quick
+@given(finite, st.integers(1, 15))
+def test_a_printed_value_keeps_its_sign_and_is_within_half_a_unit(value, digits):
+    printed = value_of(readable(value, digits))
+    assert np.sign(printed) == np.sign(value)
+    assert abs(printed - value) <= abs(value) * 0.5001 * 10.0 ** (1 - digits) * 1.05 + 5e-324
+
+
+@quick
+@given(st.integers(-99_999, 99_999).filter(bool), st.integers(-30, 30), st.integers(1, 6))
+def test_a_value_and_its_logarithm_print_alike(whole, exponent, digits):
+    value = float(f"{whole}e{exponent}")
+    assert from_log10(log10(abs(value)), digits, negative=value < 0) == readable(value, digits)
+
+
+def test_a_half_rounds_as_it_does_by_hand():
+    printed = readable(0.125, 2), fixed(12.5, 0), fixed(-2.675), fixed(-0.001), percent(0.125)
+    assert printed == ("0.13", "13", "−2.68", "0.00", "13%")
+
+
+@quick
+@given(st.floats(0, 1) | st.floats(0.999, 1) | st.floats(0, 0.001), st.integers(0, 3))
+def test_only_all_is_100_percent_and_only_none_is_0(share, places):
+    *side, number = percent(share, places).removesuffix("%").split()
+    assert (float(number) == 100, float(number) == 0) == (share == 1, share == 0)
+    assert abs(float(number) - 100 * share) <= 0.51 * 10.0**-places or (side and places >= 2)
+
+
+def test_a_near_miss_says_how_near():
+    shares = 0.996, 0.9996, 1 - 1e-9, 0.004, 1e-9, 1, nan
+    assert [percent(share) for share in shares] == [
+        "99.6%",
+        "99.96%",
+        "over 99.99%",
+        "0.4%",
+        "under 0.01%",
+        "100%",
+        "–",
+    ]
+
+
+@quick
+@given(st.floats(0.6, 1.6), st.integers(1, 999))
+def test_a_printed_base_gives_the_printed_power(base, power):
+    printed = readable(base, digits_for(lambda base: base**power, base))
+    assert readable(float(printed) ** power) == readable(base**power)
+
+
+@quick
+@given(st.lists(st.floats(-99, 99), min_size=1, max_size=6))
+def test_printed_terms_add_up_to_the_printed_sum_at_the_fewest_places(terms):
+    def works(places):
+        return fixed(np.sum([round_by_hand(term, places) for term in terms])) == fixed(np.sum(terms))
+
+    def round_by_hand(term, places):
+        return float(fixed(term, places).replace("−", "-"))
+
+    places = digits_for(np.sum, terms, result=fixed, operand=fixed, least=2)
+    assert works(places)
+    assert not any(works(fewer) for fewer in range(2, places))
