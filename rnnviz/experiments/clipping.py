@@ -18,6 +18,7 @@ from rnnviz.training.tasks import Sum
 from rnnviz.training.trainer import Recipe, Run
 
 THRESHOLDS = (*(float(f"{digit}e{power}") for power in range(-2, 3) for digit in (1, 2, 3, 5)), 1000.0, None)
+LAST = 100  # updates whose median is a run's final loss
 STEPS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 60, 80, 100, 150, 200, 300)
 
 
@@ -106,7 +107,7 @@ def comparison(settings: Settings) -> Plan[dict[str, Result]]:
 
 def final_loss(result: Result) -> Array:
     """[run]  the median loss of the last hundred updates; NaN if the run died."""
-    return np.where(np.isnan(result.died_at), median(tail(result.loss).T), np.nan)
+    return np.where(np.isnan(result.died_at), median(tail(result.loss, LAST).T), np.nan)
 
 
 def summary(settings: Settings, result: Result) -> str:

@@ -25,7 +25,9 @@ TASKS: dict[str, Language] = {
     "count": Count(TRAINING_LENGTH),
     "brackets": Brackets(TRAINING_LENGTH),
 }
-SOLVED = 0.99  # accuracy over the last 20 updates, each on fresh sequences
+LAST = 20  # updates, each on fresh sequences, that the final accuracy averages
+SOLVED = 0.99
+PAUSE = "."
 
 
 class Settings(BaseSettings):
@@ -68,10 +70,15 @@ class Result(BaseResult):
 
 
 def spell_check(task: Language, typed: str) -> tuple[str, str]:
-    """The symbols to read, and those skipped. Case and spaces do not matter; nothing left means the example."""
+    """The symbols to read, and those skipped. Case and spaces do not matter.
+
+    If skipping leaves nothing, or only the dots that all tasks share, the task's example is read.
+    """
     letters = "".join(typed.lower().replace("…", "...").split())  # phones turn three dots into an ellipsis
     known = "".join(letter for letter in letters if letter in task.alphabet)
-    return known or task.example, "".join(dict.fromkeys(letter for letter in letters if letter not in task.alphabet))
+    skipped = "".join(dict.fromkeys(letter for letter in letters if letter not in task.alphabet))
+    usable = known.strip(PAUSE) if skipped else known
+    return known if usable else task.example, skipped
 
 
 def look_inside(cell: str, model: Parameters, x: Array) -> dict[str, Array]:
@@ -134,7 +141,7 @@ def plan(settings: Settings) -> Plan[Result]:
 
 
 def final_accuracy(result: Result) -> Array:
-    return np.asarray(tail(result.accuracy, 20).mean(axis=1))
+    return np.asarray(tail(result.accuracy, LAST).mean(axis=1))
 
 
 def score(result: Result) -> tuple[int, int]:
@@ -152,9 +159,10 @@ def answer_shares(task: Language) -> Array:
 
 def summary(settings: Settings, result: Result) -> str:
     right, asked = score(result)
+    by_seed = " ".join(f"{value:.3f}" for value in final_accuracy(result))
     skipped = f" (skipped, as not in the alphabet {TASKS[settings.task].alphabet}: {result.skipped!a})"
     return (
-        f"Accuracy over the last 20 updates, by seed: {' '.join(f'{value:.3f}' for value in final_accuracy(result))}\n"
+        f"Accuracy over the last {LAST} updates, by seed: {by_seed}\n"
         f"Read {result.symbols}{skipped if result.skipped else ''}\n"
         f"Right answers: {right} of {asked}"
     )

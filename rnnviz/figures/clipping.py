@@ -4,52 +4,78 @@ import numpy as np
 
 from rnnviz.arrays import Array, median
 from rnnviz.experiments import clipping, course, wall
-from rnnviz.experiments.clipping import Result, Settings
+from rnnviz.experiments.clipping import LAST, Result, Settings
 from rnnviz.experiments.settings import CELL_LABELS
 from rnnviz.figures.board import Board, Chart, Json, View
-from rnnviz.figures.curves import CHAOS, in_blocks, over_seeds
-from rnnviz.figures.marks import Rule, count_axis, extent, frame, line, log_axis, points, power_axis, rung, spread
+from rnnviz.figures.curves import CHAOS, in_blocks, over_seeds, span, trailing, updates_made
+from rnnviz.figures.marks import (
+    CURVE,
+    Rule,
+    count_axis,
+    extent,
+    frame,
+    joined,
+    line,
+    log_axis,
+    points,
+    power_axis,
+    rung,
+    spread,
+    unaffected_by,
+)
 from rnnviz.figures.theme import CELL_COLOURS, GREY
 from rnnviz.figures.wall import wall_board
-from rnnviz.notation import exact, from_log10, readable
+from rnnviz.notation import counted, digits_for, exact, from_log10, readable
 
 __all__ = ["VIEWS", "Settings"]
 
 MOST_DEATHS_DRAWN = 10
+VERDICTS = ("better than", "about the same as", "worse than")
 
 
 def treatment(clip: float | None) -> str:
     return "Not clipped" if clip is None else f"Clipped at {exact(clip)}"
 
 
-def loss_traces(result: Result, colour: str) -> list[Json]:
-    """Runs that live, as a band. Runs that die, one by one, up to a cross."""
+def loss_traces(result: Result, colour: str, meta: Json | str) -> list[Json]:
+    """A band if all runs live. Otherwise each run by itself, and those that die up to a cross."""
     alive = np.isnan(result.died_at)
-    traces = []
-    if alive.any():
-        name = over_seeds(len(alive)) if alive.all() else f"{alive.sum()} of {len(alive)} alive"
-        traces += spread(name, *in_blocks(result.loss[alive], 40, robust=True), colour)
-    ends = []
+    if alive.all():
+        return spread(over_seeds(len(alive)), *trailing(result.loss, LAST, robust=True), colour, meta=meta)
+    traces, ends = [], []
+    if alive.any():  # they can lie powers of ten apart, where a median would be none of them
+        x, losses = trailing(result.loss[alive], LAST, robust=True)
+        each = joined([(x, loss) for loss in losses])
+        traces.append(line(f"{alive.sum()} of {len(alive)} alive", each["x"], each["y"], colour, meta=meta))
+    style: Json = {"mode": "lines", "showlegend": False, "legendgroup": "runs that die", "meta": meta}
     for run in np.flatnonzero(~alive)[:MOST_DEATHS_DRAWN]:
         x, (loss,) = in_blocks(result.loss[[run], : int(result.died_at[run]) - 1], 400, robust=True)
-        traces.append(line(f"run {run + 1}", x, loss, colour, 2.5, mode="lines", showlegend=False))
+        traces.append(line(f"run {run + 1}", x, loss, colour, 2.5, **style))
         ends.append((x[-1], loss[-1]))
-    return traces + ([points("run dies", *np.transpose(ends), symbol="x-thin")] if ends else [])
+    return [*traces, points("run dies", *np.transpose(ends), symbol="x-thin")]
+
+
+def verdict(losses: Array, baseline: float, updates: int) -> str:
+    """How each run compares with answering 0."""
+    margin = max(1.25, 1 + 2.5 / np.sqrt(updates))  # one batch's loss varies by a third
+    ranks = np.bincount(np.digitize(losses / baseline, (1 / margin, margin)), minlength=len(VERDICTS))
+    counts = {words: count for words, count in zip(VERDICTS, ranks, strict=True) if count}
+    return " and ".join(f"{count} " * (len(counts) > 1) + words for words, count in counts.items()) + " answering 0"
 
 
 def fate(settings: Settings, result: Result) -> str:
-    runs, deaths = len(result.died_at), result.died_at[~np.isnan(result.died_at)]
-    if len(deaths) == runs:
-        when = " to ".join(f"{update:.0f}" for update in sorted({deaths.min(), deaths.max()}))
-        return f"<b>{'the run dies' if runs == 1 else f'all {runs} runs die'}</b>, at update {when}"
-    loss = float(median(clipping.final_loss(result)))
-    margin = max(1.25, 1 + 1.5 / np.sqrt(result.loss.shape[1]))  # one batch's loss varies by a third
-    rank = int(np.digitize(loss / settings.steps, (1 / margin, margin)))
-    verdict = ("better than", "about the same as", "worse than")[rank]
-    ending = f"the loss ends at <b>{readable(loss)}</b>, {verdict} answering 0"
+    alive = np.isnan(result.died_at)
+    runs, deaths = len(alive), result.died_at[~alive]
+    if not alive.any():
+        return f"<b>{'the run dies' if runs == 1 else f'all {runs} runs die'}</b>, at update {span(deaths, 6)}"
+    losses, made = clipping.final_loss(result)[alive], updates_made(result.loss)
+    loss = f"a loss of <b>{span(losses)}</b>, {verdict(losses, settings.steps, made)}"
     if len(deaths):
-        return f"<b>{len(deaths)} of {runs} runs {'dies' if len(deaths) == 1 else 'die'}</b>; otherwise {ending}"
-    return f"{'the run lives' if runs == 1 else f'all {runs} live'} and {ending}"
+        others = "the other has" if len(losses) == 1 else f"the other {len(losses)} have"
+        return f"<b>{len(deaths)} of {runs} runs {'dies' if len(deaths) == 1 else 'die'}</b>; {others} {loss}"
+    if made < settings.updates:
+        return f"the run is at update {made:,} of {settings.updates:,}, with {loss}"
+    return f"{'the run lives' if runs == 1 else f'all {runs} live'}, with {loss}"
 
 
 def loss_chart(name: str, settings: Settings, result: Result, traces: list[Json], scale: list[Json]) -> Chart:
@@ -85,7 +111,9 @@ def step_chart(settings: Settings, result: Result) -> Chart:
 
 def worked(settings: Settings, result: Result) -> str:
     update = int(np.nanargmax(result.grad_norm[0]))
-    raw, step = readable(result.grad_norm[0, update], 4), readable(result.step_norm[0, update], 4)
+    norm, threshold = float(result.grad_norm[0, update]), settings.clip or np.inf
+    digits = digits_for(lambda norm: settings.lr * min(norm, threshold), norm, least=4)
+    raw, step = readable(norm, digits), readable(result.step_norm[0, update])
     scale = "" if settings.clip is None else f" × min(1, {exact(settings.clip)} / {raw})"
     return (
         "<p>θ ← θ − lr · g · min(1, threshold / ‖g‖)</p>"
@@ -95,11 +123,12 @@ def worked(settings: Settings, result: Result) -> str:
 
 
 def training_board(settings: Settings, results: dict[str, Result]) -> Board:
-    traces = {name: loss_traces(result, CELL_COLOURS[settings.cell]) for name, result in results.items()}
+    metas: dict[str, Json | str] = {"unclipped": unaffected_by("clip"), "clipped": CURVE}
+    traces = {name: loss_traces(result, CELL_COLOURS[settings.cell], metas[name]) for name, result in results.items()}
     notes = []
     if settings.differs_only_in("seed", "seeds"):
         printed = course.CLIPPED_LOSS_BY_HUNDREDS
-        traces["clipped"].append(points("course", 50 + 100 * np.arange(len(printed)), printed))
+        traces["clipped"].append(points("course", LAST * np.arange(1, len(printed) + 1), printed))
         notes.append(
             f"The course's run died within 100 updates; clipped, its gradient reached {course.CLIPPED_LARGEST_NORM:,}. "
             + CHAOS
@@ -117,6 +146,11 @@ def training_board(settings: Settings, results: dict[str, Result]) -> Board:
         if settings.clip is None
         else f"{treatment(settings.clip)}, {fate(settings, results['clipped'])}."
     )
+    living = [result.loss for result in results.values() if np.isnan(result.died_at).any()]
+    if living:
+        window = counted(min(LAST, max(map(updates_made, living))), "update")
+        sentence += f" A loss is the median of a run's last {window}."
+        notes.insert(0, "A living run's curve is that moving median.")
     return Board(
         [*charts, step_chart(settings, results["clipped"])],
         '"unclipped clipped step" 1fr / 1fr 1fr 1fr',
@@ -131,15 +165,20 @@ def reach_sentence(settings: Settings, result: Result, trained: Array) -> str:
     if not len(trained):
         if np.isnan(result.died_at).any():
             return "The grey line is the network before training. The trained one appears when its run ends."
+        cure = "Turn clipping on, or lower" if settings.clip is None else "Lower the threshold or"
+        return f"{treatment(settings.clip)}, <b>no run lives</b> to be measured. {cure} the learning rate."
+    curve, runs = median(trained), len(result.died_at)
+    dead = f"{treatment(settings.clip)}, {runs - len(trained)} of {runs} runs died. " * (len(trained) < runs)
+    if not np.isfinite(curve).any():
         return (
-            f"{treatment(settings.clip)}, <b>no run lives</b> to be measured. Lower the threshold or the learning rate."
+            f"{dead}The trained {cell} <b>ignores its inputs</b>: its answer moves by exactly 0 for each"
+            f"{', in at least half of the runs' * (len(trained) > 1)}, so there is no curve to draw."
         )
-    curve = median(trained)
     opening = (
-        f"The trained {cell}'s answer moves by <b>{from_log10(curve[0], 2)}</b> for each unit of the last input and by "
-        f"<b>{from_log10(curve[-1], 2)}</b> for the first; a perfect adder has 1 for both."
+        f"{dead}The trained {cell}'s answer moves by <b>{from_log10(curve[0], 2)}</b> for each unit of the last input "
+        f"and by <b>{from_log10(curve[-1], 2)}</b> for the first; a perfect adder has 1 for both."
     )
-    if curve[-1] < -0.7:
+    if curve[-1] < -0.7 and settings.clip is not None:
         return f"{opening} Clipping only ever shortens a gradient, so it does nothing for the faint ones."
     return opening
 
@@ -149,11 +188,12 @@ def reach_board(settings: Settings, result: Result) -> Board:
     untrained = result.log10_untrained_input_gradient[:, ::-1]
     trained = result.log10_input_gradient[~np.isnan(result.log10_input_gradient[:, 0]), ::-1]
     traces = spread("before training", back, untrained, GREY, meta=None)
-    if len(trained):
+    drawn = bool(len(trained) and np.isfinite(median(trained)).any())
+    if drawn:
         traces += spread(
             f"after training, {over_seeds(len(trained))}", back, trained, CELL_COLOURS[settings.cell], width=4.5
         )
-    least, greatest = extent([[0], trained if len(trained) else untrained])
+    least, greatest = extent([[0], trained if drawn else untrained])
     low = -rung(-least, (3, 6, 12, 24, 48))
     y = power_axis("|∂answer/∂x<sub>T−k</sub>|", low, max(greatest, 0) - low / 8)
     layout = frame(count_axis("k, steps back from the answer", 0, settings.steps - 1), y, [Rule(0, "a perfect adder")])
@@ -162,6 +202,8 @@ def reach_board(settings: Settings, result: Result) -> Board:
     chart = Chart("reach", title, sentence, traces, layout)
     before = from_log10(median(untrained)[-1], 2)
     note = f"Before training, the first input's figure was {before}. Root mean square over 16 fresh sequences."
+    if len(untrained) > 1:
+        note += " Figures are medians over the seeds."
     return Board([chart], '"reach" 1fr / 1fr', sentence, note, worked(settings, result))
 
 

@@ -1,20 +1,21 @@
 """The boards of the gradient-flow lesson."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.arrays import Array, median
 from rnnviz.experiments import course, flow
 from rnnviz.experiments.flow import ComparisonSettings as Settings
 from rnnviz.experiments.flow import Result
 from rnnviz.experiments.plan import Plan, together
 from rnnviz.figures.board import Board, Chart, Json, Table, View
 from rnnviz.figures.limits import gradient_frame
-from rnnviz.figures.marks import count_axis, extent, line, points, rung, spread
+from rnnviz.figures.marks import count_axis, extent, line, points, rung, spread, unaffected_by
 from rnnviz.figures.theme import CELL_COLOURS, INK, swatch
-from rnnviz.notation import counted, exact, from_log10, scientific
+from rnnviz.notation import counted, digits_for, exact, fixed, from_log10, scientific
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -29,7 +30,8 @@ def cell_lines(settings: Settings, x: Array, runs: dict[str, Array]) -> list[Jso
     traces = []
     for key, curves in runs.items():
         width = 5 if key == flow.in_focus(settings) else 3
-        traces += spread(line_name(key, settings.forget_bias), x, curves, CELL_COLOURS[key], width=width)
+        meta = unaffected_by(*["cell"] * (key != "lstm1997"), *["forget_bias"] * (key != "biased"))
+        traces += spread(line_name(key, settings.forget_bias), x, curves, CELL_COLOURS[key], width=width, meta=meta)
     return traces
 
 
@@ -42,9 +44,7 @@ def fitted_frame(x: Json, title: str, curves: Iterable[Array], side: str) -> Jso
 def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
     """`first` holds each line's log10 gradient at the first input, by seed."""
     keys = dict.fromkeys(["rnn", "lstm", flow.in_focus(settings)])
-    gets = [
-        f"{line_name(key, settings.forget_bias)} <b>{from_log10(float(np.median(first[key])), 3)}</b>" for key in keys
-    ]
+    gets = [f"{line_name(key, settings.forget_bias)} <b>{from_log10(float(median(first[key])), 3)}</b>" for key in keys]
     opening = f"The gradient at the first of {counted(settings.steps, 'input')}: {'; '.join(gets)}."
     if settings.loss == "all" and settings.steps > 1:
         return (
@@ -59,10 +59,6 @@ def seeds_note(runs: Iterable[Array]) -> str:
     return f"The networks are untrained.{medians}"
 
 
-def share(value: float) -> str:
-    return "–" if np.isnan(value) else f"{value:.3f}"
-
-
 def decay_table(settings: Settings, results: dict[str, Result]) -> Table:
     header = ["cell", "reaches the first input", "kept per step", "mean forget gate"]
     rows: list[list[str]] = []
@@ -70,7 +66,7 @@ def decay_table(settings: Settings, results: dict[str, Result]) -> Table:
     for key, result in results.items():
         name, first = line_name(key, settings.forget_bias), float(np.median(result.log10_input_gradient_by_seed[:, 0]))
         rates = result.decay_per_step, result.mean_forget_gate
-        rows.append([swatch(CELL_COLOURS[key]) + name, from_log10(first, 3), *map(share, rates)])
+        rows.append([swatch(CELL_COLOURS[key]) + name, from_log10(first, 3), *(fixed(rate, 3) for rate in rates)])
         records.append([name, first, *rates])
     return Table("table", "How fast it fades", header, rows, records)
 
@@ -97,7 +93,7 @@ def reach_board(settings: Settings, results: dict[str, Result]) -> Board:
     )
     note = seeds_note(runs.values()) + " A GRU's update gate stands in for the forget gate."
     if len(runs[focus]) > 1:
-        note += " The dotted line and the last two columns are of the first seed."
+        note += " The dotted line, the last two columns and the equations are of the first seed."
     return Board([chart, table], GRID, sentence, note, worked(settings, name, focus, result))
 
 
@@ -105,11 +101,14 @@ def worked(settings: Settings, name: str, focus: str, result: Result) -> str:
     back, gradient = settings.steps - 1, result.log10_input_gradient
     text = ""
     if back:
+        rate = result.decay_per_step
+        places = digits_for(
+            lambda rate: back * np.log10(rate), rate, result=partial(from_log10, digits=3), operand=fixed
+        )
         text = (
-            f"<p>{name}, fitted: {share(result.decay_per_step)}<sup>{back}</sup> = "
-            f"<b>{from_log10(back * np.log10(result.decay_per_step), 3)}</b>"
-            f" <small>from the last input to the first, the gradient really changes by "
-            f"{from_log10(gradient[0] - gradient[-1], 3)} times</small></p>"
+            f"<p>{name}, fitted: {fixed(rate, places)}<sup>{back}</sup> = <b>{from_log10(back * np.log10(rate), 3)}</b>"
+            f" <small>from the last input to the first, the gradient really changes by a factor of "
+            f"{from_log10(gradient[0] - gradient[-1], 3)}</small></p>"
         )
     if focus == "rnn":
         return text + "<p>∂h<sub>t</sub>/∂h<sub>t−1</sub> = diag(1 − h<sub>t</sub>²)·W<sub>hh</sub>: no way round W</p>"
@@ -166,7 +165,8 @@ def length_plan(settings: Settings) -> Plan[Board]:
         chart = Chart(
             "gradient",
             "Gradient that reaches the first input",
-            f"For sequences of 1 to {settings.steps} steps. The RNN ends at {from_log10(last['rnn'][0], 3)}.",
+            f"For sequences of 1 to {settings.steps} steps. "
+            f"The RNN ends at {from_log10(float(median(last['rnn'])), 3)}.",
             traces,
             fitted_frame(count_axis("steps T", 1, settings.steps), "‖∂loss/∂x<sub>1</sub>‖", runs.values(), "left"),
         )

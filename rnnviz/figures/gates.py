@@ -9,13 +9,14 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.experiments import gates
-from rnnviz.experiments.gates import TASKS, Result, Settings
+from rnnviz.experiments.gates import LAST, SOLVED, TASKS, Result, Settings
 from rnnviz.figures.board import Board, Chart, Json, View
 from rnnviz.figures.cell_diagram import LETTERS, diagram
-from rnnviz.figures.curves import median_and_range, training_chart
+from rnnviz.figures.curves import median_and_range, training_chart, updates_made
 from rnnviz.figures.marks import Rule, label
+from rnnviz.figures.notices import noticed
 from rnnviz.figures.theme import CELL_COLOURS, GATE_COLOURS, GREY, faded
-from rnnviz.notation import counted
+from rnnviz.notation import counted, fixed, percent, value_of
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -140,6 +141,16 @@ def worked(settings: Settings) -> str:
     return f"<p>{gate('f')}, and i and o likewise</p><p>{candidate}</p>"
 
 
+def skipping(settings: Settings, result: Result) -> str:
+    """What became of the typed symbols that the task does not have. Empty if there were none."""
+    task = TASKS[settings.task]
+    if not result.skipped:
+        return ""
+    instead = ", so it reads its own example" * (result.symbols == task.example)
+    skipped, alphabet = (" ".join(f"“{each}”" for each in symbols) for symbols in (result.skipped[:8], task.alphabet))
+    return f"Skipped {skipped}{' …' * (len(result.skipped) > 8)}: this task has only {alphabet}{instead}."
+
+
 def inside_board(settings: Settings, result: Result) -> Board:
     task, roles = TASKS[settings.task], result.roles
     unit, (right, asked) = int(roles["explained"].argmax()), gates.score(result)
@@ -149,18 +160,16 @@ def inside_board(settings: Settings, result: Result) -> Board:
         if asked
         else ""
     ) + (
-        f"<b>Unit {unit + 1}</b>'s {memory} follows {task.remembered} best (R² = {roles['explained'][unit]:.2f}); "
-        f"its {gate} gate averages <b>{roles['keeps'][unit]:.2f}</b>"
+        f"<b>Unit {unit + 1}</b>'s {memory} follows {task.remembered} best (R² = {fixed(roles['explained'][unit])}); "
+        f"its {gate} gate averages <b>{fixed(roles['keeps'][unit])}</b>"
     )
     if "keeps_at_fresh_start" in roles:
-        sentence += f" between letters and <b>{roles['keeps_at_fresh_start'][unit]:.2f}</b> on a new one"
+        sentence += f" between letters and <b>{fixed(roles['keeps_at_fresh_start'][unit])}</b> on a new one"
     note = escape(task.rule) + ("" if asked else " This sequence asks nothing.")
-    if result.skipped:
-        note += f" <b>Skipped: {escape(result.skipped[:20])}</b> (this task reads only {' '.join(task.alphabet)})."
     return Board(
         [player(settings, result, unit), heatmaps(result), Diagram(diagram(settings.cell))],
         '"player player" auto "heatmaps diagram" 1fr / 3fr 2fr',
-        f"{sentence}.",
+        noticed(skipping(settings, result), f"{sentence}."),
         note,
         worked(settings),
     )
@@ -169,16 +178,21 @@ def inside_board(settings: Settings, result: Result) -> Board:
 def training_board(settings: Settings, result: Result) -> Board:
     task, colour, final = TASKS[settings.task], CELL_COLOURS[settings.cell], gates.final_accuracy(result)
     shares = gates.answer_shares(task)
+    made, solved = updates_made(result.accuracy), sum(value_of(fixed(each, 3)) >= SOLVED for each in final)
+    reaches = "Accuracy reaches" if made == settings.updates else f"At update {made:,}, accuracy is"
     commonest = Rule(float(shares.max()), "the commonest answer", below=True)
     return Board(
         [
-            training_chart("accuracy", result.accuracy, colour, commonest),
-            training_chart("loss", result.loss, colour, Rule(-np.sum(shares * np.log(shares)), "ignoring the input")),
+            training_chart("accuracy", result.accuracy, LAST, colour, commonest),
+            training_chart(
+                "loss", result.loss, LAST, colour, Rule(-np.sum(shares * np.log(shares)), "ignoring the input")
+            ),
         ],
         '"accuracy loss" 1fr / 1fr 1fr',
-        f"Accuracy reaches {median_and_range(final)}. "
-        f"<b>{(final >= gates.SOLVED).sum()} of {len(final)}</b> solve the task, at {gates.SOLVED:.0%} or more.",
-        f"{escape(task.rule)} An update is 16 new sequences of {task.steps} symbols; accuracy is over the last 20.",
+        f"{reaches} {median_and_range(final, 3)}. "
+        f"<b>{solved} of {len(final)}</b> solve the task, at {percent(SOLVED)} or more.",
+        f"{escape(task.rule)} An update is 16 new sequences of {task.steps} symbols. "
+        f"Each figure, and each point of a curve, is a mean over the last {LAST} updates.",
         worked(settings),
     )
 

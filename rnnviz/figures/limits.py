@@ -13,6 +13,7 @@ FLOATS = {name: np.finfo(name) for name in ("float16", "float32", "float64")}
 UNDERFLOW = {name: math.log10(info.smallest_subnormal) for name, info in FLOATS.items()}
 OVERFLOW = {name: math.log10(info.max) for name, info in FLOATS.items()}
 ROUNDS_AWAY = math.log10(FLOATS["float32"].eps)  # the gap between 1 and the next float32
+LIMIT = "limit"  # the name of the shapes and annotations made here
 
 
 def lost_in(log10_gradient: float) -> str:
@@ -43,11 +44,19 @@ def gradient_frame(
     side: str = "left",
     curve: Array | None = None,
 ) -> Json:
-    """A power-of-ten chart from 10^low to 10^high, with the limits that fall in it, and a note of those that do not.
+    """A power-of-ten chart from 10^low to 10^high, with the limits of the formats `floats`.
 
-    `side` is the one where the curves are near 1, which leaves room for labels far below them. Given the
-    chart's one `curve`, a label that it would cross moves to the right.
+    `side` is the one where the curves are near 1, which leaves room for labels far below them.
     """
+    return with_limits(frame(x, power_axis(title, low, high), meta={"floats": floats, "side": side}), curve)
+
+
+def with_limits(layout: Json, curve: Array | None = None) -> Json:
+    """A `gradient_frame` with the limits that now fall in its range, and a note of those that do not.
+
+    Given the chart's one `curve`, a label that it would cross moves to the right.
+    """
+    (low, high), floats, side = layout["yaxis"]["range"], layout["meta"]["floats"], layout["meta"]["side"]
     along = 0.01 if side == "left" else 0.99
     rules = [Rule(ROUNDS_AWAY, "too small to move a float32 weight near 1", along)]
     if "float16" not in floats:  # whose label would be just below
@@ -68,4 +77,9 @@ def gradient_frame(
                 shown.append(rule._replace(label=""))
     place = {"x": along, "y": 0, "xref": "paper", "yref": "paper", "xanchor": side, "yanchor": "bottom"}
     notes = [label("↓ underflow: " + ", ".join(beyond), **place)] if beyond else []
-    return frame(x, power_axis(title, low, high), shown, notes)
+    drawn = frame(layout["xaxis"], layout["yaxis"], shown, notes)
+    return layout | {
+        kind: [mark | {"name": LIMIT} for mark in drawn[kind]]
+        + [mark for mark in layout[kind] if mark.get("name") != LIMIT]
+        for kind in ("shapes", "annotations")
+    }

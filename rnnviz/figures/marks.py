@@ -15,6 +15,11 @@ from rnnviz.figures.theme import GREY, GRID, INK, faded
 CURVE = "curve"  # the `meta` of a trace that stays as a ghost when pinned
 
 
+def unaffected_by(*settings: str) -> Json:
+    """The `meta` of a CURVE that does not depend on these settings. Its ghost's name leaves them out."""
+    return {"unaffected_by": settings}
+
+
 def axis(title: str, low: float, high: float, **more: Any) -> Json:
     frame = {"gridcolor": GRID, "linecolor": GREY, "showline": True, "zeroline": False, "tickangle": 0}
     return {"title": {"text": title, "standoff": 6}, "range": [low, high], **frame, **more}
@@ -85,8 +90,13 @@ def label(text: str, **place: Any) -> Json:
     return {"text": text, "showarrow": False, "font": {"size": 14}, "borderpad": 1, **place}
 
 
+def _keyed(y: ArrayLike) -> Json:
+    """Keeps a trace that draws nothing out of the legend."""
+    return {} if np.isfinite(np.asarray(y, dtype=float)).any() else {"showlegend": False}
+
+
 def line(name: str, x: Array, y: Array, colour: str, width: float = 3.5, dash: str = "solid", **more: Any) -> Json:
-    return {
+    trace = {
         "type": "scatter",
         "mode": "lines+markers" if len(x) <= 25 and dash == "solid" else "lines",
         "name": name,
@@ -96,18 +106,32 @@ def line(name: str, x: Array, y: Array, colour: str, width: float = 3.5, dash: s
         "marker": {"size": 2.4 * width},
         "meta": CURVE,
         **more,
+        **_keyed(y),
     }
+    drawn = np.isfinite(np.asarray(y, dtype=float))
+    if trace["mode"] == "lines" and drawn.any() and not (drawn[1:] & drawn[:-1]).any():
+        trace["mode"] = "lines+markers"  # a line through lone points is invisible
+    return trace
+
+
+def joined(pieces: Sequence[tuple[Array, Array]]) -> dict[str, Array]:
+    """The x and y of several curves as those of one trace. NaN lifts the pen between them."""
+    if len(pieces) == 1:
+        return dict(zip("xy", pieces[0], strict=True))
+    x, y = (np.concatenate([np.append(each, np.nan) for each in rows])[:-1] for rows in zip(*pieces, strict=True))
+    return {"x": x, "y": y}
 
 
 def points(name: str, x: ArrayLike, y: ArrayLike, *, symbol: str = "diamond-open", **more: Any) -> Json:
     """A diamond is always a figure that the course printed."""
     marker = {"symbol": symbol, "size": 13, "color": INK, "line": {"width": 2.5, "color": INK}}
-    return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, **more}
+    return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, **more, **_keyed(y)}
 
 
 def bars(name: str, x: ArrayLike, y: ArrayLike, colour: str | Sequence[str], **more: Any) -> Json:
     """It is in the legend only if given `showlegend=True`."""
-    return {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}, "showlegend": False, **more}
+    trace = {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}, "showlegend": False}
+    return {**trace, **more, **_keyed(x if more.get("orientation") == "h" else y)}
 
 
 def picks(setting: str, value: object) -> str:

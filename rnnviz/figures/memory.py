@@ -14,18 +14,32 @@ from rnnviz.figures.board import Board, Chart, Json, View
 from rnnviz.figures.curves import CHAOS
 from rnnviz.figures.film import filmed
 from rnnviz.figures.heatmap import category_axis, heatmap
-from rnnviz.figures.marks import Rule, axis, count_axis, frame, label, line, power_axis
+from rnnviz.figures.marks import (
+    Rule,
+    axis,
+    count_axis,
+    extent,
+    frame,
+    joined,
+    label,
+    line,
+    log_axis,
+    power_axis,
+    rung,
+    unaffected_by,
+)
 from rnnviz.figures.memory_task import task_chart
 from rnnviz.figures.theme import BLUE, CELL_COLOURS, DESIGN_COLOURS, INK, SKY, faded
-from rnnviz.notation import counted, exact, from_log10
+from rnnviz.notation import counted, exact, fixed, from_log10, percent
 from rnnviz.training.entrants import FINISH_LINE, SMOOTHING, Attempt, smoothed
 
 __all__ = ["VIEWS", "Settings"]
 
 COLOURS = CELL_COLOURS | DESIGN_COLOURS | {"orthogonal": "#7565d6", "chrono": SKY}
 LENGTHS = (5, 10, 15, 20, 30, 50)
-SOLVED = f"Solved: the mean loss of {SMOOTHING} fresh batches falls below {FINISH_LINE:.0%} of the loss with no memory."
-FAINTEST = -10  # log10 of the least gradient drawn
+SOLVED = (
+    f"Solved: the mean loss of {SMOOTHING} fresh batches falls below {percent(FINISH_LINE)} of the loss with no memory."
+)
 
 
 def name_of(settings: Settings, entrant: str) -> str:
@@ -43,7 +57,7 @@ def worked(settings: Settings) -> str:
     task, kept = memory.task_of(settings), -math.log10(1 + math.exp(-settings.forget_bias))
     far = memory.distance(settings)
     return (
-        f"<p>loss with no memory = {baseline[settings.task]} = <b>{task.baseline:.4f}</b></p>"
+        f"<p>loss with no memory = {baseline[settings.task]} = <b>{fixed(task.baseline, 4)}</b></p>"
         f"<p>σ({exact(settings.forget_bias)})<sup>{far}</sup> = <b>{from_log10(far * kept, 2)}</b>, against "
         f"σ(0)<sup>{far}</sup> = {from_log10(far * math.log10(0.5), 2)} "
         "<small>what a forget gate lets through at the start</small></p>"
@@ -67,22 +81,33 @@ def learning_curve(run: Attempt) -> tuple[Array, Array]:
     return updates, smoothed(run.loss)[updates - 1].round(5)
 
 
+def loss_axis(title: str, baseline: float, curves: Sequence[Array]) -> Json:
+    """From 0 to a little above the loss with no memory, or as far as it takes to show each curve's second half."""
+    level = max(float(np.median(curve[len(curve) // 2 :])) for curve in curves)
+    if level <= 3 * baseline:
+        return axis(title, 0, baseline * rung(1.1 * level / baseline, (1.3, 2, 3.3)))
+    return log_axis(title, FINISH_LINE * baseline / 3, 1.5 * extent(curves)[1])
+
+
 def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
     thin, thick = [], []
     for entrant, runs in race.items():
         name, colour = name_of(settings, entrant), COLOURS[entrant]
         others = [learning_curve(run) for run in ranked(runs)]
-        thick.append(line(name, *others.pop(len(runs) // 2), colour, mode="lines", showlegend=False))
-        if others:  # NaN lifts the pen between them
-            x, y = (np.concatenate([np.append(each, np.nan) for each in rows]) for rows in zip(*others, strict=True))
+        meta = unaffected_by("entrants", *["forget_bias"] * (entrant != "biased"), *["layers"] * (entrant != "cnn"))
+        thick.append(line(name, *others.pop(len(runs) // 2), colour, mode="lines", showlegend=False, meta=meta))
+        if others:
+            x, y = joined(others).values()
             style: Json = {"mode": "lines", "meta": None, "showlegend": False, "legendgroup": name}
             thin.append(line(f"{name}, other seeds", x, y, faded(colour, 0.55), 1.2, **style))
     task = memory.task_of(settings)
-    y_axis = axis("cross-entropy" if task.classify else "mean squared error", 0, 1.3 * task.baseline)
+    title = "cross-entropy" if task.classify else "mean squared error"
+    y_axis = loss_axis(title, task.baseline, [trace["y"] for trace in thick])
     levels = {"no<br>memory": task.baseline, "solved": FINISH_LINE * task.baseline}
-    notes = [label(text, x=1, xref="paper", y=at, xanchor="left", align="left") for text, at in levels.items()]
-    rules, margin = [Rule(at, "") for at in levels.values()], {"l": 74, "r": 58, "t": 8, "b": 50}
-    layout = frame(count_axis("update", 0, settings.updates), y_axis, rules, notes, margin=margin)
+    rules, margin = [Rule(at, text) for text, at in levels.items()], {"l": 74, "r": 58, "t": 8, "b": 50}
+    layout = frame(count_axis("update", 0, settings.updates), y_axis, rules, margin=margin)
+    for note in layout["annotations"]:  # in the margin, clear of the curves
+        note.update(x=1, xanchor="left", yanchor="middle", align="left")
     return Chart("curves", "Loss: the median seed thick, the others thin", sentence, thin + thick, layout)
 
 
@@ -111,8 +136,9 @@ def finish_chart(settings: Settings, race: Race, sentence: str) -> Chart:
 
 
 def race_sentence(settings: Settings, race: Race) -> str:
-    if sum(run.finished for runs in race.values() for run in runs) < settings.seeds * len(GROUPS[settings.entrants]):
-        return "The race is on. Every entrant learns from the same batches."
+    finished = sum(run.finished for runs in race.values() for run in runs)
+    if finished < (planned := settings.seeds * len(GROUPS[settings.entrants])):
+        return f"The race is not decided, with {finished} of {counted(planned, 'run')} finished."
     middle = {entrant: ranked(runs)[len(runs) // 2].solved_at for entrant, runs in race.items()}
     home = {entrant: update for entrant, update in middle.items() if not math.isnan(update)}
     never = [name_of(settings, entrant) for entrant, runs in race.items() if not times_solved(runs)]
@@ -121,7 +147,9 @@ def race_sentence(settings: Settings, race: Race) -> str:
     sentence = "No entrant solves it on most seeds."
     if home:
         winner = min(home, key=home.__getitem__)
-        sentence = f"First home, by the median seed: <b>{name_of(settings, winner)}</b>, at update {home[winner]:.0f}."
+        sentence = (
+            f"First home, by the median seed: <b>{name_of(settings, winner)}</b>, at update {fixed(home[winner], 0)}."
+        )
     if never:
         sentence += f" Failing on every seed: <b>{'</b> · <b>'.join(never)}</b>."
     if "rnn" in home and "LSTM" in never:
@@ -188,7 +216,12 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     # [snapshot, steps back]
     gradients = {name: median(memory.latest_gradients(runs, updates))[:, ::-1].round(2) for name, runs in race.items()}
     back = np.arange(memory.task_of(settings).steps)
-    y_axis = power_axis("size of ∂answer / ∂input", FAINTEST, 2.5)
+    # The axis reaches far enough to show some of each entrant's history.
+    strongest = extent([[0], [rows[:, far].max() for rows in gradients.values()]])[0]
+    weakest = extent([[0], [rows[:, far].min() for rows in gradients.values()]])[1]
+    y_axis = power_axis(
+        "size of ∂answer / ∂input", -rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * weakest)
+    )
     rules = [Rule(memory.receptive_field(settings) - 1, "CNN's reach", 0.02, upright=True)] * ("cnn" in race)
     by_distance = frame(count_axis("steps back", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]])
 

@@ -8,7 +8,7 @@ from rnnviz.experiments.memory import Settings
 from rnnviz.figures.board import Chart, Json
 from rnnviz.figures.marks import bars, label
 from rnnviz.figures.theme import DESIGN_COLOURS, GREY, faded
-from rnnviz.notation import counted
+from rnnviz.notation import counted, fixed
 
 SYMBOLS = "ABCDEFGH·▶"  # the letters, then the copy task's blank and its cue
 RULES = {
@@ -21,7 +21,7 @@ RULES = {
 def _written(settings: Settings, x: Array, targets: Array) -> tuple[list[str], Array, str]:
     """The inputs as text, the steps that matter, and the answer."""
     if settings.task == "adding":
-        return [f"{value:.2f}" for value in x[:, 0]], np.flatnonzero(x[:, 1]), f"{targets[-1]:.2f}"
+        return [fixed(value) for value in x[:, 0]], np.flatnonzero(x[:, 1]), fixed(targets[-1])
     count = settings.symbols if settings.task == "copy" else 1
     answer = "".join(SYMBOLS[int(target)] for target in targets[-count:])
     return [SYMBOLS[symbol] for symbol in x.argmax(axis=1)], np.arange(count), answer

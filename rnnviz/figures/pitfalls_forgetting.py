@@ -4,10 +4,10 @@ import numpy as np
 
 from rnnviz.arrays import median
 from rnnviz.experiments.pitfalls import UNITS, Forgetting, Settings, final_loss
-from rnnviz.figures.board import Board, Chart
-from rnnviz.figures.curves import in_blocks, over_seeds
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, power_axis, rung, spread
-from rnnviz.figures.pitfalls_programs import BROKEN, FIXED, Program, listing
+from rnnviz.figures.board import Board, Chart, Json
+from rnnviz.figures.curves import over_seeds, trailing
+from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, power_axis, rung, spread, unaffected_by
+from rnnviz.figures.pitfalls_programs import BROKEN, FIXED, LAST, Program, listing
 from rnnviz.notation import from_log10, readable
 
 
@@ -24,17 +24,25 @@ def programs(settings: Settings) -> dict[str, Program]:
     return {"broken": Program("Broken", BROKEN, broken), "fixed": Program("Fixed", FIXED, fixed)}
 
 
+def meta(settings: Settings, program: str) -> Json:
+    """Which settings a program's curves do not depend on, those of the other bugs among them."""
+    biased = program == "fixed" and settings.cause == "bias"
+    return unaffected_by("clip_from", "lr", "windows", "padding", "cell", *["forget_bias"] * (not biased))
+
+
 def loss_chart(settings: Settings, runs: dict[str, Forgetting]) -> Chart:
     traces = [
         trace
         for name, program in programs(settings).items()
-        for trace in spread(program.label, *in_blocks(runs[name].loss, 40), program.colour)
+        for trace in spread(
+            program.label, *trailing(runs[name].loss, LAST, robust=True), program.colour, meta=meta(settings, name)
+        )
     ]
     y = axis("mean squared error", 0, max(2.3, 1.05 * extent(trace["y"] for trace in traces)[1]))
     baseline = label("1: answering the last number", x=0.99, xref="paper", xanchor="right", y=0.7)  # under the curves
     layout = frame(count_axis("update", 0, settings.updates), y, [Rule(2, "answering 0"), Rule(1, "")], [baseline])
     ends = {name: readable(float(np.median(final_loss(each.loss))), 2) for name, each in runs.items()}
-    summary = f"The loss ends at {ends['broken']} broken, and {ends['fixed']} fixed. With no memory the best is 1."
+    summary = f"The loss is {ends['broken']} broken, and {ends['fixed']} fixed. With no memory the best is 1."
     return Chart("symptom", "Symptom: the loss", summary, traces, layout)
 
 
@@ -44,7 +52,9 @@ def influence_chart(settings: Settings, runs: dict[str, Forgetting], summary: st
     traces = [
         trace
         for name, program in programs(settings).items()
-        for trace in spread(program.label, steps, runs[name].log10_influence[:, ::-1], program.colour)
+        for trace in spread(
+            program.label, steps, runs[name].log10_influence[:, ::-1], program.colour, meta=meta(settings, name)
+        )
     ]
     low = -rung(-extent([[-1], *(each.log10_influence for each in runs.values())])[0], (3, 6, 10, 15, 24, 48))
     y = power_axis("|∂answer/∂x<sub>t</sub>|", low, -low / 7)
@@ -77,6 +87,7 @@ def forgetting_board(settings: Settings, runs: dict[str, Forgetting]) -> Board:
         '"symptom measured" 1fr "programs programs" auto / 1fr 1fr',
         sentence,
         f"The task is to give first + last of {settings.lag + 1} numbers; {over_seeds(len(runs['fixed'].loss))}. "
+        f"A loss is the median of the last {LAST} updates. "
         f"To remember is to have an effect above 0.5. Broken, the largest gradient norm was {largest}.",
         f"<p>right: answer = 1·x<sub>0</sub> + 1·x<sub>{settings.lag}</sub></p>"
         + "".join(

@@ -5,13 +5,14 @@ import numpy as np
 from rnnviz.arrays import Array, log10
 from rnnviz.experiments.pitfalls import SUMMED, TOO_FAST, Explosion, Settings, final_loss
 from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.curves import in_blocks, over_seeds
+from rnnviz.figures.curves import over_seeds, span, trailing
 from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, line, log_axis, power_axis, spread
-from rnnviz.figures.pitfalls_programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, Program, listing
-from rnnviz.notation import exact, readable, superscript
+from rnnviz.figures.pitfalls_programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, LAST, Program, listing
+from rnnviz.notation import digits_for, exact, percent, readable, superscript
 
 NAN_LANE = 46  # NaN is drawn at this power of ten, above the largest float32
 MOST_RUNS_DRAWN = 10
+BLOWN_UP = 3 * SUMMED  # a loss that is finite, but far above that of answering 0
 
 
 def programs(settings: Settings) -> dict[str, Program]:
@@ -41,7 +42,7 @@ def symptom_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     rules = [Rule(settings.clip_from, "clip on", 1, below=True, upright=True)] * (
         settings.clip_from <= settings.nan_updates
     )
-    summary = f"The loss of each run. Broken, {dead(runs['broken'])}; clipped late, {dead(runs['late'])}."
+    summary = f"The loss of each run. Broken, {dead(runs['broken'])}; clipped late, {outcome(runs['late'])}."
     return Chart(
         "symptom", "Symptom: the loss", summary, traces, frame(count_axis("update", 0, settings.nan_updates), y, rules)
     )
@@ -71,7 +72,7 @@ def fixes_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     for name in ("clipped", "slower"):
         traces += spread(
             named[name].label,
-            *in_blocks(runs[name].loss, 15, robust=True),
+            *trailing(runs[name].loss, LAST, robust=True),
             named[name].colour,
             mode="lines",
             showlegend=False,
@@ -89,11 +90,20 @@ def dead(runs: Explosion) -> str:
     return f"<b>{runs.dead.sum()} of {len(runs.dead)}</b> NaN"
 
 
+def blown_up(runs: Explosion) -> Array:
+    """The final losses that are numbers, but useless ones."""
+    losses = final_loss(runs.loss)
+    return np.asarray(losses[losses > BLOWN_UP])
+
+
 def outcome(runs: Explosion) -> str:
     if runs.dead.all():
         return dead(runs)
-    ends = dict.fromkeys(readable(loss, 2) for loss in extent([final_loss(runs.loss)]))
-    return f"{dead(runs)}; {'others end' if runs.dead.any() else 'loss ends'} at {' to '.join(ends)}"
+    losses, blown = final_loss(runs.loss)[~runs.dead], len(blown_up(runs))
+    failures = [f"<b>{blown} of {len(runs.dead)}</b> blown up"] * bool(blown)
+    if runs.dead.any() or not blown:
+        failures.insert(0, dead(runs))
+    return f"{', '.join(failures)}; loss {span(losses, 2)}"
 
 
 def sentence(settings: Settings, runs: dict[str, Explosion]) -> str:
@@ -103,16 +113,24 @@ def sentence(settings: Settings, runs: dict[str, Explosion]) -> str:
             f"Broken: {dead(runs['broken'])}. Training has not reached update {start}, where the late clipping starts."
         )
     gone = np.isnan(late.loss[:, : start - 1]).any(axis=1)
-    if not gone.any():
-        return f"Broken: {dead(runs['broken'])}. Clipping from update {start} comes before any NaN: {dead(late)}."
-    return (
-        f"By update {start}, <b>{gone.sum()} of {gone.size}</b> runs had gone NaN, and clipping brings back "
-        f"<b>{(gone & ~late.dead).sum()}</b>: {late.spoilt[gone].mean():.0%} of their weights end NaN or infinite."
-    )
+    blown = blown_up(late)
+    if gone.any():
+        spoilt = percent(late.spoilt[gone].mean())
+        return (
+            f"By update {start}, <b>{gone.sum()} of {gone.size}</b> runs had gone NaN, and clipping brings back "
+            f"<b>{(gone & ~late.dead).sum()}</b>: {spoilt} of their weights are NaN or infinite."
+        ) + (f" It is too late for {len(blown)} more, with a loss of {span(blown, 2)}." if len(blown) else "")
+    opening = f"Broken: {dead(runs['broken'])}. Clipping from update {start} comes before any NaN"
+    against, lost = f"against {SUMMED} for answering 0.", len(blown) + late.dead.sum()
+    if not lost:
+        return f"{opening}, and the loss is <b>{span(final_loss(late.loss), 2)}</b>, {against}"
+    losses = " or ".join(["NaN"] * bool(late.dead.any()) + ([span(blown, 2)] if len(blown) else []))
+    return f"{opening}, but <b>too late for {lost} of {gone.size}</b> runs: their loss is {losses}, {against}"
 
 
 def nan_board(settings: Settings, runs: dict[str, Explosion]) -> Board:
-    raw = {name: np.nanmax(runs[name].grad_norm[0]) for name in ("broken", "clipped")}
+    broken, clipped = (float(np.nanmax(runs[name].grad_norm[0])) for name in ("broken", "clipped"))
+    digits = digits_for(lambda norm: TOO_FAST * norm, [broken, clipped])
     return Board(
         [
             symptom_chart(settings, runs),
@@ -122,11 +140,12 @@ def nan_board(settings: Settings, runs: dict[str, Explosion]) -> Board:
         ],
         '"symptom measured fixes" 1fr "programs programs programs" auto / 1fr 1fr 1fr',
         sentence(settings, runs),
-        f"An RNN learns to sum {SUMMED} numbers, by mean squared error. "
+        f"An RNN learns to sum {SUMMED} numbers, by mean squared error. A loss is a run's median over its last {LAST} "
+        f"updates, and above {BLOWN_UP} it has blown up. "
         f"Symptom: a line for each seed, up to {MOST_RUNS_DRAWN}. Fixed: {over_seeds(len(runs['slower'].loss))}.",
-        f"<p>broken: ‖step‖ = lr × ‖g‖ = {exact(TOO_FAST)} × {readable(raw['broken'])} = "
-        f"<b>{readable(TOO_FAST * raw['broken'])}</b> <small>at the first seed's largest gradient</small></p>"
-        f"<p>clipped: ‖step‖ = lr × min(‖g‖, 1) = {exact(TOO_FAST)} × min({readable(raw['clipped'])}, 1) = "
-        f"<b>{readable(TOO_FAST * min(raw['clipped'], 1))}</b></p>"
+        f"<p>broken: ‖step‖ = lr × ‖g‖ = {exact(TOO_FAST)} × {readable(broken, digits)} = "
+        f"<b>{readable(TOO_FAST * broken)}</b> <small>at the first seed's largest gradient</small></p>"
+        f"<p>clipped: ‖step‖ = lr × min(‖g‖, 1) = {exact(TOO_FAST)} × min({readable(clipped, digits)}, 1) = "
+        f"<b>{readable(TOO_FAST * min(clipped, 1))}</b></p>"
         "<p>too late: NaN − lr × anything = <b>NaN</b></p>",
     )

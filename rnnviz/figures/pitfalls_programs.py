@@ -8,6 +8,7 @@ from rnnviz.figures.board import Text
 from rnnviz.figures.theme import BLUE, GREEN, PURPLE, VERMILION, swatch
 
 BROKEN, FALSE_CURE, FIXED, ALSO_FIXED = VERMILION, PURPLE, GREEN, BLUE
+LAST = 50  # updates that `pitfalls.final_loss` takes the median of
 
 
 class Program(NamedTuple):

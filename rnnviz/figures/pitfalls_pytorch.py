@@ -12,7 +12,7 @@ from rnnviz.figures.board import Board, Chart, Json, Text
 from rnnviz.figures.marks import Rule, axis, bars, count_axis, extent, frame, line, spread
 from rnnviz.figures.pitfalls_programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, Program, listing
 from rnnviz.figures.theme import GREY, ORANGE, swatch
-from rnnviz.notation import counted, readable
+from rnnviz.notation import counted, fixed, percent, readable
 
 READERS = {
     "broken": Program("Broken", BROKEN, "final = out[-1]; loss = error.mean()"),
@@ -112,20 +112,22 @@ def drift_chart(padded: Padded, summary: str) -> Chart:
 
 def padding_board(settings: Settings, padded: Padded) -> Board:
     drift, loss = {name: median(each) for name, each in padded.drift.items()}, padded.loss
-    further = f", and {settings.padding} steps by <b>{drift['broken'][-1]:.0%}</b>" * (settings.padding > 1)
+    further = f", and {settings.padding} steps by <b>{percent(drift['broken'][-1])}</b>" * (settings.padding > 1)
     agreement = f"to within <b>{readable(padded.disagreement, 1)}</b>" if padded.disagreement else "<b>exactly</b>"
     sentence = (
-        f"One step of padding moves the final state by <b>{drift['broken'][1]:.0%}</b>{further}. "
+        f"One step of padding moves the final state by <b>{percent(drift['broken'][1])}</b>{further}. "
         f"The two fixes agree {agreement} in state, loss and gradient."
     )
-    outcomes = {name: f"drift <b>{drift[name][-1]:.0%}</b>; loss {loss[name]:.4f}" for name in READERS}
+    outcomes = {name: f"drift <b>{percent(drift[name][-1])}</b>; loss {fixed(loss[name], 4)}" for name in READERS}
     return Board(
         [answers_chart(padded), drift_chart(padded, sentence), listing(READERS, outcomes)],
         '"symptom measured" 1fr "programs programs" auto / 1fr 1fr',
         sentence,
         f"An untrained {CELL_LABELS[settings.cell]}. Drift is the distance from the state with no padding, over that "
-        f"state's size: median and range of {EACH} sequences. With no padding the loss is {loss['unpadded']:.4f}.",
+        f"state's size: median and range of {EACH} sequences. "
+        f"With no padding the loss is {fixed(loss['unpadded'], 4)}.",
         f"<p>drift = ‖h<sub>padded</sub> − h<sub>true</sub>‖ / ‖h<sub>true</sub>‖ = "
         f"<b>{readable(drift['broken'][-1])}</b> <small>after {counted(settings.padding, 'step')} of zeros</small></p>"
-        f"<p>loss over every step = <b>{loss['broken']:.4f}</b>; over the real ones = <b>{loss['masked']:.4f}</b></p>",
+        f"<p>loss over every step = <b>{fixed(loss['broken'], 4)}</b>; "
+        f"over the real ones = <b>{fixed(loss['masked'], 4)}</b></p>",
     )

@@ -10,15 +10,16 @@ from rnnviz.experiments import course, truncation
 from rnnviz.experiments.plan import Plan
 from rnnviz.experiments.truncation import CHANCE, Result, Settings, linked_share
 from rnnviz.figures.board import Board, Chart, Json, View
-from rnnviz.figures.curves import CHAOS, median_and_range, over_seeds, training_chart
+from rnnviz.figures.curves import CHAOS, median_and_range, over_seeds, training_chart, updates_made
 from rnnviz.figures.marks import Rule, axis, count_axis, frame, line, points, spread
 from rnnviz.figures.theme import CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import counted
+from rnnviz.notation import counted, fixed, percent, value_of
 
 __all__ = ["VIEWS", "Settings"]
 
 SWEEP_WINDOWS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32)
 MAP_LAGS = (1, 2, 3, 4, 6, 8, 12, 16)
+LAST = 100  # windows that `truncation.final_accuracy` averages
 FILLING = "Each result is a network trained from scratch. They appear as they finish."
 Scores = dict[tuple[int, int], Array]  # (window, lag): the final accuracy of each finished run
 
@@ -64,7 +65,7 @@ def worked(settings: Settings) -> str:
     window, lag = settings.window, settings.lag
     return (
         f"<p>linked share = max(0, window − lag) / window = max(0, {window} − {lag}) / {window} = "
-        f"<b>{linked_share(window, lag):.0%}</b></p>"
+        f"<b>{percent(linked_share(window, lag))}</b></p>"
         "<p>h, c = h.detach(), c.detach() <small>at each edge the state crosses, and the gradient does not</small></p>"
     )
 
@@ -72,25 +73,27 @@ def worked(settings: Settings) -> str:
 def training_board(settings: Settings, result: Result) -> Board:
     colour, final = CELL_COLOURS[settings.cell], truncation.final_accuracy(result.accuracy)
     linked = linked_share(settings.window, settings.lag)
+    made = updates_made(result.accuracy)
+    reaches = "Accuracy reaches" if made == settings.updates else f"At update {made:,}, accuracy is"
     sentence = (
-        f"<b>{linked:.0%}</b> of the targets have an unbroken path to their source. "
-        f"Accuracy reaches {median_and_range(final)}."
+        f"<b>{percent(linked)}</b> of the targets have an unbroken path to their source. "
+        f"{reaches} {median_and_range(final)}."
     )
     if settings.updates >= 100 and not np.isnan(result.accuracy).any():
         if linked > 0.25 and np.median(final) < CHANCE + 0.1:
             sentence += " A path alone is not enough: the optimiser still has to find it."
         elif linked == 0 and final.min() > CHANCE + 0.1:
             sentence += " That beats chance with no path at all: the head reads what the state happens to keep."
-    marks, note = [], "Accuracy is over the last 100 windows."
+    marks, note = [], f"Each figure, and each point of a curve, is a mean over the last {LAST} windows."
     if settings.differs_only_in("window", "seed", "seeds") and settings.window in course.TRUNCATION:
         printed = course.TRUNCATION[settings.window]
-        marks = [points("course", [settings.updates - 50], [printed])]
-        note += f" The course's run reached {printed:.3f}. {CHAOS}"
+        marks = [points("course", [settings.updates], [printed])]
+        note += f" The course's run reached {fixed(printed, 3)}. {CHAOS}"
     return Board(
         [
             stream_chart(settings),
-            training_chart("accuracy", result.accuracy, colour, Rule(CHANCE, "chance", below=True), marks),
-            training_chart("loss", result.loss, colour, Rule(-math.log(CHANCE), "chance")),
+            training_chart("accuracy", result.accuracy, LAST, colour, Rule(CHANCE, "chance", below=True), marks),
+            training_chart("loss", result.loss, LAST, colour, Rule(-math.log(CHANCE), "chance")),
         ],
         '"stream stream" 1fr "accuracy loss" 2.6fr / 1fr 1fr',
         sentence,
@@ -99,14 +102,19 @@ def training_board(settings: Settings, result: Result) -> Board:
     )
 
 
+def reaches_the_mark(accuracy: float) -> bool:
+    """Whether it is 0.9 or more as the page prints it."""
+    return value_of(fixed(accuracy)) >= 0.9
+
+
 def sweep_sentence(lag: int, accuracy: dict[int, float], complete: bool) -> str:
     if not complete:
         return FILLING
     opening = (
-        f"At a window equal to the lag, accuracy is <b>{accuracy[lag]:.2f}</b>; "
-        f"one step longer, <b>{accuracy[lag + 1]:.2f}</b>."
+        f"At a window equal to the lag, accuracy is <b>{fixed(accuracy[lag])}</b>; "
+        f"one step longer, <b>{fixed(accuracy[lag + 1])}</b>."
     )
-    solved = next((window for window, value in accuracy.items() if value >= 0.9), None)
+    solved = next((window for window, value in accuracy.items() if reaches_the_mark(value)), None)
     if solved is None:
         return f"{opening} No window up to {max(accuracy)} reaches 0.9 with these settings."
     ramp = " A ramp, not the handout's sharp edge." * (solved > lag + 2)
@@ -126,7 +134,7 @@ def sweep_plan(settings: Settings) -> Plan[Board]:
         if ready:
             runs = padded(list(ready.values()), seeds).T
             traces += spread(over_seeds(seeds), np.array(list(ready)), runs, CELL_COLOURS[settings.cell], width=4.5)
-        note = "Accuracy over the last 100 windows."
+        note = f"Accuracy over the last {LAST} windows."
         if settings.differs_only_in("window", "seed", "seeds"):
             traces.append(points("course", list(course.TRUNCATION), list(course.TRUNCATION.values())))
             note += f" {CHAOS}"
@@ -154,7 +162,7 @@ def map_plan(settings: Settings) -> Plan[Board]:
             "x": [str(window) for window in windows],
             "y": [str(lag) for lag in lags],
             "z": accuracy,
-            "text": [["" if np.isnan(value) else f"{value:.2f}" for value in row] for row in accuracy],
+            "text": [["" if np.isnan(value) else fixed(value) for value in row] for row in accuracy],
             "texttemplate": "%{text}",
             "textfont": {"color": INK, "size": 16},
             "zmin": CHANCE,
@@ -174,14 +182,14 @@ def map_plan(settings: Settings) -> Plan[Board]:
         x = axis("window", -0.5, len(windows) - 0.5, type="category", showgrid=False)
         y = axis("lag", -0.5, len(lags) - 0.5, type="category", showgrid=False)
         layout = frame(x, y, shapes=[{"type": "path", "path": stairs, "line": {"color": INK, "width": 3}}])
-        learned, known = accuracy >= 0.9, ~np.isnan(accuracy)
+        learned, known = np.vectorize(reaches_the_mark)(accuracy), ~np.isnan(accuracy)
         sentence = (
             f"Right of the line the window is longer than the lag: <b>{(learned & linked).sum()} of "
             f"{(known & linked).sum()}</b> cells there reach 0.9. Left of it, "
             f"<b>{(learned & ~linked).sum()} of {(known & ~linked).sum()}</b>."
         )
         sentence = sentence if known.any() else FILLING
-        note = "Each cell is the median of the seeds that are in, over the last 100 windows."
+        note = f"Each cell is the median of the seeds that are in, over the last {LAST} windows."
         chart = Chart("map", "Accuracy for each window and lag", sentence, [heatmap], layout)
         return Board([chart], '"map" 1fr / 1fr', sentence, note, worked(settings))
 

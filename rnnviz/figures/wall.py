@@ -5,17 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.arrays import Array, median, padded
 from rnnviz.experiments import wall
 from rnnviz.experiments.clipping import Settings
-from rnnviz.experiments.results import tail
 from rnnviz.experiments.wall import B_RANGE, W_RANGE, Descent
 from rnnviz.figures.board import Board, Chart, Picture
-from rnnviz.figures.curves import in_blocks, over_seeds
+from rnnviz.figures.curves import over_seeds, trailing
 from rnnviz.figures.drawing import Point, arrow, box, facet, patch, svg, text, wire
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, spread
+from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, spread, unaffected_by
 from rnnviz.figures.theme import BLUE, GREY, VERMILION, faded
-from rnnviz.notation import exact, readable
+from rnnviz.notation import digits_for, exact, fixed, readable
 
 COLOURS = {"unclipped": VERMILION, "clipped": BLUE}
 DOTS = {"unclipped": 10, "clipped": 5}
@@ -23,6 +22,7 @@ WIDTH, HEIGHT = 760, 452
 NEAREST, NEAREST_ON_PAGE = (W_RANGE[1], B_RANGE[1], 0), (400, 368)  # the corner that is nearest to the viewer
 UNITS_ON_PAGE = np.array([[140, 42], [-200, 82], [0, -290]])  # how far 1 of w, b and E moves a point: right, down
 MOST_POINTS = 400  # of a path
+LAST = 20  # updates in the moving median of the error
 
 
 def seen(places: Array | Sequence[Sequence[float]]) -> list[Point]:
@@ -110,29 +110,37 @@ def surface_picture(names: dict[str, str], first: dict[str, Descent], summary: s
     return Picture("surface", "The error surface, and the first seed's descent", summary, drawn, records)
 
 
+def smoothed_error(runs: Sequence[Descent], updates: int) -> tuple[Array, Array]:
+    return trailing(padded([run.error for run in runs], updates), LAST, robust=True)
+
+
 def error_chart(names: dict[str, str], runs: dict[str, Sequence[Descent]], updates: int, summary: str) -> Chart:
     traces = []
     for key, name in names.items():
-        errors = np.array([run.error for run in runs[key]])
-        traces += spread(name, *in_blocks(errors, 50, robust=True), COLOURS[key], mode="lines")
+        meta = unaffected_by("steps", "cell", *["clip"] * (key == "unclipped"))
+        traces += spread(name, *smoothed_error(runs[key], updates), COLOURS[key], mode="lines", meta=meta)
     top = max(0.11, 1.08 * extent(trace["y"] for trace in traces)[1])
     rule = Rule(wall.SATURATED, "a unit stuck at 1")
     layout = frame(count_axis("update", 0, updates), axis("error E", -top / 40, top), [rule])
     return Chart("error", "Error", summary, traces, layout)
 
 
-def outcome(name: str, runs: Sequence[Descent]) -> str:
+def outcome(name: str, runs: Sequence[Descent], updates: int) -> str:
     longest = np.median([run.step_norm.max() for run in runs])
-    final = np.median(np.median(tail(np.array([run.error for run in runs])), axis=1))
-    return f"{name}: longest step <b>{readable(longest, 2)}</b>, final error <b>{readable(final, 2)}</b>."
+    x, errors = smoothed_error(runs, updates)
+    when = "final error" if x[-1] == updates else f"error at update {x[-1]:,}"
+    return f"{name}: longest step <b>{readable(longest, 2)}</b>, {when} <b>{readable(median(errors)[-1], 2)}</b>."
 
 
 def worked(settings: Settings, run: Descent) -> str:
     update = int(run.grad_norm.argmax())
+    norm = float(run.grad_norm[update])
+    digits = digits_for(lambda norm: settings.lr * norm, norm)
     return (
         "<p>x<sub>t</sub> = w·σ(x<sub>t−1</sub>) + b from x<sub>0</sub> = 0.5, and E = (σ(x<sub>50</sub>) − 0.7)²</p>"
-        f"<p>At w = 5, E = {wall.error(5, -2.61):.4f} for b = −2.61 and {wall.error(5, -2.62):.4f} for b = −2.62</p>"
-        f"<p>‖step‖ = {exact(settings.lr)} × {readable(run.grad_norm[update])} = "
+        f"<p>At w = 5, E = {fixed(wall.error(5, -2.61), 4)} for b = −2.61 "
+        f"and {fixed(wall.error(5, -2.62), 4)} for b = −2.62</p>"
+        f"<p>‖step‖ = {exact(settings.lr)} × {readable(norm, digits)} = "
         f"<b>{readable(run.step_norm[update])}</b> <small>not clipped, at update {update + 1}: the first seed's largest"
         f" gradient. Its first was {readable(run.grad_norm[0])}</small></p>"
     )
@@ -142,7 +150,7 @@ def wall_board(settings: Settings, runs: dict[str, Sequence[Descent]]) -> Board:
     names = {"unclipped": "Not clipped"}
     if settings.clip is not None:
         names["clipped"] = f"Clipped at {exact(settings.clip)}"
-    sentence = " ".join(outcome(name, runs[key]) for key, name in names.items())
+    sentence = " ".join(outcome(name, runs[key], settings.updates) for key, name in names.items())
     sentence += " Move the threshold to turn clipping on." * (settings.clip is None)
     panels = [
         surface_picture(names, {key: runs[key][0] for key in names}, sentence),
@@ -150,6 +158,7 @@ def wall_board(settings: Settings, runs: dict[str, Sequence[Descent]]) -> Board:
     ]
     note = (
         f"One unit, run for {wall.STEPS} steps. Darker is steeper, each dot is an update, and a seed picks the start. "
-        f"Chart: {over_seeds(len(runs['clipped']))}. The sentence gives medians."
+        f"An error is the median of the last {LAST} updates. Chart: {over_seeds(len(runs['clipped']))}. "
+        "The sentence gives medians."
     )
     return Board(panels, '"surface error" 1fr / 5fr 3fr', sentence, note, worked(settings, runs["unclipped"][0]))

@@ -25,8 +25,9 @@ for x in inputs.tolist():
 # The chain rule multiplies the factors. Adding their logarithms instead cannot underflow or overflow.
 with np.errstate(divide="ignore"):  # w = 0 gives -inf: a gradient of exactly 0
     log10_gradient = np.cumsum(np.log10(np.abs([1.0, *reversed(factors)])))
+sign = np.cumprod(np.sign([1.0, *reversed(factors)]))  # a negative w flips it at every step
 
 print("    k  log10 |dh_T/dh_(T-k)|     gradient")
 for k, value in enumerate(log10_gradient):
-    gradient = f"{10 ** (value % 1):.3f}e{np.floor(value):+03.0f}" if np.isfinite(value) else "0"
+    gradient = f"{sign[k] * 10 ** (value % 1):.3f}e{np.floor(value):+03.0f}" if np.isfinite(value) else "0"
     print(f"{k:5}  {value:21.6f}  {gradient:>11}")
