@@ -8,6 +8,8 @@ from typing import Any, Literal, Self, get_args, get_origin
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
+from rnnviz.experiments.typed_numbers import Ambiguous, read_number
+
 CELL_LABELS = {"rnn": "RNN", "gru": "GRU", "lstm": "LSTM"}
 # Every whole number at first, then about 10% apart: short lengths matter one by one, long ones by their size.
 LENGTHS = (
@@ -107,8 +109,10 @@ class BaseSettings(BaseModel):
             raise ValueError("True and False are not numbers")
         if not isinstance(value, str) or spec.kind == "text":
             return value
-        text = value.strip().lower().replace("−", "-")
-        return None if spec.none and text in ("none", spec.none) else text
+        text = value.strip().lower()
+        if spec.none and text in ("none", spec.none):
+            return None
+        return text if spec.kind == "choice" else read_number(text, whole=spec.kind == "integer")
 
     def check_together(self) -> None:
         """Raise BadSettings if settings that are each allowed do not go together."""
@@ -131,7 +135,10 @@ class BaseSettings(BaseModel):
         try:
             settings = cls.model_validate(dict(values))
         except ValidationError as error:
-            name = str(error.errors()[0]["loc"][0])
+            first = error.errors()[0]
+            name, cause = str(first["loc"][0]), first.get("ctx", {}).get("error")
+            if isinstance(cause, Ambiguous):
+                raise BadSettings(f"For {name}, {cause}", name) from None
             raise BadSettings(f"{name} must be {specs[name].allowed}, not {quoted(values[name])}.", name) from None
         settings.check_together()
         return settings
@@ -146,6 +153,8 @@ class BaseSettings(BaseModel):
                 return cls.checked(kept), problems
             except BadSettings as error:
                 problems.append(str(error))
+                if kept.keys().isdisjoint(error.names):  # it blames a default, so any of the values may be the cause
+                    return cls(), problems
                 kept = {name: value for name, value in kept.items() if name not in error.names}
 
     def but(self, **changes: Any) -> Self:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from rnnviz.experiments.typed_numbers import read_number
 from rnnviz.notation import readable
-from rnnviz.study.answers import read_number
 
 TOLERANCE = 0.01
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from rnnviz.study.answers import HINT, LONGEST
+from rnnviz.experiments.typed_numbers import HINT
 from rnnviz.study.marking import Question
 from rnnviz.study.questions import TOPICS, nth_question
 from rnnviz.ui import watch
@@ -63,7 +63,7 @@ def show() -> None:
         st.container(key="question").html(f"<p>{_unbroken(question.text)}</p>")
         with st.form("answer", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             key = f"answer-{sitting.index}"
-            st.text_input("Your answer", max_chars=LONGEST, key=key, autocomplete="off", width=280)
+            st.text_input("Your answer", key=key, autocomplete="off", width=280)
             st.form_submit_button("Check", type="primary", on_click=sitting.check)
         answered = _feedback(sitting, question) or sitting.shown
         if answered:

@@ -9,6 +9,7 @@ import rnnviz
 from rnnviz import experiments
 from rnnviz.experiments import clipping, flow, scalar
 from rnnviz.experiments.plan import Plan
+from rnnviz.experiments.settings import BadSettings
 from rnnviz.lessons import LESSONS
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -100,3 +101,12 @@ def test_a_url_keeps_its_good_values_and_says_what_it_ignored():
     read, problems = scalar.Settings.lenient({"w": "1.5", "steps": "-1", "colour": "red"})
     assert read == scalar.Settings(w=1.5)
     assert len(problems) == 2 and "`colour`" in problems[0] and problems[1].startswith("steps must be")
+
+
+def test_a_url_that_clashes_with_a_default_gives_the_defaults():
+    class Clashing(scalar.Settings):
+        def check_together(self):
+            if self.w > 2:
+                raise BadSettings("Lower steps.", "steps")
+
+    assert Clashing.lenient({"w": "2.5"}) == (Clashing(), ["Lower steps."])
