@@ -11,7 +11,8 @@ export class Film {
     this.scrubber.oninput = () => this.stepBy(this.scrubber.valueAsNumber - this.at);
     this.label = element("b");
     const stepping = [button("‹", () => this.stepBy(-1), "Previous step"), button("›", () => this.stepBy(1), "Next step")];
-    this.root = element("section", {}, this.clock.button, ...stepping, this.speed, this.scrubber, this.label);
+    this.style = element("style");
+    this.root = element("section", {}, this.clock.button, ...stepping, this.speed, this.scrubber, this.label, this.style);
   }
 
   // A visitor who has moved to a step stays at it while the film keeps its length.
@@ -32,6 +33,8 @@ export class Film {
     this.scrubber.value = this.at;
     this.scrubber.ariaValueText = this.label.textContent = label;
     setHtml(this.sentence, sentence);
+    // The worked lines lie outside the board, where the page may replace them at any time. A style rule outlasts that.
+    this.style.textContent = `.worked [data-still] { display: none } .worked [data-still="${this.at}"] { display: block }`;
     for (const panel of panels) this.panels.get(panel.name).show(panel, this.look);
   }
 
