@@ -86,13 +86,20 @@ def value_of(part):
     return single(part).run()
 
 
-def board_of(lesson, **query):
-    """The finished board for a URL's parameters, as the browser would get it."""
+def assembled(plan):
+    with one_blas_thread():
+        return plan.assemble({part: value_of(part) for part in plan.parts})
+
+
+def scene_of(lesson, **query):
     scene, problems = Scene.read(lesson, {name: str(value) for name, value in query.items()})
     assert not problems
-    plan = scene.plan()
-    with one_blas_thread():
-        return json.loads(encode(plan.assemble({part: value_of(part) for part in plan.parts})))
+    return scene
+
+
+def board_of(lesson, **query):
+    """The finished board for a URL's parameters, as the browser would get it."""
+    return json.loads(encode(assembled(scene_of(lesson, **query).plan())))
 
 
 def charts_of(board):
