@@ -26,7 +26,8 @@ Scores = dict[tuple[int, int], Array]  # (window, lag): the final accuracy of ea
 
 def arcs(name: str, targets: Array, lag: int, colour: str, width: float, dash: str) -> Json:
     """One arch from each target back to its source. NaN lifts the pen between them."""
-    angle = np.append(np.linspace(0, np.pi, 11), np.nan)
+    corners = 11 if len(targets) <= 128 else 6  # few enough that the trace is sent whole
+    angle = np.append(np.linspace(0, np.pi, corners), np.nan)
     x = (targets[:, None] - lag / 2 * (1 - np.cos(angle))).ravel().round(2)
     y = np.tile(np.sin(angle).round(2), len(targets))
     return line(name, x, y, colour, width, dash, mode="lines", meta=None, hoverinfo="skip")

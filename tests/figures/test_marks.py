@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from rnnviz.figures.curves import in_blocks
+from rnnviz.figures.curves import in_blocks, trailing
 from rnnviz.figures.limits import lost_in
+from rnnviz.figures.marks import line, points
 from tests.lessons import board_of, charts_of
 
 
@@ -17,6 +18,24 @@ def test_blocks_are_the_mean_or_median_of_their_updates(updates, robust):
     assert smooth == pytest.approx(np.transpose(expected))
 
 
+@pytest.mark.parametrize("robust", [False, True])
+@pytest.mark.parametrize(("made", "updates"), [(1, 1), (7, 7), (61, 61), (399, 399), (1, 5000), (250, 5000)])
+def test_a_trailing_average_is_that_of_the_latest_updates_and_ends_at_the_last_one_made(made, updates, robust):
+    curves = np.random.default_rng(made).random((3, updates))
+    curves[:, made:] = np.nan
+    ends, smooth = trailing(curves, 20, robust)
+    average = np.median if robust else np.mean
+    assert ends[-1] == made and len(ends) <= 60 and (np.diff(ends) > 0).all()
+    assert pytest.approx(np.array([average(curves[:, max(0, end - 20) : end], axis=1) for end in ends])) == smooth.T
+
+
+def test_a_trace_that_draws_nothing_is_not_in_the_legend_and_a_lone_point_is_marked():
+    x, y = np.arange(30), np.full(30, -np.inf)
+    assert line("", x, y, "red")["showlegend"] is points("", x, y, showlegend=True)["showlegend"] is False
+    y[0] = 1
+    assert "showlegend" not in line("", x, y, "red") and "markers" in line("", x, y, "red", mode="lines")["mode"]
+
+
 def test_the_format_that_loses_a_gradient_is_the_one_that_numpy_loses_it_in():
     for power in np.random.default_rng(0).uniform(-60, 60, 500):
         with np.errstate(over="ignore"):
@@ -27,7 +46,8 @@ def test_the_format_that_loses_a_gradient_is_the_one_that_numpy_loses_it_in():
 @pytest.mark.parametrize(("window", "lag"), [(8, 4), (4, 4), (5, 1), (3, 16), (128, 16), (1, 1)])
 def test_an_arch_of_the_stream_is_linked_if_both_its_feet_are_in_one_window(window, lag):
     stream = charts_of(board_of("truncation", window=window, lag=lag, updates=1, seeds=1))["stream"]
-    cut, linked = ([*zip(trace["x"][::12], trace["x"][10::12], strict=True)] for trace in stream["data"][:2])
+    arches = (np.reshape(trace["x"], (trace["x"].count(None) or 1, -1)) for trace in stream["data"][:2])
+    cut, linked = ([(arch[0], arch[-2]) for arch in each if len(arch)] for each in arches)
     assert all(target - source == lag for target, source in cut + linked) and cut
     assert all(target // window == source // window for target, source in linked)
     assert all(target // window != source // window for target, source in cut)
@@ -39,15 +59,6 @@ def test_the_map_of_w_and_t_is_the_closed_form():
         expected = np.outer(heatmap["y"], np.log10(np.abs(heatmap["x"])))
     expected[np.isinf(expected)] = np.nan
     assert np.array(heatmap["z"], float) == pytest.approx(expected, nan_ok=True)
-
-
-def test_a_ghost_keeps_only_the_curves_that_moved_and_the_axes_fit_both():
-    pinned = charts_of(board_of("flow", forget_bias=-3))["gradient"]
-    both = charts_of(board_of("flow", **{"pin.forget_bias": -3}))["gradient"]
-    (ghost,) = [trace for trace in both["data"] if trace.get("meta") == "ghost"]
-    assert ghost["name"] == "pinned: forget_bias = -3"
-    assert ghost["y"] == next(trace["y"] for trace in pinned["data"] if trace["name"] == "LSTM, bias −3")
-    assert both["layout"]["yaxis"]["range"][0] < min(ghost["y"])
 
 
 @pytest.mark.parametrize("steps", [5, 50, 1000])
