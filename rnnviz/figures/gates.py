@@ -141,14 +141,12 @@ def worked(settings: Settings) -> str:
     return f"<p>{gate('f')}, and i and o likewise</p><p>{candidate}</p>"
 
 
-def skipping(settings: Settings, result: Result) -> str:
-    """What became of the typed symbols that the task does not have. Empty if there were none."""
-    task = TASKS[settings.task]
-    if not result.skipped:
-        return ""
-    instead = ", so it reads its own example" * (result.symbols == task.example)
-    skipped, alphabet = (" ".join(f"“{each}”" for each in symbols) for symbols in (result.skipped[:8], task.alphabet))
-    return f"Skipped {skipped}{' …' * (len(result.skipped) > 8)}: this task has only {alphabet}{instead}."
+def with_skipped(settings: Settings, result: Result, sentence: str) -> str:
+    """The sentence, after what became of any typed symbols that the task does not have."""
+    task, more = TASKS[settings.task], " …" * (len(result.skipped) > 20)
+    notice = result.skipped and f"Skipped as unknown: {' '.join(result.skipped[:20])}{more}."
+    instead = ", so the network reads the task's example" * (result.symbols == task.example)
+    return noticed(notice, sentence, f"This task has only “{task.alphabet}”{instead}.")
 
 
 def inside_board(settings: Settings, result: Result) -> Board:
@@ -169,7 +167,7 @@ def inside_board(settings: Settings, result: Result) -> Board:
     return Board(
         [player(settings, result, unit), heatmaps(result), Diagram(diagram(settings.cell))],
         '"player player" auto "heatmaps diagram" 1fr / 3fr 2fr',
-        noticed(skipping(settings, result), f"{sentence}."),
+        with_skipped(settings, result, f"{sentence}."),
         note,
         worked(settings),
     )

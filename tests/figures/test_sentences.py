@@ -1,10 +1,18 @@
 """The computed sentences say what happened, also where it is not the usual story."""
 
+import json
 import re
 
+import numpy as np
 import pytest
 
-from tests.lessons import board_of
+import rnnviz
+from rnnviz.figures.board import encode
+from rnnviz.notation import fixed, readable
+from rnnviz.serving.scene import Scene
+from rnnviz.training.languages import Brackets, Hold
+from tests.figures.charts import bare_legend_entries, floats, is_empty, is_visible
+from tests.lessons import board_of, charts_of
 
 
 def said(lesson, part="sentence", **query):
@@ -16,7 +24,7 @@ def said(lesson, part="sentence", **query):
     [
         ({"w": 0.5, "steps": 5}, "shrinks to 0.03125"),
         ({"w": 1}, "stays at 1:"),
-        ({"w": -1}, "stays at 1:"),
+        ({"w": -1}, "flips sign"),
         ({"w": 1.5, "steps": 5}, "grows to 7.594"),
         ({"w": 1.5, "steps": 20}, "explodes to 3,325"),
         ({"w": 0}, "exactly 0"),
@@ -35,8 +43,8 @@ def test_scalar(query, words):
 
 def test_scalar_writes_out_both_of_the_courses_conventions():
     worked = said("scalar", "worked", w=0.5, steps=5)
-    assert "|w|T = 0.5 × 0.5 × 0.5 × 0.5 × 0.5 = 0.03125" in worked
-    assert "|w|T−1 = 0.5 × 0.5 × 0.5 × 0.5 = 0.0625" in worked
+    assert "wT = 0.5 × 0.5 × 0.5 × 0.5 × 0.5 = 0.03125" in worked
+    assert "wT−1 = 0.5 × 0.5 × 0.5 × 0.5 = 0.0625" in worked
 
 
 @pytest.mark.parametrize("view", ["reach", "length"])
@@ -69,12 +77,112 @@ def test_the_courses_results_are_marked_only_at_its_settings(lesson, change):
 
 
 def test_a_visitors_text_is_escaped():
-    note = board_of("gates", sequence="a<&>?", updates=1)["note"]
-    assert "&lt;&amp;&gt;" in note
-    pinned = board_of("gates", view="training", updates=1, seeds=1, **{"pin.sequence": "<b>", "pin.seeds": 1})
-    assert "&lt;b&gt;" in pinned["panels"][0]["data"][0]["name"]
+    assert "&lt; &amp; &gt;" in board_of("gates", sequence="a<&>?", updates=1)["sentence"]
+    brief = {"view": "training", "updates": 1, "seeds": 1, "pin.sequence": "<b>", "pin.seeds": 1}
+    assert "&lt;b&gt;" in board_of("gates", **brief, **{"pin.updates": 2})["panels"][0]["data"][0]["name"]
+    assert "&lt;b&gt;" in board_of("gates", **brief, **{"pin.updates": 1})["note"]
 
 
 @pytest.mark.parametrize("seed", range(0, 50, 5))
 def test_an_untrained_network_is_never_said_to_beat_the_baseline(seed):
     assert board_of("clipping", updates=1, seed=seed)["sentence"].count("about the same as answering 0") == 2
+
+
+def trace_of(board, chart, name):
+    return next(trace for trace in charts_of(board)[chart]["data"] if trace["name"] == name)
+
+
+def test_clipping_gives_the_range_of_its_survivors_and_their_curves_end_there():
+    board, result = board_of("clipping"), rnnviz.run("clipping", clip=None)
+    finals = np.median(result.loss[np.isnan(result.died_at), -100:], axis=1)
+    assert f"{readable(finals.min())} to {readable(finals.max())}" in board["sentence"]
+    assert "median of a run's last 100 updates" in board["sentence"]
+    curve = trace_of(board, "unclipped", f"{len(finals)} of 5 alive")
+    assert floats(curve["y"])[floats(curve["x"]) == 400] == pytest.approx(finals)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "query", "chart", "curve", "printed"),
+    [
+        ("clipping", {"updates": 130}, "clipped", "one seed", readable),
+        ("clipping", {"view": "wall"}, "error", "Clipped at 1", lambda error: readable(error, 2)),
+        ("truncation", {"updates": 333}, "accuracy", "one seed", fixed),
+        ("gates", {"view": "training", "updates": 45}, "accuracy", "one seed", lambda accuracy: fixed(accuracy, 3)),
+        ("pitfalls", {"clip_from": 1, "updates": 70}, "fixes", "Clipped", lambda loss: readable(loss, 2)),
+    ],
+)
+def test_a_training_curve_ends_on_the_figure_in_the_sentence(lesson, query, chart, curve, printed):
+    board = board_of(lesson, seeds=1, **query)
+    assert f"<b>{printed(trace_of(board, chart, curve)['y'][-1])}</b>" in board["sentence"]
+
+
+def test_the_forgetting_curves_end_on_the_losses_that_are_listed():
+    board = board_of("pitfalls", view="forgetting", updates=130, seeds=1)
+    ends = [readable(trace_of(board, "symptom", name)["y"][-1], 2) for name in ("Broken", "Fixed")]
+    assert re.findall(r"loss ([\d.]+)", board["panels"][-1]["html"]) == ends
+
+
+def stopped_early(lesson, **query):
+    """The board when each part of the first result has reported once, and how many updates the last of them made."""
+    plan = Scene.read(lesson, query)[0].plan()
+    values = {part: next(part.compute())[1] for part in plan.rounds[0]}
+    run = list(values.values())[-1]
+    assert not run.finished
+    return json.loads(encode(plan.assemble(values))), len(run.error if hasattr(run, "error") else run.loss)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "view"),
+    [("clipping", "training"), ("clipping", "wall"), ("truncation", "training"), ("gates", "training")],
+)
+def test_an_unfinished_run_is_given_at_the_update_that_it_has_reached(lesson, view):
+    board, made = stopped_early(lesson, view=view, updates="20000")
+    assert f"t update {made:,}" in board["sentence"]
+    assert not re.search("lives|ends|final|reaches", board["sentence"])
+
+
+def test_an_unfinished_race_names_no_winner():
+    board, _ = stopped_early("memory", entrants="plain", updates="5000", seeds="1", when_solved="continue")
+    assert "not decided, with 0 of 2 runs" in board["sentence"]
+
+
+@pytest.mark.parametrize("seed", [0, 5, 10])
+def test_the_reach_of_unclipped_runs_has_no_bare_legend_entry_and_no_word_on_what_clipping_does(seed):
+    board = board_of("clipping", view="reach", clip="none", seed=seed)
+    assert not bare_legend_entries(charts_of(board)["reach"])
+    assert board["sentence"].startswith("Not clipped") and not re.search("Clipping|threshold", board["sentence"])
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"task": "copy", "steps": 100, "updates": 60},
+        {"task": "adding", "lr": 1, "updates": 100},
+        {"task": "adding", "steps": 5, "updates": 2},
+        {"view": "gradient", "steps": 100, "updates": 2},
+    ],
+    ids=str,
+)
+def test_each_entrants_curve_is_on_the_chart(query):
+    for chart in charts_of(board_of("memory", entrants="gated", hidden=8, seeds=1, **query)).values():
+        assert not is_empty(chart)
+        assert all(is_visible(trace, chart["layout"]) for trace in chart["data"] if trace.get("meta"))
+
+
+def test_gates_does_not_grade_the_dots_left_of_another_tasks_sequence():
+    given = {"task": "brackets", "updates": 5}
+    assert rnnviz.run("gates", sequence=Hold.example, seeds=1, **given).symbols == Brackets.example
+    assert "task's example" in said("gates", sequence=Hold.example, **given)
+    assert said("gates", sequence=Hold.example, **given).endswith(said("gates", **given))
+    assert "of 3 right" in said("gates", sequence="...", **given)  # dots that were meant are read
+
+
+def test_late_clipping_that_leaves_a_huge_loss_is_not_called_a_success():
+    board = board_of("pitfalls", clip_from=30)
+    late = next(row for row in board["panels"][-1]["html"].split("<div") if "Clipped late" in row)
+    lowest_ends = min(
+        trace["y"][-1] for trace in charts_of(board)["symptom"]["data"] if trace["name"] == "Clipped late"
+    )
+    assert lowest_ends > 3 and "too late for 5 of 5" in board["sentence"]
+    assert "5 of 5</b> blown up" in late and "0 of 5" not in late + board["sentence"]
+    assert "too late" not in said("pitfalls", clip_from=1)
