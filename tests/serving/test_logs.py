@@ -1,10 +1,14 @@
 import logging
+from dataclasses import replace
 
 import pytest
 
-from rnnviz.serving.logs import QUIET_SECONDS, Repeats
+from rnnviz.experiments.uploads import Upload, Uploads
+from rnnviz.serving.logs import QUIET_SECONDS, Repeats, through_our_log, working_on
 from rnnviz.serving.pool import Busy, TooMuchWork
-from tests.serving.parts import Clock, Work, compute, plan
+from rnnviz.serving.scene import Scene
+from rnnviz.ui import watch
+from tests.serving.parts import Clock, Work, compute, finish, plan
 
 TYPED = "what a visitor typed"
 
@@ -39,3 +43,38 @@ def test_a_crowd_of_equal_messages_becomes_a_count(caplog):
     clock.now += QUIET_SECONDS
     log.warning("Refused %d", 100)
     assert caplog.messages == ["Refused 0", "Something else", "Refused 100 (and 99 more like it since the last)"]
+
+
+SCENES = {
+    "sliders": (lambda: Scene.read("scalar", {"w": "0.5"})[0], True),
+    "the lesson's own text": (lambda: Scene.opening("attention"), True),
+    "a typed text": (lambda: Scene.read("language", {"text": TYPED})[0], False),
+    "a pinned text": (lambda: Scene.read("language", {"pin.text": TYPED})[0], False),
+    "a file": (lambda: replace(Scene.opening("workbench"), uploads=Uploads({"data": Upload("a", b"1")})), False),
+}
+
+
+@pytest.mark.parametrize("place", ["planning", "computing", "drawing"])
+@pytest.mark.parametrize("holding", SCENES)
+def test_a_view_s_error_keeps_its_message_unless_a_visitor_s_text_or_file_is_involved(
+    pool, caplog, monkeypatch, holding, place
+):
+    (make, kept), message = SCENES[holding], "the missing key"
+
+    def fail(*given):
+        raise KeyError(message)
+
+    monkeypatch.setattr(watch, "pool", lambda: pool)
+    if place == "planning":  # on the page's thread, so Streamlit's logger is told
+        streamlit_log = logging.Logger("streamlit")
+        streamlit_log.addFilter(through_our_log)
+        with pytest.raises(KeyError) as caught, working_on(make()):
+            fail()
+        streamlit_log.error("Uncaught", exc_info=caught.value)
+    else:
+        watched = watch.Watch(make(), plan(Work("a", during={1: fail} if place == "computing" else {})).then(fail))
+        watched.ask()
+        finish(pool, watched.ticket)
+        assert watched.board() is None
+    assert "failed with KeyError" in caplog.text and "in fail" in caplog.text
+    assert (message in caplog.text) == kept
