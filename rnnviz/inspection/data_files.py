@@ -2,6 +2,7 @@
 
 import io
 import math
+import sys
 import unicodedata
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,11 +12,12 @@ from charset_normalizer import from_bytes
 
 from rnnviz.arrays import Array
 from rnnviz.inspection.spellings import folded, quoted
-from rnnviz.inspection.tables import MOST_CELLS, Row, Table, lines_named, read_table
+from rnnviz.inspection.tables import BETWEEN, MOST_CELLS, MOST_COLUMNS, Table, check_columns, lines_named, read_table
 from rnnviz.inspection.timeline import TIME_NAME, time_column, timeline
 from rnnviz.notation import counted
 
 MOST_BYTES = 25_000_000
+MOST_CHOICES = 1000  # columns to offer in a list
 NPY, ZIP = b"\x93NUMPY", b"PK\x03\x04"
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]  # among all there are, UTF-8 is sometimes outvoted
 SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -9999)
@@ -27,6 +29,19 @@ class Steps:
     names: tuple[str, ...]  # of the columns
     filled: Array  # like values: True where the file had a gap
     notes: tuple[str, ...]  # sentences, with the file's own words in backticks
+
+
+class ParsedOnce(bytes):
+    """A file's bytes that keep their text or their table, so that every later reader here finds it ready."""
+
+    text: str | None = None
+    table: Table | Array | None = None
+
+    def __sizeof__(self) -> int:
+        table, size = self.table, len(self) + sys.getsizeof(self.text)
+        if isinstance(table, Table):
+            return size + sum(map(sys.getsizeof, [*table.columns, *table.names, table.sample, table.lines]))
+        return size + (0 if table is None else table.nbytes)
 
 
 def _check_size(size: int) -> None:
@@ -51,6 +66,13 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(content: bytes) -> str:
     """With composed accents, \\n for every line end, and no blank space at the end."""
+    if not isinstance(content, ParsedOnce):
+        return _decoded(content)
+    text = content.text = content.text or _decoded(content)
+    return text
+
+
+def _decoded(content: bytes) -> str:
     _check_size(len(content))
     if content.startswith(ZIP):
         raise ValueError("This is an archive, such as .xlsx, .docx or .npz. Save the data as text, CSV or .npy.")
@@ -90,15 +112,23 @@ def _read_array(content: bytes) -> Array:
     return values
 
 
-def _open(content: bytes, one_column: bool) -> Table | Array:
+def _parsed(content: bytes, most_columns: int) -> Table | Array:
+    if isinstance(content, ParsedOnce) and content.table is not None:
+        return content.table
+    table = _read_array(content) if content.startswith(NPY) else read_table(read_text(content), most_columns)
+    if isinstance(content, ParsedOnce):
+        content.table, content.text = table, None
+    return table
+
+
+def _open(content: bytes, one_column: bool, most_columns: int = MOST_COLUMNS) -> Table | Array:
     """If one column is wanted, a single row of numbers is stood on its end."""
-    if content.startswith(NPY):
-        array = _read_array(content)
-        return array.T if one_column and len(array) == 1 else array
-    table = read_table(read_text(content))
-    if one_column and len(table.rows) == 1 and table.names[-1] == f"column {len(table.names)}":
-        rows = [Row(table.rows[0].line, [cell]) for cell in table.rows[0].cells]
-        return replace(table, names=["column 1"], kinds=["number"], rows=rows, doubt="")
+    table = _parsed(content, most_columns)
+    if not isinstance(table, Table):
+        return table.T if one_column and len(table) == 1 else table
+    if one_column and len(table.lines) == 1 and table.names[-1] == f"column {len(table.names)}":
+        column, lines = BETWEEN.join(table.columns), table.lines.repeat(len(table.columns))
+        return replace(table, names=["column 1"], kinds=["number"], columns=[column], lines=lines, doubt="")
     return table
 
 
@@ -128,10 +158,11 @@ def _take(source: Table | Array, columns: list[int]) -> Steps:
         given = np.column_stack([source.numbers(column) for column in columns])
         values, notes = np.full((line.steps.max() + 1, len(columns)), np.nan), source.notes + line.notes
         values[line.steps] = given
-        lines = [source.rows[row].line for row in np.flatnonzero(np.isnan(given).any(axis=1))[:4]]
+        lines = source.lines[np.isnan(given).any(axis=1)][:4].tolist()
     else:
         values, notes, lines = source[:, columns], [], []
-    names, gaps = tuple(np.take(_names(source), columns).tolist()), np.isnan(values)
+    every = _names(source)
+    names, gaps = tuple(every[column] for column in columns), np.isnan(values)
     if gaps.all(axis=0).any():
         raise ValueError(f"{quoted(names[gaps.all(axis=0).argmax()])} has no values. Fill it, or choose another.")
     known = np.flatnonzero(~gaps.all(axis=1))
@@ -155,7 +186,8 @@ def _one_column(steps: Steps) -> Steps:
 
 def series_columns(content: bytes) -> list[str]:
     """The columns that could be a series."""
-    source = _open(content, one_column=True)
+    source = _open(content, one_column=True, most_columns=MOST_CHOICES)
+    check_columns(len(source.names) if isinstance(source, Table) else source.shape[1], MOST_CHOICES)
     names = _names(source)
     return [names[column] for column in _numeric(source)]
 
@@ -183,7 +215,7 @@ def read_series(content: bytes, column: str = "") -> Steps:
 
 def read_steps(content: bytes, width: int | None = None) -> Steps:
     """A row to a step, and a column to each of `width` inputs. Columns of text, dates or row numbers are left out."""
-    source = _open(content, one_column=width == 1)
+    source = _open(content, one_column=width == 1, most_columns=MOST_COLUMNS + (width or 0))
     names, columns = _names(source), _numeric(source)
     if len(every := _numeric(source, with_time=True)) == width:
         columns = every
@@ -197,7 +229,8 @@ def read_steps(content: bytes, width: int | None = None) -> Steps:
         )
     steps = _take(source, columns)
     if isinstance(source, Table):
-        unused = [name for at, name in enumerate(names) if at not in columns and source.kinds[at] != "gap"]
+        used = set(columns)
+        unused = [name for at, name in enumerate(names) if at not in used and source.kinds[at] != "gap"]
         return replace(steps, notes=steps.notes + (f"Not used as input: {_listed(unused)}.",) * bool(unused))
     return steps
 

@@ -1,10 +1,9 @@
 """Finding the table in a CSV file: its separator, its header, and where its rows begin and end."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,10 +14,15 @@ from rnnviz.inspection.spellings import GAP, Kind, decimal_mark, kind_of, number
 from rnnviz.notation import counted
 
 MOST_ROWS, MOST_CELLS = 200_000, 2_000_000
+MOST_COLUMNS = 16_384  # as many as a spreadsheet has
+LONGEST_NAME = 500
+MOST_OUTSIDE = 100_000  # cells above the table, and below it
 SEPARATORS = "\t;|, "  # of two that fit equally well, the earlier is taken
 NO_SEPARATOR = "\x1f"
+BETWEEN = "\r"  # the cells of a packed column; read_text leaves none in a text
 SAMPLE = 40  # rows that decide the separator and what each column holds
 SUMMARY = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|mean|average", re.IGNORECASE)
+SPACES, FENCE = re.compile("  +"), re.compile(r"```\w*")
 
 
 class Row(NamedTuple):
@@ -26,22 +30,25 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
+    """Each column is packed into one string, so that a table takes about as much memory as its file."""
+
     names: list[str]  # "column 2" where the file gives none
     kinds: list[Kind]
-    rows: list[Row]  # each with a cell for every column
+    columns: list[str]
+    lines: Array  # [row]  its line in the file
+    sample: str  # the cells of some rows, packed as a column is
     separator: str
     notes: list[str]
     blank_lines: list[int]  # between the rows
     doubt: str  # why the two columns may be one with a decimal comma, if they may
 
     def cells(self, column: int) -> list[str]:
-        return [row.cells[column] for row in self.rows]
+        return self.columns[column].split(BETWEEN)
 
     def where(self, row: int, column: int) -> str:
-        line, cells = self.rows[row]
-        return f"Line {line} has {quoted(cells[column])} in {quoted(self.names[column])}"
+        return f"Line {self.lines[row]} has {quoted(self.cells(column)[row])} in {quoted(self.names[column])}"
 
     def numbers(self, column: int) -> Array:
         """NaN at a gap."""
@@ -56,8 +63,7 @@ class Table:
 
     def _spelled_numbers(self, column: int) -> Array:
         cells = self.cells(column)
-        others = (cell for row in _sample(self.rows) for cell in row.cells)
-        mark = decimal_mark(cells) or decimal_mark(others)
+        mark = decimal_mark(cells) or decimal_mark(self.sample.split(BETWEEN))
         values = np.full(len(cells), np.nan)
         for row, cell in enumerate(cells):
             if GAP.fullmatch(cell):
@@ -84,9 +90,9 @@ def _sample(rows: Sequence[Row]) -> Sequence[Row]:
     return rows[:: -(-len(rows) // SAMPLE)]
 
 
-def _split(text: str, separator: str) -> list[Row]:
+def _split(lines: Iterable[str], separator: str) -> list[Row]:
     """A blank line has no cells."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
         for cells in reader:
@@ -101,7 +107,7 @@ def _separator(lines: Sequence[Row]) -> str:
     """The one that leaves the most characters inside numbers and dates."""
 
     def score(separator: str) -> int:
-        rows = [_split(line.cells[0][:2000], separator)[0].cells for line in _sample(lines)]
+        rows = [_split([line.cells[0][:2000]], separator)[0].cells for line in _sample(lines)]
         if 2 * sum(len(cells) > 1 for cells in rows) < len(rows):
             return -1
         return sum(len(cell) for cells in rows for cell in cells if kind_of(cell) in ("number", "date"))
@@ -148,7 +154,11 @@ def _bounds(rows: Sequence[Row], kinds: Sequence[Kind]) -> tuple[int, int]:
     def is_words(row: Row) -> bool:
         return not has_values(row) and ("text" in held(row) or 2 * sum(map(bool, row.cells)) <= len(kinds) > 2)
 
-    start = next((at for at, row in enumerate(rows) if has_values(row) and "text" not in held(row)), None)
+    most = max(SAMPLE, MOST_OUTSIDE // max(1, len(typed)))
+    beyond = f"over {most:,} lines that are not rows of numbers. Save the table alone."
+    start = next((at for at, row in enumerate(rows[: most + 1]) if has_values(row) and "text" not in held(row)), None)
+    if start is None and typed and len(rows) > most:
+        raise ValueError(f"The file starts with {beyond}")
     if start is None:
         raise ValueError("The file has no rows of numbers. Save one number, or one row of numbers, to a line.")
     words = [at for at in range(start) if "text" in held(rows[at]) and not has_values(rows[at])]
@@ -165,6 +175,8 @@ def _bounds(rows: Sequence[Row], kinds: Sequence[Kind]) -> tuple[int, int]:
     end = len(rows)
     while end > start + 1 and (is_words(rows[end - 1]) or any(map(SUMMARY.fullmatch, rows[end - 1].cells))):
         end -= 1
+        if len(rows) - end > most:
+            raise ValueError(f"The file ends with {beyond}")
     return start, end
 
 
@@ -187,34 +199,65 @@ def _too_wide(row: Row, width: int) -> str:
     )
 
 
-def read_table(text: str) -> Table:
+def _tidied(text: str) -> list[str]:
+    """The lines, without padding and marks around the table. One at a time, so that other threads get their turns."""
+    lines = [SPACES.sub(" ", line).removeprefix("# ") for line in text.split("\n")]
+    if re.fullmatch("sep=.", lines[0]):
+        lines[0] = ""
+    return ["" if FENCE.fullmatch(line) else line.strip(" ") for line in lines]
+
+
+def check_columns(count: int, most: int) -> None:
+    if count > most:
+        raise ValueError(
+            f"The table has {count:,} columns, and the limit here is {most:,}. Save only the columns that you need, "
+            "with a row for each step."
+        )
+
+
+def _check_width(lines: Sequence[str], separator: str, most_columns: int) -> None:
+    """Refuses a wide table by its first wide lines. A lone one may be a series written across, so it can be longer."""
+    wide = [line for line in lines if line.count(separator) >= most_columns][:2]
+    widths = [len(_split([line], separator)[0].cells) for line in wide]
+    check_columns(min(widths, default=0), most_columns if len(widths) > 1 else max(most_columns, MOST_ROWS))
+
+
+def _check_cells(count: int, most: int = MOST_CELLS) -> None:
+    if count > most:
+        raise ValueError(f"The table has over {MOST_CELLS:,} cells, which is the limit. Save fewer rows or columns.")
+
+
+def read_table(text: str, most_columns: int = MOST_COLUMNS) -> Table:
     if text.count("\n") > MOST_ROWS:
         raise ValueError(f"The file has over {MOST_ROWS:,} lines, which is the limit. Save a part of it.")
-    text = re.sub(r"(?m)^[ ]+|[ ]+$|\Asep=.$|^```\w*$", "", re.sub(r"(?m)^# ", "", re.sub(" {2,}", " ", text)))
-    lines = [Row(at, [line]) for at, line in enumerate(text.split("\n"), 1) if line.strip()]
+    texts = _tidied(text)
+    lines = [Row(at, [line]) for at, line in enumerate(texts, 1) if line.strip()]
     if not lines:
         raise ValueError("The file is empty.")
     separator, doubt = _separator(lines), ""
+    _check_cells(sum(line.count(separator) for line in texts))
+    _check_width(texts, separator, most_columns)
     if separator == "," and (decimal := _comma_is_decimal(lines)) is not False:
         separator = NO_SEPARATOR if decimal else ","
         doubt = (
             "" if decimal else f"Line {lines[0].line} is {quoted(lines[0].cells[0])}, which could be one number or two."
         )
-    if text.count(separator) > MOST_CELLS:
-        raise ValueError(f"The file has over {MOST_CELLS:,} cells, which is the limit. Save fewer rows or columns.")
+    del lines
 
-    every = _split(text, separator)
+    every = _split(texts, separator)
     rows = [row for row in every if any(row.cells) or (row.cells and separator == NO_SEPARATOR)]  # "" is pandas' gap
     if not rows:
         raise ValueError("The file has no values, only separators.")
     width = max(Counter(len(row.cells) for row in _sample(rows)).items(), key=lambda count: count[::-1])[0]
-    if width * len(rows) > 2 * MOST_CELLS:
-        raise ValueError(f"The table has over {MOST_CELLS:,} cells, which is the limit. Save fewer rows or columns.")
+    _check_cells(width * len(rows), 2 * MOST_CELLS)  # short rows are filled up
     start, end = _bounds(rows, _kinds(rows, width))
     header = _header(rows[:start], rows[start], width, separator)
     given = header.cells if header else []
     given = [""] * (width - len(given)) + given  # R leaves the column of row numbers out of the header
     body = rows[start:end]
+    if len(body) > 1:
+        check_columns(len(given), most_columns)
+    _check_cells(len(given) * len(body), 2 * MOST_CELLS)
     for row in body:
         if any(row.cells[len(given) :]):
             raise ValueError(_too_wide(row, len(given)))
@@ -225,5 +268,9 @@ def read_table(text: str) -> Table:
     kept = {row.line for row in body}
     blank = [row.line for row in every if body[0].line < row.line < body[-1].line and row.line not in kept]
     repeated = Counter(given)
-    names = [name if name and repeated[name] == 1 else f"column {at}" for at, name in enumerate(given, 1)]
-    return Table(names, _kinds(body, len(given)), body, separator, notes, blank, doubt)
+    usable = [name * (repeated[name] == 1 and len(name) <= LONGEST_NAME) for name in given]
+    names = [name or f"column {at}" for at, name in enumerate(usable, 1)]
+    columns = [BETWEEN.join([row.cells[at] for row in body]) for at in range(len(given))]
+    sample = BETWEEN.join(cell for row in _sample(body) for cell in row.cells)
+    line_numbers = np.array([row.line for row in body])
+    return Table(names, _kinds(body, len(given)), columns, line_numbers, sample, separator, notes, blank, doubt)

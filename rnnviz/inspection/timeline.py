@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.inspection.spellings import date_readers, folded, kind_of, quoted
-from rnnviz.inspection.tables import MOST_ROWS, Table, lines_named
+from rnnviz.inspection.tables import BETWEEN, MOST_ROWS, Table, lines_named
 from rnnviz.notation import counted
 
 TIME_NAME = re.compile(r"(t|time|timestamp|date|datum|year|yr|jahr|month|week|day|step|index)( ?[(\[].*)?")
@@ -24,7 +24,7 @@ def time_column(table: Table) -> int | None:
     if "date" in table.kinds:
         return table.kinds.index("date")
     numeric = [column for column, kind in enumerate(table.kinds) if kind == "number"]
-    if len(numeric) < 2 or len(table.rows) < 3:
+    if len(numeric) < 2 or len(table.lines) < 3:
         return None
     named = [column for column in numeric if TIME_NAME.fullmatch(folded(table.names[column]))]
     for column in dict.fromkeys([*named, numeric[0], numeric[-1]]):
@@ -93,11 +93,10 @@ def timeline(table: Table, column: int | None) -> Timeline:
         notes = []
         if table.blank_lines:
             notes.append(f"Skipped blank {lines_named(table.blank_lines)}. To mark a missing value, write NA.")
-        if "text" in table.kinds and any(
-            re.search(r"\d", cell) for cell in table.rows[0].cells if kind_of(cell) == "text"
-        ):
+        first = (packed.partition(BETWEEN)[0] for packed in table.columns)
+        if "text" in table.kinds and any(re.search(r"\d", cell) for cell in first if kind_of(cell) == "text"):
             notes.append("No column was read as dates, so the rows keep the file's order.")
-        return Timeline(np.arange(len(table.rows)), notes)
+        return Timeline(np.arange(len(table.lines)), notes)
     name, notes = quoted(table.names[column]), []
     ticks = _read_dates(table, column) if table.kinds[column] == "date" else table.numbers(column)
     if np.isnan(ticks).any():
@@ -106,7 +105,7 @@ def timeline(table: Table, column: int | None) -> Timeline:
     if (same := np.diff(ticks[order]) == 0).any():
         first, second = order[same.argmax() :][:2]
         raise ValueError(
-            f"{table.where(second, column)}, as line {table.rows[first].line} has. "
+            f"{table.where(second, column)}, as line {table.lines[first]} has. "
             "Keep one row for each time, or delete that column to take the rows as they come."
         )
     if (np.diff(ticks) < 0).any():
@@ -116,6 +115,6 @@ def timeline(table: Table, column: int | None) -> Timeline:
         notes += [f"The times in {name} are uneven. Each row still counts as one step."] * (len(ticks) > 1)
         return Timeline(order.argsort(), notes)
     if missing := int(steps.max()) + 1 - len(steps):
-        before = table.rows[order[(np.diff(steps[order]) > 1).argmax()]]
-        notes.append(f"{name} skips {counted(missing, 'step')}, first after {quoted(before.cells[column])}.")
+        before = table.cells(column)[order[(np.diff(steps[order]) > 1).argmax()]]
+        notes.append(f"{name} skips {counted(missing, 'step')}, first after {quoted(before)}.")
     return Timeline(steps, notes)

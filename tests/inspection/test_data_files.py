@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from rnnviz.inspection import data_files
+from rnnviz.inspection import data_files, tables
 from rnnviz.inspection.data_files import read_bytes, read_series, read_steps, read_text, read_tokens, series_columns
 
 VALUES = [round(1200 * float(np.sin(step / 3)), 2) for step in range(40)]
@@ -191,3 +191,31 @@ def test_a_damaged_file_gives_finite_values_or_a_message():
             assert np.isfinite(read_series("".join(text).encode()).values).all()
         except ValueError as error:
             assert str(error)[0] in "TLNS`" and str(error).endswith("."), text
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("read", [series_columns, read_series, read_steps])
+def test_a_very_wide_table_is_refused_from_two_of_its_lines(monkeypatch, read, separator):
+    split, cells = tables._split, []
+
+    def counting(lines, separator):
+        found = split(lines, separator)
+        cells.extend(len(row.cells) for row in found)
+        return found
+
+    monkeypatch.setattr(tables, "_split", counting)
+    with pytest.raises(ValueError, match="90,000 columns, and the limit"):
+        read(((separator.join(["1.5"] * 90_000) + "\n") * 20).encode())
+    assert sum(cells) < 3 * 90_000
+
+
+def test_a_list_offers_up_to_a_thousand_columns_and_one_long_row_is_still_a_series():
+    def table(rows, columns):
+        return ((",".join(["1.5"] * columns) + "\n") * rows).encode()
+
+    assert len(series_columns(table(3, 1000))) == 1000
+    for content in table(3, 1001), npy(np.ones((3, 1001))):
+        with pytest.raises(ValueError, match="1,001 columns, and the limit here is 1,000"):
+            series_columns(content)
+    assert read_steps(table(3, 1001)).values.shape == (3, 1001)
+    assert series_columns(table(1, 20_000)) == ["column 1"] and len(read_series(table(1, 20_000)).values) == 20_000
