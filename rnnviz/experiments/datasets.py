@@ -30,6 +30,10 @@ class Dataset:
         return isinstance(self.stream.coding, Alphabet)
 
     @property
+    def nbytes(self) -> int:
+        return self.stream.steps.nbytes
+
+    @property
     def noun(self) -> str:
         return "character" if self.is_text else "step"
 

@@ -23,14 +23,12 @@ def _asking(upload: Upload, ask: Ask) -> Upload:
 
 
 def _with_column_asked(upload: Upload) -> Upload:
-    if any(ask.name == "column" for ask in upload.asks):  # a large table takes seconds to read
-        return upload
     return _asking(upload, Ask("column", "Which column is the series?", data_files.series_columns(upload.content)))
 
 
 def read_data(upload: Upload, others: Uploads) -> Upload:
     """Its value is a Dataset."""
-    series = datasets.is_series(upload.name, upload.content)
+    series = "column" in upload.answers or datasets.is_series(upload.name, upload.content)
     if not series and datasets.may_be_a_table(upload.content):
         upload = _asking(upload, Ask("kind", "It has both words and numbers. What is it?", ["a table", "a text"]))
         series = upload.answers.get("kind") == "a table"

@@ -1,5 +1,6 @@
 """A visitor's own files, as a view gets them. They are compared by identity, and never printed."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -16,12 +17,17 @@ class Ask(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False)
 class Upload:
     name: str
-    content: bytes
+    content: bytes  # on the page, a ParsedOnce
     answers: Mapping[str, str] = field(default_factory=dict)  # by the name of an Ask; they never go into the URL
     asks: Sequence[Ask] = ()  # answered or not
     value: Any = None  # what was read from it; None until every question is answered
 
     private = True
+
+    @property
+    def size(self) -> int:
+        """Bytes of memory, with all that was read from it."""
+        return sys.getsizeof(self.content) + (0 if self.value is None else int(self.value.nbytes))
 
     @property
     def waiting(self) -> bool:

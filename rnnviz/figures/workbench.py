@@ -68,8 +68,8 @@ def _lacking(source: str, uploads: Uploads) -> Board | None:
         return _notice("Uploads are off", [why], "The three examples under <b>Source</b> work here.")
     paragraphs = [
         f"Under <b>Your files</b>, open {FORMATS[source]}.",
-        "If you came by a link, or reloaded the page, the file did not come along. It is kept only in the session of "
-        "the tab that opened it, on that one server.",
+        "If you had one open, the file did not come along. A file is kept only for the tab that opened it. A link, a "
+        "reload, a restart of the server or a long time without a connection loses it.",
     ]
     return _notice(f"No {source} of yours is open", paragraphs, "Your settings are kept, and apply once it is open.")
 

@@ -23,6 +23,10 @@ class Input:
     notes: tuple[str, ...] = ()  # sentences, with the file's own words in backticks
     characters: str = ""  # one for each step, if the model reads text; � for one that it does not know
 
+    @property
+    def nbytes(self) -> int:
+        return self.x.nbytes
+
 
 def most_steps(network: Network) -> int:
     return min(MOST_STEPS, MOST_STATES // max(network.units, network.inputs))

@@ -17,6 +17,7 @@ from rnnviz.training import saved
 from rnnviz.training.streams import Alphabet, Coding
 
 MOST_HIDDEN, MOST_LAYERS, MOST_WEIGHTS = 2048, 16, 25_000_000
+MOST_MODULES = 1000  # in a file, to choose from
 NONLINEARITIES = ("tanh", "relu")
 EMBEDDING_NAME, HEAD_NAME = re.compile("emb|wte|lookup"), re.compile("head|fc|out|decoder|linear|proj|class|dense")
 
@@ -61,6 +62,13 @@ class Network:
     @property
     def units(self) -> int:
         return sum(each.hidden_size * each.num_layers * (1 + each.bidirectional) for each in self.modules)
+
+    @property
+    def nbytes(self) -> int:
+        """Of its modules' weights and the file's tensors. A tensor holds on to all of the storage that it views."""
+        tensors = [*self.tensors.values(), *(each for module in self.modules for each in module.parameters())]
+        storages = (tensor.untyped_storage() for tensor in tensors)
+        return sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
 
 
 def _check_size(stack: list[Architecture]) -> None:
@@ -155,5 +163,7 @@ def read_model(content: bytes) -> ModelFile:
     if not modules:
         holds = f"It holds {_listed(list(tensors))}." if tensors else f"It holds no tensors. Save it with {SAVE}"
         raise ValueError(f"The file has no recurrent weights, such as weight_hh of an RNN, a GRU or an LSTM. {holds}")
+    if len(modules) > MOST_MODULES:
+        raise ValueError(f"The file has over {MOST_MODULES:,} recurrent modules, which is the limit. Save just one.")
     own = saved.description(content) if is_safetensors(content) else None
     return ModelFile(tensors, modules, (own.scaling or Alphabet(own.alphabet or "")) if own else None)

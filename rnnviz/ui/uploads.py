@@ -1,22 +1,25 @@
 """The "Your files" popover. What it takes is kept in the visitor's session, and nowhere else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from html import escape
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from rnnviz.experiments.settings import quoted
 from rnnviz.experiments.uploads import NO_UPLOADS, UPLOADS_OFF, Upload, Uploads
-from rnnviz.serving.logs import log_failure
+from rnnviz.inspection.data_files import ParsedOnce
 from rnnviz.serving.process import pool
+from rnnviz.serving.readings import Outcome, Readings
+from rnnviz.ui import streamlit_internals
 from rnnviz.ui.controls import bound
 from rnnviz.ui.page import Slot
 from rnnviz.ui.visit import Visit
 
 PASTED = "pasted text"
+FIRST_WAIT, POLL_SECONDS = 0.3, 0.4  # a small file is read within the first, and the page never has to say so
 
 
 def held() -> Uploads:
@@ -32,36 +35,67 @@ def _hold(slot: Slot, upload: Upload | None) -> None:
     st.session_state.uploads = Uploads(files | ({slot.name: upload} if upload else {}))
 
 
+def _readings() -> Readings:
+    readings: Readings = st.session_state.setdefault("readings", Readings(pool()))
+    return readings
+
+
 def _take(visit: Visit, slot: Slot, upload: Upload) -> None:
-    """A file that cannot be read leaves its message, and everything else as it was."""
+    """Queues a file to be read."""
     visit.touch()
+    visit.refusals.pop(slot.name, None)
     try:
-        upload = slot.read(upload, held())
+        _readings().add(slot.name, slot.read, upload)
     except ValueError as error:
-        visit.refusals = {slot.name: f"{quoted(upload.name)}: {error}"}
-        return
-    except Exception as error:
-        log_failure("Reading an upload", error)
-        visit.refusals = {slot.name: f"{quoted(upload.name)} could not be read. Save it again, or in another format."}
-        return
-    _hold(slot, upload)
-    visit.refusals = {}
-    view = visit.scene.view if visit.scene.view in slot.views else slot.views[0]
-    visit.go(replace(visit.scene.but(**slot.settings), view=view))
-    st.session_state.files = upload.value is None  # it closes, and shows the result, unless it has a question
+        visit.refusals[slot.name] = f"{quoted(upload.name)}: {error}"
+
+
+def _settle(visit: Visit, slot: Slot, outcome: Outcome) -> None:
+    """Puts a file that was read on show. One that could not be leaves its message, and everything else as it was."""
+    visit.touch()
+    if outcome.upload is None:
+        visit.refusals[slot.name] = outcome.refusal
+    else:
+        _hold(slot, outcome.upload)
+        view = visit.scene.view if visit.scene.view in slot.views else slot.views[0]
+        visit.go(replace(visit.scene.but(**slot.settings), view=view))
+    if not _readings().waiting:  # it closes, and shows the result, unless it has a message or a question
+        st.session_state.files = bool(visit.refusals) or outcome.upload is None or outcome.upload.value is None
+
+
+def _collect(visit: Visit, slots: Mapping[str, Slot]) -> None:
+    """Takes in the files that have been read, and then runs the page again for them."""
+    settled = False
+    with streamlit_internals.uninterrupted():
+        readings = _readings()
+        while outcome := readings.advance(held(), FIRST_WAIT if readings.stalled else 0):
+            _settle(visit, slots[outcome.slot], outcome)
+            settled = True
+    if settled:
+        st.rerun()
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _progress() -> None:
+    """Says what is being read, until there is something to collect."""
+    readings = _readings()
+    if readings.stalled and streamlit_internals.is_fragment_run():
+        st.rerun()
+    for at, (_, upload) in enumerate(readings.waiting.values()):
+        doing = "Reading" if readings.started and not at else "Waiting for a turn to read"
+        st.html(f'<p role="status">{doing} <code>{escape(quoted(upload.name).strip("`"))}</code>…</p>', width="content")
 
 
 def _take_file(visit: Visit, slot: Slot, file: Any) -> None:
-    if file is None:
-        return
-    _take(visit, slot, Upload(file.name, file.getvalue()))
-    context: Any = get_script_run_ctx()
-    context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # or it is kept until the tab closes
+    if file is not None:
+        _take(visit, slot, Upload(file.name, ParsedOnce(file.getvalue())))
+        streamlit_internals.forget_upload(file.file_id)
 
 
 def _remove(visit: Visit, slot: Slot) -> None:
-    visit.touch()
-    _hold(slot, None)
+    with streamlit_internals.uninterrupted():
+        visit.touch()
+        _hold(slot, None)
 
 
 def _answer(visit: Visit, slot: Slot, upload: Upload, name: str, answer: str) -> None:
@@ -73,11 +107,12 @@ def _answer(visit: Visit, slot: Slot, upload: Upload, name: str, answer: str) ->
 
 def _paste_box(visit: Visit, slot: Slot) -> None:
     def take() -> None:
-        _take(visit, slot, Upload(PASTED, st.session_state[f"paste-{slot.name}"].encode(errors="replace")))
+        with streamlit_internals.uninterrupted():
+            _take(visit, slot, Upload(PASTED, ParsedOnce(st.session_state[key].encode(errors="replace"))))
 
-    with st.form(f"form-{slot.name}", border=False):
-        st.text_area(slot.paste, key=f"paste-{slot.name}", height=80)
-        st.form_submit_button("Use what is pasted", on_click=take)
+    key = f"paste-{slot.name}"
+    st.text_area(slot.paste, key=key, height=80, persist_state="session", on_change=visit.touch)
+    st.button("Use what is pasted", f"use-{key}", on_click=take)
 
 
 def _slot(visit: Visit, slot: Slot) -> None:
@@ -85,7 +120,7 @@ def _slot(visit: Visit, slot: Slot) -> None:
     st.file_uploader(slot.label, help=slot.help, **bound(f"upload-{slot.name}", None, partial(_take_file, visit, slot)))
     if slot.name in visit.refusals:
         st.error(visit.refusals[slot.name])
-    if upload := held().held.get(slot.name):
+    if (upload := held().held.get(slot.name)) and slot.name not in _readings().waiting:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(quoted(upload.name))
             st.button("Remove", f"remove-{slot.name}", on_click=_remove, args=(visit, slot), size="small")
@@ -106,11 +141,16 @@ def popover(visit: Visit, columns: Sequence[Sequence[Slot]]) -> None:
         visit.touch()
         visit.refusals = {}
 
+    _collect(visit, {slot.name: slot for slots in columns for slot in slots})
     files = st.popover("Your files", type="primary", key="files", on_change=toggled)
     if files.open:
         with files:
+            progress = st.container()
             for column, slots in zip(st.columns(len(columns), width=660), columns, strict=True):
                 with column:
                     for slot in slots:
                         _slot(visit, slot)
             st.caption("Files stay in this tab's session on the server. A reload forgets them.")
+    if _readings().waiting:
+        with progress if files.open else st.container(width="content"):
+            _progress()
