@@ -1,5 +1,6 @@
 """The workbench's training board: held-out loss beside its baseline, and the predictions behind that loss."""
 
+import math
 from html import escape
 
 import numpy as np
@@ -74,17 +75,19 @@ def surprise_panel(data: Dataset, first: Examined, alphabet: Alphabet) -> Text:
 
 
 def sentence(result: Result, first: Examined) -> str:
-    final, rival = fitting.latest(result), f"the {result.baseline_name}'s <b>{readable(result.baseline)}</b>"
+    final = fitting.latest(result)
+    shown = float(np.median(final) if first.finished else final[0])
+    digits = next((each for each in range(3, 7) if readable(shown, each) != readable(result.baseline, each)), 3)
+    loss, rival = readable(shown, digits), f"the {result.baseline_name}'s <b>{readable(result.baseline, digits)}</b>"
     what = "bits per character" if "bits" in result.unit else "error"
     if not first.finished:
         so_far = counted(max(first.run.measures), "update")
-        return f"Held-out {what} after {so_far}: <b>{readable(final[0])}</b>, against {rival}."
+        return f"Held-out {what} after {so_far}: <b>{loss}</b>, against {rival}."
     wins = int((final < result.baseline).sum())
     verdict = "It is better" if wins else "It is no better"
     if len(final) > 1:
         verdict += f" on {wins} of {len(final)} seeds" if wins else f" on any of {len(final)} seeds"
-    middle = readable(float(np.median(final)))
-    return f"Held-out {what}: <b>{middle}</b>, against {rival}. {verdict}. {fitting.advice(result)}".strip()
+    return f"Held-out {what}: <b>{loss}</b>, against {rival}. {verdict}. {fitting.advice(result)}".strip()
 
 
 def worked(data: Dataset, result: Result) -> str:
@@ -92,7 +95,9 @@ def worked(data: Dataset, result: Result) -> str:
     first = f"<b>{readable(fitting.latest(result)[0])}</b> <small>for the first seed</small>"
     if isinstance(coding, Alphabet):
         return f"<p>bits per character = −Σ log₂ P(x<sub>t</sub> | x<sub>&lt;t</sub>) / {count:,} = {first}</p>"
-    mean, deviation = f"{'+' if coding.mean < 0 else '−'} {readable(abs(coding.mean))}", readable(coding.deviation)
+    digits = 3 + max(0, math.ceil(math.log10(abs(coding.mean) / coding.deviation or 1)))  # as fine as the deviation
+    mean = f"{'+' if coding.mean < 0 else '−'} {readable(abs(coding.mean), digits)}"
+    deviation = readable(coding.deviation)
     how = "as the student fed it" if coding == Scaling(0, 1) else "the mean and deviation of the training part alone"
     return (
         f"<p>input = (x<sub>t</sub> {mean}) / {deviation} <small>{how}</small></p>"

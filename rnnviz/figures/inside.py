@@ -12,7 +12,7 @@ from rnnviz.figures.marks import axis, bars, count_axis, extent, frame, line
 from rnnviz.figures.theme import BLUE, CELL_COLOURS, GATE_COLOURS, ORANGE
 from rnnviz.inspection.measures import layer_name, reach, shares_at_the_ends
 from rnnviz.inspection.results import GradientFlow, Layer, Trace
-from rnnviz.notation import counted, from_log10
+from rnnviz.notation import counted, from_log10, percent
 
 MOST_POINTS = 1000  # on a line
 BOUNDS = {"cell": None, "hidden": None, "candidate": (-1.0, 1.0)}  # every other signal is a sigmoid's
@@ -59,11 +59,13 @@ def shares_chart(trace: Trace, index: int) -> Chart:
     shares = {name: np.mean(ends, axis=1) for name, ends in shares_at_the_ends(trace, trace.layers[index]).items()}
     x, (shut, wide) = np.arange(len(shares)), np.transpose(list(shares.values()))
     traces = [
-        bars(name, x, y, colour, showlegend=True, texttemplate="%{y:.0%}", textposition="outside")
+        bars(name, x, y, colour, showlegend=True, text=list(map(percent, y)), textposition="outside")
         for name, y, colour in [("below 0.1", shut, BLUE), ("above 0.9", wide, ORANGE)]
     ]
     across = axis("gate", -0.5, len(x) - 0.5, showgrid=False, tickvals=x, ticktext=list(shares))
-    summary = "; ".join(f"{name}: {low:.0%} below 0.1, {high:.0%} above 0.9" for name, (low, high) in shares.items())
+    summary = "; ".join(
+        f"{name}: {percent(low)} below 0.1, {percent(high)} above 0.9" for name, (low, high) in shares.items()
+    )
     layout = frame(across, axis("share of values", 0, 1.12, tickformat=".0%"))
     return Chart("shares", f"Shut and open, {layer_name(trace, index)}", summary, traces, layout)
 

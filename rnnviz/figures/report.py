@@ -21,7 +21,7 @@ from rnnviz.figures.theme import GREEN, VERMILION, faded
 from rnnviz.inspection.measures import layer_name, reach, shares_at_the_ends
 from rnnviz.inspection.results import Finding, Report
 from rnnviz.lessons import LESSONS
-from rnnviz.notation import counted, from_log10, readable
+from rnnviz.notation import counted, fixed, from_log10, percent, readable
 
 MOST_STEPS, MOST_UNITS = 200, 48  # in a heatmap: beyond this, a cell is too small to see
 
@@ -70,12 +70,12 @@ def _gates_sentence(report: Report, index: int, signal: str) -> str:
     layer, where = report.trace.layers[index], layer_name(report.trace, index)
     if not np.isfinite(layer.hidden).all():
         lost = 1 - np.isfinite(layer.hidden).mean()
-        return f"In {where}, <b>{lost:.0%}</b> of the state is not finite, and is left blank."
+        return f"In {where}, <b>{percent(lost)}</b> of the state is not finite, and is left blank."
     every, shares = signals(layer), shares_at_the_ends(report.trace, layer)
     if signal in shares:
-        shut, wide = (f"<b>{share.mean():.0%}</b>" for share in shares[signal])
+        shut, wide = (f"<b>{percent(share.mean())}</b>" for share in shares[signal])
         return (
-            f"In {where}, the {signal} gate averages <b>{every[signal].mean():.2f}</b>. "
+            f"In {where}, the {signal} gate averages <b>{fixed(every[signal].mean())}</b>. "
             f"It is shut for {shut} of units and steps, and open for {wide}."
         )
     if signal in every or not shares:
@@ -83,7 +83,10 @@ def _gates_sentence(report: Report, index: int, signal: str) -> str:
         low, high = (readable(float(end), 2) for end in (every[name].min(), every[name].max()))
         opening = "A plain RNN has no gates. " * (not shares)
         return f"{opening}In {where}, the {TITLES[name]} runs from <b>{low}</b> to <b>{high}</b>."
-    each = [f"{name} <b>{shut.mean():.0%}</b> and <b>{wide.mean():.0%}</b>" for name, (shut, wide) in shares.items()]
+    each = [
+        f"{name} <b>{percent(shut.mean())}</b> and <b>{percent(wide.mean())}</b>"
+        for name, (shut, wide) in shares.items()
+    ]
     return f"Each gate's share of steps below 0.1 and above 0.9, in {where}: {'; '.join(each)}."
 
 

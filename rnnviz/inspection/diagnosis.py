@@ -15,7 +15,7 @@ from rnnviz.inspection.passes import Pass, Unrolled, unrolled
 from rnnviz.inspection.results import Finding, GradientFlow, Report, Trace
 from rnnviz.inspection.spellings import quoted
 from rnnviz.inspection.trace import trace_of
-from rnnviz.notation import counted, from_log10, readable
+from rnnviz.notation import counted, fixed, from_log10, percent, readable
 from rnnviz.training.torch_tools import one_torch_thread
 
 SHORT_REACH = 20  # steps
@@ -111,11 +111,11 @@ class Examination:
         if flat:
             (index, name), share = max(flat.items(), key=lambda pair: pair[1])
             what = {"tanh": "tanh", "candidate": "candidate"}.get(name, f"{name} gate")
-            text = f"The {what}{self.where(index)} is flat for {share:.0%} of units and steps"
+            text = f"The {what}{self.where(index)} is flat for {percent(share)} of units and steps"
             if flagged := share > MOSTLY:
                 text += ", and passes almost no gradient there. Look for large inputs, weights or biases."
             else:
-                text = f"No gate or tanh is flat for more than {max(share, 0.01):.0%} of units and steps."
+                text = f"No gate or tanh is flat for more than {percent(max(share, 0.01))} of units and steps."
             title = f"Saturated {'units' if name == 'tanh' else 'gates'}" if flagged else "Saturation"
             yield Finding("saturation", flagged, title, text, "dilemma" if name == "tanh" else "gates", share)
 
@@ -148,8 +148,8 @@ class Examination:
             biases = [weights[each][size : 2 * size].mean() for each in ("bias_ih", "bias_hh") if each in weights]
             bias = float(sum(biases))
             text = (
-                f"The {name} gate's bias{self.where(index)} averages {f'{bias:z.2f}'.replace('-', '−')}, "
-                f"and the unit that keeps most keeps {most:.0%} a step."
+                f"The {name} gate's bias{self.where(index)} averages {fixed(bias)}, "
+                f"and the unit that keeps most keeps {percent(most)} a step."
             )
             if flagged := bias < LOW_BIAS and most < KEEPS:
                 text += " For a long dependency, start the bias at 1 to 3."
