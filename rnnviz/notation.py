@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, Context, Decimal
+from itertools import count
 from typing import Any
 
 import numpy as np
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-ALL_DIGITS = 17  # enough to tell any two floats apart
+ALL_DIGITS = 15  # that a float is sure of
 NOT_FINITE = {"inf": "∞", "-inf": "−∞", "nan": "–"}
 
 
-def _decimal(value: float) -> Decimal:
-    return Decimal(repr(float(value)))
+def _decimal(value: float, digits: int = ALL_DIGITS) -> Decimal:
+    """Without the float's own error, so that 1.05 × 1.05 is 1.1025, and rounds as that does."""
+    return Decimal(f"{float(value):.{digits}g}")
 
 
 def _to_digits(number: Decimal, digits: int) -> Decimal:
@@ -25,8 +27,7 @@ def _to_places(number: Decimal, places: int) -> Decimal:
 
 
 def _mantissa_and_exponent(log10: float, digits: int) -> tuple[Decimal, int]:
-    """The first rounding takes off the logarithm's own error, so that 10^log10(0.125) is still a half."""
-    mantissa = _to_digits(Decimal(f"{10 ** (log10 % 1):.12g}"), digits)
+    mantissa = _to_digits(_decimal(10 ** (log10 % 1), 12), digits)
     carry = mantissa.adjusted()  # 9.9996 rounds up to the next power
     return mantissa.scaleb(-carry), math.floor(log10) + carry
 
@@ -79,7 +80,7 @@ def percent(share: float, places: int = 0) -> str:
     """A share of 1 as a percentage. Only all is 100% and only none is 0%: a near miss gets up to two decimal places."""
     if not math.isfinite(share):
         return readable(share)
-    true = _decimal(share) * 100
+    true = _decimal(share, 12) * 100  # shares that add up to 1 can miss it in the last bits
     for shown_places in range(places, max(places, 2) + 1):
         shown = _to_places(true, shown_places)
         if shown == true or shown not in (0, 100):
@@ -94,8 +95,8 @@ def exact(value: float) -> str:
     return f"{value:,.15g}".replace("-", "−")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def digits_for(
@@ -124,6 +125,17 @@ def digits_for(
         if printed_result(*(as_printed(values, digits) for values in operands)) == wanted:
             return digits
     return ALL_DIGITS
+
+
+def digits_apart(*values: float, least: int = 3) -> int:
+    """The fewest digits at which values that differ are printed differently, for a sentence that compares them."""
+    different = len({readable(value, 12) for value in values})
+    return next(digits for digits in count(least) if len({readable(each, digits) for each in values}) >= different)
+
+
+def against_one(factor: float, digits: int = 3) -> str:
+    """A factor with digits enough to show which side of 1 its size is on: 0.9997 is not printed as 1."""
+    return readable(factor, digits_apart(abs(factor), 1, least=digits))
 
 
 _PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−", "-0123456789-", ",")

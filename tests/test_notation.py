@@ -5,7 +5,19 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnviz.notation import counted, digits_for, exact, fixed, from_log10, percent, readable, scientific, value_of
+from rnnviz.notation import (
+    against_one,
+    counted,
+    digits_apart,
+    digits_for,
+    exact,
+    fixed,
+    from_log10,
+    percent,
+    readable,
+    scientific,
+    value_of,
+)
 
 
 @settings(derandomize=True, deadline=None, database=None)
@@ -74,7 +86,7 @@ def test_a_half_rounds_as_it_does_by_hand():
 
 
 @quick
-@given(st.floats(0, 1) | st.floats(0.999, 1) | st.floats(0, 0.001), st.integers(0, 3))
+@given(st.just(1) | st.floats(0, 1 - 1e-11) | st.floats(0.999, 1 - 1e-11) | st.floats(0, 0.001), st.integers(0, 3))
 def test_only_all_is_100_percent_and_only_none_is_0(share, places):
     *side, number = percent(share, places).removesuffix("%").split()
     assert (float(number) == 100, float(number) == 0) == (share == 1, share == 0)
@@ -113,3 +125,12 @@ def test_printed_terms_add_up_to_the_printed_sum_at_the_fewest_places(terms):
     places = digits_for(np.sum, terms, result=fixed, operand=fixed, least=2)
     assert works(places)
     assert not any(works(fewer) for fewer in range(2, places))
+
+
+def test_a_floats_own_error_changes_nothing():
+    assert (readable(1.15 * 3, 2), percent(sum([0.1] * 10)), percent(0.1 * 3 / 0.3)) == ("3.5", "100%", "100%")
+
+
+def test_values_that_are_compared_get_the_digits_that_tell_them_apart():
+    assert [digits_apart(0.36, other) for other in (0.64, 0.36004, 0.6 * 0.6)] == [3, 5, 3]
+    assert [against_one(factor) for factor in (0.9997, -1.0004, 1, 0.51234)] == ["0.9997", "−1.0004", "1", "0.512"]
