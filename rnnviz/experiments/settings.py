@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, Self, get_args, get_origin
+from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
@@ -85,6 +85,8 @@ class BadSettings(ValueError):
 
 class BaseSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # By setting, the choices that point into it. They go back to None when it changes.
+    LET_GO: ClassVar[Mapping[str, Sequence[str]]] = {}
 
     @classmethod
     @cache
@@ -158,7 +160,9 @@ class BaseSettings(BaseModel):
                 kept = {name: value for name, value in kept.items() if name not in error.names}
 
     def but(self, **changes: Any) -> Self:
-        return self.checked({**dict(self), **changes})
+        changed = [name for name in self.LET_GO if changes.get(name, getattr(self, name)) != getattr(self, name)]
+        let_go = {choice: None for name in changed for choice in self.LET_GO[name]}
+        return self.checked({**dict(self), **let_go, **changes})
 
     def changed(self) -> dict[str, str]:
         """The settings that are not at their defaults, spelled out."""
