@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rnnviz.lessons import CHAPTERS, STUDY_PAGES
-from rnnviz.ui import assets, server
+from rnnviz.ui import assets, controls, server, streamlit_internals, visit
 
 
 def main() -> None:
@@ -13,7 +13,13 @@ def main() -> None:
     pages["Study"] = [st.Page(f"pages/{name}.py", title=label, url_path=name) for name, label in STUDY_PAGES.items()]
     st.set_page_config(page_icon="🔁", layout="wide")
     st.html(assets.PAGE_STYLE)
-    st.navigation(pages, position="hidden" if st.context.is_embedded else "top").run()
+    page = st.navigation(pages, position="hidden" if st.context.is_embedded else "top")
+    controls.press_button("Resync", "resync", lambda: None)  # hidden; the browser presses it when it has reconnected
+    visit.arrive(page.url_path)
+    if streamlit_internals.is_history_run():
+        controls.replace_widgets()
+    page.run()
+    controls.catch_up()
 
 
 app = st.App(main, **server.options())

@@ -7,6 +7,8 @@ from collections.abc import Callable
 
 ACTIVE_SECONDS = 60  # a tab left alone for longer costs next to nothing, and gives up its place
 ARRIVAL_SECONDS = 20  # a place is held this long between the request for a page and its first run
+KEPT_SECONDS, KEPT_BYTES = 15 * 60, 256_000_000  # for the own work of all absent visitors together
+SESSION_BYTES = 2_000_000  # counted for each of them besides, which bounds their number
 
 
 class Visitors:
@@ -17,6 +19,7 @@ class Visitors:
         self._lock = threading.Lock()
         self._last_seen: dict[str, float] = {}
         self._gone_since: dict[str, float] = {}
+        self._kept_bytes: dict[str, int] = {}
         self._arriving: deque[float] = deque()
 
     def __len__(self) -> int:
@@ -39,15 +42,28 @@ class Visitors:
             if visitor not in self._last_seen and self._arriving:
                 self._arriving.popleft()
             self._last_seen[visitor] = self._clock()
+            self._gone_since.pop(visitor, None)
+            self._kept_bytes.pop(visitor, None)
 
-    def forget_gone(self, seconds: float) -> list[str]:
-        """Those whom each call for `seconds` has found disconnected. A shorter gap may be a poor network."""
+    def forget_gone(self, seconds: float, own_bytes: Callable[[str], int] = lambda visitor: 0) -> list[str]:
+        """Forgets and returns those who have been disconnected for `seconds`. A shorter gap may be a poor network.
+
+        Those with work of their own have KEPT_SECONDS instead, while KEPT_BYTES last. The longest absent go first.
+        """
         with self._lock:
             now = self._clock()
             self._gone_since = {
                 name: self._gone_since.get(name, now) for name in self._last_seen if not self._connected(name)
             }
-            gone = [name for name, since in self._gone_since.items() if now - since >= seconds]
-            for name in gone:
-                del self._last_seen[name]
+            gone, kept, room = [], {}, KEPT_BYTES
+            for name, since in sorted(self._gone_since.items(), key=lambda each: -each[1]):
+                if now - since < seconds:
+                    continue
+                size = self._kept_bytes.get(name) or own_bytes(name)
+                if size and now - since < KEPT_SECONDS and size + SESSION_BYTES <= room:
+                    kept[name], room = size, room - size - SESSION_BYTES
+                else:
+                    gone.append(name)
+                    del self._last_seen[name]
+            self._kept_bytes = kept
             return gone

@@ -1,8 +1,10 @@
 // The board inside a Streamlit page: takes the messages of ui/watch.py, and asks for news while work goes on.
 
 import { Board } from "./board.js";
+import { keepDraft, keepLines } from "./boxes.js";
 import { button, element } from "./dom.js";
 import { Drag } from "./drag.js";
+import { isConnected, press, takeAnswer } from "./presses.js";
 import { Typing } from "./typing.js";
 
 const CLICKER = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
@@ -29,7 +31,7 @@ class Stage {
     this.root = element("div", { className: "stage" }, this.status, this.board.root, this.veil);
     this.root.onclick = ({ target }) => {
       const picked = target.closest("[data-pick]");
-      if (picked) this.trigger("pick", picked.dataset.pick);
+      if (picked && isConnected()) this.trigger("pick", picked.dataset.pick);
     };
     parent.append(this.root);
 
@@ -39,6 +41,8 @@ class Stage {
     this.typing = new Typing((board, text) => this.preview(board, text), signal);
     addEventListener("resize", () => this.fit(), { signal });
     addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
+    addEventListener("keydown", keepDraft, { capture: true, signal });
+    addEventListener("paste", (event) => keepLines(event, this.message.joins), { capture: true, signal });
     addEventListener("pointerdown", () => (this.pointing = true), { capture: true, signal });
     this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(() => this.fit())];
     this.observers[0].observe(page, { attributes: true });
@@ -53,6 +57,7 @@ class Stage {
     this.showStatus(status);
     this.root.classList.toggle("veiled", Boolean(message.veil));
     this.fit();
+    if (message.begun && message.begun !== earlier?.begun) this.board.reset();
     if (board) [this.committed, this.committedTo] = [board, view + message.query];
     const typedOn = this.typing.isAhead(message.typed);
     if (board && !this.drag.held && !typedOn) this.board.show(board, view, status.state !== "running");
@@ -61,6 +66,7 @@ class Stage {
     Object.assign(this.root.dataset, { state: status.state, query: message.query, view });
     clearTimeout(this.timer);
     if (status.poll) this.poll(status.poll);
+    takeAnswer(message.pressed);
   }
 
   preview(board, typed = "") {
@@ -77,7 +83,7 @@ class Stage {
   }
 
   send(request) {
-    this.trigger(request, Date.now());
+    if (isConnected()) this.trigger(request, Date.now());
   }
 
   showStatus({ state, text = "", share }) {
@@ -107,7 +113,7 @@ class Stage {
     if (!this.message.present || !CLICKER[event.key] || wantsArrows || modified || document.querySelector("[role=dialog]")) return;
     event.preventDefault();
     event.stopPropagation();
-    document.querySelector(`.st-key-clicker-${CLICKER[event.key]} button`)?.click();
+    press(CLICKER[event.key]);
   }
 
   close() {

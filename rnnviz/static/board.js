@@ -54,6 +54,11 @@ export class Board {
     this.grid.append(made.root);
   }
 
+  // Undoes what the visitor did to the panels themselves.
+  reset() {
+    for (const panel of this.panels.values()) panel.reset?.();
+  }
+
   // For when the theme or the type size may have changed.
   restyle() {
     if (!this.board || !this.root.isConnected) return;

@@ -148,6 +148,13 @@ export class Chart {
     }
   }
 
+  reset() {
+    if (!this.hidden.size && !Object.keys(this.zoom).length) return;
+    this.hidden.clear();
+    this.showLegend();
+    this.resetZoom();
+  }
+
   resetZoom() {
     [this.zoom, this.drawn] = [{}, "zoomed"];
     this.redraw();
@@ -175,7 +182,7 @@ export class Chart {
         : x.map((across, index) => [name, across, y[index], ...(text ? [text[index]] : [])]),
     );
     const width = rows.some((row) => row.length === 4) ? 4 : 3;
-    const header = ["series", heading(layout.xaxis, layout.xaxis2 ? "step" : "x"), heading(layout.yaxis, "y"), "value"];
+    const header = [this.panel.thinned ? `series (${this.panel.thinned})` : "series", heading(layout.xaxis, layout.xaxis2 ? "step" : "x"), heading(layout.yaxis, "y"), "value"];
     return [header, ...rows].map((row) => Array.from({ length: width }, (_, column) => row[column]));
   }
 

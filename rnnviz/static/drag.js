@@ -3,10 +3,14 @@
 const sliderName = (target) =>
   target.closest?.('[data-testid="stSlider"]')?.closest('[class*="st-key-control-"]')?.className.match(/st-key-control-(\w+)/)[1];
 
+// null at a stop that is a word, such as "off".
 function thumbValue(name) {
   const thumb = document.querySelector(`.st-key-control-${name} input[type="range"]`);
-  return Number(thumb?.getAttribute("aria-valuetext"));
+  const value = Number(thumb?.getAttribute("aria-valuetext"));
+  return Number.isNaN(value) ? null : value;
 }
+
+const AS_SENT = [null, null]; // no stop has a board for such a word
 
 export class Drag {
   sliders = {}; // name: {url, value}
@@ -25,7 +29,7 @@ export class Drag {
 
   // A new view fetches all its stops once its first chart is up. Later, a slider's are renewed as the pointer nears it.
   update(sliders, view) {
-    this.sliders = sliders;
+    [this.sliders, this.overtaken] = [sliders, Boolean(this.held)];
     if (view === this.view) return;
     this.view = view;
     setTimeout(() => Object.keys(this.sliders).forEach((name) => this.fetch(name)), 300);
@@ -61,14 +65,14 @@ export class Drag {
     const value = thumbValue(name);
     const { frames, url } = this.fetched[name];
     if (!frames?.length || url !== this.sliders[name]?.url || (!this.shown && value === this.sliders[name].value)) return;
-    const nearest = frames.reduce((best, frame) => (Math.abs(frame[0] - value) < Math.abs(best[0] - value) ? frame : best));
+    const nearest = value === null ? AS_SENT : frames.reduce((best, frame) => (Math.abs(frame[0] - value) < Math.abs(best[0] - value) ? frame : best));
     if (nearest !== this.shown) this.preview((this.shown = nearest)[1]);
   }
 
   release() {
     const name = this.held;
     this.held = null;
-    // Back where it began, the slider reports nothing, so no board will come to replace the preview.
-    if (name && this.shown && thumbValue(name) === this.sliders[name]?.value) this.preview(null);
+    // Back where it began, the slider reports nothing, so no board will come to replace the preview, or one that was held back.
+    if (name && (this.shown || this.overtaken) && thumbValue(name) === this.sliders[name]?.value) this.preview(null);
   }
 }

@@ -1,6 +1,7 @@
 // Streamlit's text box reports after a pause. Until then this fetches the board for what the box holds, key by key.
 
 const PAUSE_MS = 500; // as in ui/controls.py
+const LONGEST = 2000; // past any box's limit, and a far longer address would be an error
 
 const boxName = (target) =>
   target.type === "text" && target.closest('[class*="st-key-control-"]')?.className.match(/st-key-control-\w+-(\w+)/)?.[1];
@@ -26,7 +27,7 @@ export class Typing {
 
   onInput(name, text) {
     if (!this.boxes[name]) return;
-    [this.wanted, this.lastKey] = [{ name, text }, performance.now()];
+    [this.wanted, this.lastKey] = [{ name, text: text.slice(0, LONGEST) }, performance.now()];
     if (!this.busy) this.follow();
   }
 

@@ -22,9 +22,9 @@ GZIPPED = {"Content-Encoding": "gzip"}
 
 # Left to guess where its server is, Streamlit's page first tries /LESSON/_stcore/, and logs two errors.
 _WHERE = '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };</script>'
-_LESSON_PAGE = (
-    (files("streamlit") / "static" / "index.html").read_text("utf-8").replace("</title>", f"</title>{_WHERE}")
-)
+_POLYFILLS = f"<script>{FILES['polyfills.js'].decode()}</script>"
+_INDEX = (files("streamlit") / "static" / "index.html").read_text("utf-8")
+_PAGE = _INDEX.replace("</title>", f"</title>{_WHERE}{_POLYFILLS}")
 
 
 @cache
@@ -49,5 +49,5 @@ async def serve_file(request: Request) -> Response:
     return Response(await gzipped(name), media_type=kind, headers=headers)
 
 
-async def serve_lesson_page(request: Request) -> Response:
-    return HTMLResponse(_LESSON_PAGE, headers={"Cache-Control": "no-cache"})
+async def serve_page(request: Request) -> Response:
+    return HTMLResponse(_PAGE, headers={"Cache-Control": "no-cache"})

@@ -10,7 +10,7 @@ from rnnviz.figures.board import Json
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import assets, presenter, previews, uploads, watch
-from rnnviz.ui.controls import bound, control
+from rnnviz.ui.controls import bound, catch_up, control, line_joins, press_button
 from rnnviz.ui.page import Page
 from rnnviz.ui.share import save_dialog, share_dialog
 from rnnviz.ui.visit import Visit, current, write_url
@@ -22,15 +22,15 @@ def _actions(page: Page, visit: Visit, watched: watch.Watch) -> None:
         presenter.clicker(page, visit)
 
     def pin() -> None:
-        visit.go(replace(visit.scene, pinned=None if scene.pinned else visit.scene.settings))
+        visit.go(replace(visit.scene, pinned=None if visit.scene.pinned else visit.scene.settings))
 
     def reset() -> None:
-        visit.go(replace(Scene.opening(page.lesson), present=scene.present, predict=scene.predict))
+        visit.begin(replace(Scene.opening(page.lesson), present=scene.present, predict=scene.predict))
         visit.preset = None
 
-    st.button("Unpin" if scene.pinned else "Pin", "pin", on_click=pin, disabled=not scene.pinnable, size="small")
+    press_button("Unpin" if scene.pinned else "Pin", "pin", pin, disabled=not scene.pinnable, size="small")
     if not scene.present:
-        st.button("Reset", on_click=reset, size="small")
+        press_button("Reset", "reset", reset, size="small")
     if st.button("Share", on_click=visit.touch, size="small"):
         share_dialog(watched.scene)
     if not scene.present and st.button("Save", on_click=visit.touch, size="small"):
@@ -71,16 +71,14 @@ def _views(visit: Visit) -> None:
 
 
 def _presets(page: Page, visit: Visit, at: int | None) -> None:
-    def choose(index: int | None) -> None:
-        presenter.go_to_preset(page, visit, (at or 0) if index is None else index)
-
     st.pills(
         "Worth trying",
         range(len(page.presets)),
         default=at,
+        required=True,
         format_func=lambda index: page.presets[index].label,
         wrap=True,
-        **bound(f"{page.lesson}-preset", at, choose),
+        **bound(f"{page.lesson}-preset", at, lambda index: presenter.go_to_preset(page, visit, index)),
     )
 
 
@@ -96,7 +94,8 @@ def _source(page: Page, visit: Visit) -> None:
 def _look(page: Page, visit: Visit, question: str) -> Json:
     """What the browser needs besides the board."""
     scene, veil = visit.scene, question if visit.veiled else ""
-    return previews.addresses(scene, page.controls_of(scene.view)) | {"present": scene.present, "veil": veil}
+    look = {"present": scene.present, "veil": veil, "begun": visit.begun, "joins": line_joins(visit)}
+    return previews.addresses(scene, page.controls_of(scene.view)) | look
 
 
 def show(page: Page) -> None:
@@ -119,7 +118,7 @@ def show(page: Page) -> None:
     with st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="medium"):
         _controls(page, visit)
     with st.container(key="views"):
-        for problem in visit.problems:
+        for problem in visit.warnings:
             st.warning(problem)
         if not scene.present:
             _views(visit)
@@ -131,5 +130,6 @@ def show(page: Page) -> None:
         if not scene.present:
             st.markdown(page.prose, width=860)
             _source(page, visit)
+    catch_up()
     with stage:
         watch.show(watched, _look(page, visit, question), worked, visit.change)

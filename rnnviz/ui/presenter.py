@@ -5,7 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from rnnviz.lessons import LESSONS
-from rnnviz.ui.controls import bound
+from rnnviz.ui.controls import bound, press_button
 from rnnviz.ui.page import Page
 from rnnviz.ui.visit import Visit
 
@@ -17,7 +17,7 @@ def matching_preset(page: Page, visit: Visit) -> int | None:
 
 
 def go_to_preset(page: Page, visit: Visit, index: int, veiled: bool = False) -> None:
-    visit.go(page.presets[index].applied_to(visit.scene))
+    visit.begin(page.presets[index].applied_to(visit.scene))
     visit.preset, visit.veiled = index, veiled
 
 
@@ -56,13 +56,7 @@ def switch(visit: Visit, name: str, label: str) -> None:
 
 def clicker(page: Page, visit: Visit) -> None:
     """`static/app.js` presses these two buttons for a clicker's keys."""
-    st.button("Back", "clicker-back", on_click=_step, args=(page, visit, -1), size="small")
-    st.button(
-        "Show" if visit.veiled else "Next",
-        "clicker-next",
-        on_click=_step,
-        args=(page, visit, 1),
-        size="small",
-        type="primary",
-    )
+    press_button("Back", "back", lambda: _step(page, visit, -1), size="small")
+    label = "Show" if visit.veiled else "Next"
+    press_button(label, "next", lambda: _step(page, visit, 1), size="small", type="primary")
     switch(visit, "predict", "Predict first")

@@ -12,8 +12,6 @@ from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
-from streamlit import net_util, runtime
-from streamlit.runtime.state import SessionState
 
 from rnnviz.lessons import LESSONS, STUDY_PAGES
 from rnnviz.serving.door import Door
@@ -21,7 +19,8 @@ from rnnviz.serving.files import Files
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.logs import log_to_stderr
 from rnnviz.serving.process import SERVER_ID, pool, prepare_for_a_crowd, warm_up
-from rnnviz.ui import assets, previews
+from rnnviz.serving.visitors import KEPT_SECONDS
+from rnnviz.ui import assets, greeting, previews, streamlit_internals
 from rnnviz.ui.watch import visitors
 
 
@@ -31,41 +30,36 @@ async def _status(request: Request) -> Response:
     )
 
 
-def _close(visitor: str) -> None:
-    """Streamlit's sending loop holds on to the last session that it served, even a closed one. So empty it too."""
-    info = runtime.get_instance()._session_mgr.get_session_info(visitor)
-    runtime.get_instance().close_session(visitor)
-    if info:
-        info.session._session_state = SessionState()
-        info.session._fragment_storage.clear()
+def _bytes_of_own_work(visitor: str) -> int:
+    """The size of a visitor's files and of what was computed from them, which no link can bring back."""
+    state = streamlit_internals.state_of(visitor)
+    files = state["uploads"].held.values() if "uploads" in state else ()
+    runs = (job.size or job.part.memory.paused + job.part.memory.kept for job in state.get("kept", ()))
+    return sum(file.size for file in files) + int(sum(runs)) if files else 0
 
 
 async def _free_closed_tabs() -> None:
-    """Left to itself, Streamlit keeps a closed tab's state and uploads until some other tab closes."""
+    """Closes the sessions of visitors who have gone. Streamlit would keep each until some other tab closes."""
     lifetime = max(st.get_option("server.disconnectedSessionTTL"), 1)
+    streamlit_internals.keep_disconnected_sessions(pool().limits.visitors + 128, 2 * KEPT_SECONDS + lifetime)
     while True:
         await asyncio.sleep(lifetime / 6)
-        if gone := visitors().forget_gone(lifetime / 2):
+        if gone := visitors().forget_gone(lifetime / 2, _bytes_of_own_work):
             for visitor in gone:
-                _close(visitor)
+                streamlit_internals.close_session(visitor)
             gc.collect()  # a session's objects refer to each other
-
-
-def _never_look_up_own_address() -> None:
-    """Streamlit would ask two other hosts for it when a page of another site connects. No option turns that off."""
-    for name in ("get_internal_ip", "get_external_ip"):
-        setattr(net_util, name, lambda: None)
 
 
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     log_to_stderr()
-    _never_look_up_own_address()
+    streamlit_internals.never_look_up_own_address()
     prepare_for_a_crowd()
     warm_up()
     visitors()
     assets.gzipped("plotly.js")
     freeing = asyncio.create_task(_free_closed_tabs())
+    greeting.greet()
     yield
     freeing.cancel()
     warm_up().stop()
@@ -80,7 +74,7 @@ def options() -> dict[str, Any]:
         "_rnnviz/stops/{lesson}/{name}": previews.serve_stops,
         "_rnnviz/typed/{lesson}/{name}": previews.serve_typed,
         "_rnnviz/status": _status,
-        **dict.fromkeys([*LESSONS, *STUDY_PAGES], assets.serve_lesson_page),
+        **dict.fromkeys(["", *LESSONS, *STUDY_PAGES], assets.serve_page),
     }
     pages = {f"{base}/{page}" for page in ("", *LESSONS, *STUDY_PAGES)}
     uploads = Limits.from_environment().uploads == "on"

@@ -1,48 +1,91 @@
 """One visitor's state between runs of the page. The URL holds the scene; this keeps the two in step."""
 
+import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
 from rnnviz.serving.scene import Scene
+from rnnviz.ui import streamlit_internals
 
 
 @dataclass
 class Visit:
     scene: Scene
-    query: dict[str, str]  # the URL that the scene was read from or written to
+    # The URL that the browser last reported, then those written since. A message may carry any of them.
+    queries: list[dict[str, str]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # why a file was not taken, by its slot
+    drafts: dict[str, tuple[str, str]] = field(default_factory=dict)  # setting: a refused text, and the reason
     preset: int | None = None  # the last one chosen, which the clicker steps on from
     veiled: bool = False  # the class is predicting
     touched: bool = False
+    begun: float = 0.0  # when a whole scene was last set
 
     def touch(self) -> None:
-        """Every control calls this. Its message may carry a URL that the browser had yet to update."""
+        """Notes that a control was used, so that the scene is written to the URL and not read from it."""
         self.touched = True
 
     def go(self, scene: Scene) -> None:
+        """Changes the scene. A refused text stays in its box, unless its setting has changed."""
+        old, new = self.scene.settings, scene.settings
+        self.drafts = {name: draft for name, draft in self.drafts.items() if getattr(old, name) == getattr(new, name)}
         self.scene, self.problems, self.veiled, self.touched = scene, [], False, True
 
+    def begin(self, scene: Scene) -> None:
+        """Sets a whole scene, as it would open: with no refused text, zoom or hidden curve."""
+        self.go(scene)
+        self.drafts, self.begun = {}, time.time()
+
     def change(self, name: str, value: Any) -> None:
+        """Changes one setting, or says why not. Refused texts are taken along if they now fit."""
+        self.drafts.pop(name, None)
+        with suppress(ValueError):
+            return self.go(self.scene.but(**{each: text for each, (text, _) in self.drafts.items()}, **{name: value}))
         try:
             self.go(self.scene.but(**{name: value}))
         except ValueError as error:
-            self.problems, self.touched = [f"Not changed: {error}"], True
+            self.problems, self.touched = [], True
+            if self.scene.settings.specs()[name].kind == "text":
+                self.drafts[name] = value, f"Not changed: {error}"
+            else:
+                self.problems = [f"Not changed: {error}"]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.problems, *(reason for _, reason in self.drafts.values())]
+
+
+def arrive(page: str) -> None:
+    """Ends the visit to a lesson when another page opens."""
+    if st.session_state.get("page", page) != page:
+        st.session_state.pop("visit", None)
+    st.session_state.page = page
 
 
 def current(lesson: str) -> Visit:
+    """The visit, with its scene read from the URL if the visitor has navigated there."""
+    query, went_back = st.query_params.to_dict(), streamlit_internals.is_history_run()
     visit: Visit | None = st.session_state.get("visit")
-    query = st.query_params.to_dict()
-    if visit is None or visit.scene.lesson != lesson or (query != visit.query and not visit.touched):
-        scene, problems = Scene.read(lesson, query)
-        visit = st.session_state.visit = Visit(scene, query, [f"Ignored in the link: {each}" for each in problems[:5]])
+    if visit is None or visit.scene.lesson != lesson:
+        visit = st.session_state.visit = Visit(Scene.opening(lesson))
+    if went_back or (query not in visit.queries and not visit.touched):
+        visit.scene, problems = Scene.read(lesson, query)
+        if visit.queries:
+            visit.begin(visit.scene)
+        visit.problems = [f"Ignored in the link: {each}" for each in problems[:5]]
+        visit.queries, visit.preset, visit.touched = [query], None, False
+    elif query in visit.queries:
+        del visit.queries[: visit.queries.index(query)]
     return visit
 
 
 def write_url(visit: Visit) -> None:
-    if visit.touched:
-        visit.query, visit.touched = visit.scene.query(), False
-        if st.query_params.to_dict() != visit.query:
-            st.query_params.from_dict(visit.query)
+    """Writes on every run but a session's first, since an earlier write may have been lost, or have landed after Back."""
+    if visit.touched and visit.scene.query() != visit.queries[-1]:
+        visit.queries.append(visit.scene.query())
+    if visit.touched or "written" in st.session_state:
+        st.query_params.from_dict(visit.queries[-1])
+    visit.touched, st.session_state.written = False, True

@@ -3,52 +3,55 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit import runtime
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from rnnviz.experiments.plan import Plan
 from rnnviz.figures.board import Board, Json, encode
-from rnnviz.serving.logs import log_failure
+from rnnviz.serving.logs import is_personal, log_failure, working_on
 from rnnviz.serving.pool import Busy, TooMuchWork, is_private
 from rnnviz.serving.process import SERVER_ID, pool
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.tickets import Job, Ticket
 from rnnviz.serving.visitors import Visitors
 from rnnviz.ui.assets import ASSETS
+from rnnviz.ui.streamlit_internals import current_runtime, is_connected, is_fragment_run, session_id, uninterrupted
 
 FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for the pool before it shows what is in
 DRAWING = 0.3  # seconds for which further seeds leave a laptop's cores to the first result's chart
 MOST_KEPT = 8
+SO_FAR = "<b>So far:</b> "
 FAILED = "This run failed on the server. Try other settings."
 _boards: WeakValueDictionary[object, Board] = WeakValueDictionary()
 
 
 @cache
 def visitors() -> Visitors:
-    return Visitors(pool().limits.visitors, _connected)
-
-
-def _connected(visitor: str) -> bool:
-    return not runtime.exists() or runtime.get_instance().is_active_session(visitor)
-
-
-def _visitor() -> str:
-    context = get_script_run_ctx()
-    return context.session_id if context else ""
+    return Visitors(pool().limits.visitors, is_connected)
 
 
 def _wait(event: threading.Event, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while not event.wait(0.05) and time.monotonic() < deadline:
         st.session_state.get("watch")  # Streamlit ends the run here if the visitor has moved on
+
+
+def so_far(board: Board) -> Board:
+    """The board of an unfinished run, with words that say so before its conclusion."""
+
+    def marked(each: Any) -> Any:
+        return replace(each, sentence=SO_FAR + each.sentence) if each.sentence else each
+
+    panels = [
+        replace(each, stills=[*map(marked, each.stills)]) if each.kind == "film" else each for each in board.panels
+    ]
+    return replace(board, panels=panels, sentence=marked(board).sentence)
 
 
 @dataclass
@@ -67,9 +70,11 @@ class Watch:
     def ask(self) -> None:
         if self.finished:
             return
-        visitor, self.refusal, self.stopped = _visitor(), "", False
+        visitor, self.refusal, self.stopped = session_id(), "", False
         try:  # the earlier ticket is held until the new one is there, so a stopped run goes on where it was
-            self.ticket = pool().submit(visitor, self.plan, partial(_connected, visitor), rest=DRAWING)
+            self.ticket = pool().submit(
+                visitor, self.plan, partial(is_connected, visitor), rest=DRAWING, personal=is_personal(self.scene)
+            )
             self._keep(self.ticket)
         except TooMuchWork as error:
             self.ticket, self.refusal = None, str(error)
@@ -83,7 +88,7 @@ class Watch:
 
     def stop(self) -> None:
         self.stopped = True
-        pool().cancel(_visitor())
+        pool().cancel(session_id())
 
     def _assemble(self, ticket: Ticket) -> Board:
         """Once for all the visitors who are at the same point of the same link."""
@@ -93,20 +98,21 @@ class Watch:
         return _boards.get(point) or _boards.setdefault(point, self.plan.assemble(ticket.values()))
 
     def board(self) -> Board | None:
-        """From whatever is in. None until each part of the first result has something to show."""
+        """The board from whatever is in, marked "So far" if that is not all. None until there is something to show."""
         ticket = self.ticket
         if ticket is None or ticket.failed or not all(job.share for job in ticket.first):
             return self.finished
-        complete = ticket.all_in.is_set()
+        complete = all(job.done for job in ticket.jobs)
         try:
             board = self.latest = self._assemble(ticket)
         except Exception as error:
-            log_failure(f"Drawing {self.scene.lesson}", error)
+            log_failure(f"Drawing {self.scene.lesson}", error, is_personal(self.scene))
             self.ticket, self.refusal = None, FAILED
-            pool().cancel(_visitor())
+            pool().cancel(session_id())
             return None
-        if complete:
-            self.finished, self.ticket = board, None
+        if not complete:
+            return so_far(board)
+        self.finished, self.ticket = board, None
         return board
 
     def news(self) -> tuple[Json, Board | None]:
@@ -121,7 +127,7 @@ class Watch:
         progress = (sum(job.share for job in ticket.first), sum(job.done for job in ticket.jobs)) if ticket else ()
         board = self.board() if progress != self.sent else None
         self.sent, self.worked = progress, board.worked if board else self.worked
-        return self.status() if self.refusal else status, board
+        return self.status() if self.refusal or self.finished else status, board
 
     def status(self) -> Json:
         """`poll` is the milliseconds after which the browser should ask again."""
@@ -146,6 +152,8 @@ class Watch:
                 "text": "Preparing the training code. The first start takes up to a minute.",
                 "poll": 300,
             }
+        if not ticket.admitted:
+            return {"state": "waiting", "text": "Waiting for other large runs to finish", "poll": 1000}
         if not any(job.share for job in ticket.jobs) and crowd > 1:
             return {"state": "waiting", "text": f"Waiting for a turn, among {crowd} visitors", "poll": 200}
         first_in = ticket.first_in.is_set()
@@ -163,17 +171,19 @@ def _component(_runtime: object) -> Any:
 
 def leave() -> None:
     """For a page with no board."""
-    visitors().see(_visitor())
+    visitors().see(session_id())
     st.session_state.pop("watch", None)
-    pool().cancel(_visitor())
+    pool().cancel(session_id())
 
 
 def watch_of(scene: Scene) -> Watch:
     """Starts the work, if the scene is new."""
-    visitors().see(_visitor())
+    visitors().see(session_id())
     watch: Watch | None = st.session_state.get("watch")
     if watch is None or watch.scene != scene.content:
-        watch = st.session_state.watch = Watch(scene.content, scene.plan(), st.session_state.setdefault("kept", []))
+        with working_on(scene):
+            plan = scene.plan()
+        watch = st.session_state.watch = Watch(scene.content, plan, st.session_state.setdefault("kept", []))
         watch.ask()
     watch.sent = None
     return watch
@@ -182,15 +192,16 @@ def watch_of(scene: Scene) -> Watch:
 @st.fragment
 def show(watch: Watch, look: Json, worked: DeltaGenerator, change: Callable[[str, Any], None]) -> None:
     """Reruns by itself whenever the browser asks for news. `look` passes straight to `static/app.js`."""
-    if st.session_state.pop("picked", False) and (context := get_script_run_ctx()) and context.fragment_ids_this_run:
+    visit = st.session_state.get("visit")
+    if visit and visit.touched and is_fragment_run():
         st.rerun()  # the controls and the URL are outside this fragment
 
     def pick() -> None:
-        name, _, value = str(st.session_state.board.get("pick")).partition("=")
-        change(name, value)
-        st.session_state.picked = True
+        with uninterrupted():
+            name, _, value = str(st.session_state.board.get("pick")).partition("=")
+            change(name, value)
 
-    visitors().see(_visitor())
+    visitors().see(session_id())
     status, board = watch.news()
     scene = watch.scene
     message = {
@@ -200,9 +211,10 @@ def show(watch: Watch, look: Json, worked: DeltaGenerator, change: Callable[[str
         "view": f"{scene.lesson}-{scene.view}",
         "query": urlencode(scene.query()),
         "server": SERVER_ID,
+        "pressed": st.session_state.get("pressed", 0),
         "sent": time.monotonic(),  # makes each message new, or the browser would not be told of it
     }
-    _component(runtime.exists() and runtime.get_instance())(
+    _component(current_runtime())(
         key="board",
         data=encode(message),
         on_poll_change=lambda: None,

@@ -1,6 +1,6 @@
 import pytest
 
-from rnnviz.serving.visitors import ACTIVE_SECONDS, ARRIVAL_SECONDS, Visitors
+from rnnviz.serving.visitors import ACTIVE_SECONDS, ARRIVAL_SECONDS, KEPT_BYTES, KEPT_SECONDS, Visitors
 from tests.serving.parts import Clock
 
 
@@ -53,3 +53,22 @@ def test_a_short_gap_in_the_connection_is_not_leaving(visitors, connected, clock
     connected.clear()
     assert visitors.forget_gone(30) == ["bob"]
     assert len(visitors) == 1
+
+
+def test_a_visitors_own_work_outlasts_ten_minutes_away_but_not_for_good(visitors, connected, clock):
+    own_bytes = {"ann": 25_000_000, "bob": 0}.get
+    visitors.see("ann")
+    visitors.see("bob")
+    connected.clear()
+    gone = {}
+    for clock.now in range(0, 2 * KEPT_SECONDS, 10):
+        gone |= dict.fromkeys(visitors.forget_gone(30, own_bytes), clock.now)
+    assert gone == {"bob": 30, "ann": KEPT_SECONDS} and KEPT_SECONDS > 10 * 60
+
+
+def test_when_the_room_for_absent_visitors_work_is_full_the_longest_absent_goes(visitors, clock):
+    gone = []
+    for clock.now, name in [(0, "cat"), (40, "dan"), (80, "eve"), (120, "ann")]:
+        visitors.see(name)
+        gone.append(visitors.forget_gone(30, lambda visitor: int(0.4 * KEPT_BYTES)))
+    assert gone == [[], [], [], ["cat"]]

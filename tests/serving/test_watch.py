@@ -6,8 +6,10 @@ import pytest
 
 from rnnviz.experiments.plan import Plan
 from rnnviz.figures.board import Board
+from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import watch
+from tests.lessons import assembled, brief, scene_of
 from tests.serving.parts import LONG, PATIENCE, Work, finish, plan
 
 
@@ -73,7 +75,7 @@ def test_a_visitor_sees_that_they_wait_and_then_their_result(pool, gate):
 def test_the_page_counts_the_runs_that_are_in_and_sends_each_board_once(pool, gate):
     watched = watching(Work("a"), Work("b"), Work("c", during={1: gate}))
     gate.hold(pool)
-    assert told(watched) == ("more", "2 of 3 runs in", "ab")
+    assert told(watched) == ("more", "2 of 3 runs in", f"{watch.SO_FAR}ab")
     assert told(watched) == ("more", "2 of 3 runs in", None)
 
 
@@ -124,3 +126,26 @@ def test_a_failure_in_the_pool_or_in_drawing_is_a_sentence(pool):
     assert told(watched) == ("refused", watch.FAILED, None)
     undrawable = watch.Watch(watched.scene, Plan((), lambda values: 1 / 0))
     assert told(undrawable) == ("refused", watch.FAILED, None)
+
+
+def test_a_stopped_run_says_so_far_until_it_is_resumed_and_done(pool, gate):
+    watched = watching(Work("a", chunks=4, during={2: gate}))
+    gate.hold(pool)
+    watched.stop()
+    gate.opened.set()
+    assert watched.board().sentence == f"{watch.SO_FAR}a"
+    watched.ask()
+    finish(pool, watched.ticket)
+    assert told(watched) == ("done", None, "a")
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_every_conclusion_of_an_unfinished_board_is_marked(lesson):
+    def sentences(board):
+        stills = [still for panel in board.panels if panel.kind == "film" for still in panel.stills]
+        return [each.sentence for each in [board, *stills] if each.sentence]
+
+    board = assembled(scene_of(lesson, **brief(lesson)).plan())
+    whole = sentences(board)
+    assert sentences(watch.so_far(board)) == [watch.SO_FAR + each for each in whole] != []
+    assert sentences(board) == whole  # other visitors share it

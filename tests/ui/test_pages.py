@@ -51,7 +51,7 @@ def test_every_control_is_built_at_each_of_its_ends(lesson, monkeypatch):
         app.session_state["more"] = True
         assert not app.run().exception and not app.warning, query
         assert app.session_state["visit"].scene == Scene.read(lesson, query)[0]
-        assert any(box.label == "Seed" for box in app.number_input)
+        assert any(box.label == "Seed" for box in app.text_input)
 
 
 @pytest.mark.parametrize("bad", ["many", "nan", "-1", "9999999999", ""])
@@ -77,3 +77,20 @@ def test_the_source_that_ran_is_shown_on_request(lesson):
     shown = [block.value for block in app.run().code]
     names = [function.__name__ for function in page_of(lesson).source]
     assert all(re.search(rf"(def|class) {name}\b", text) for name, text in zip(names, shown, strict=True))
+
+
+@pytest.mark.parametrize(("given", "shown"), [("none", "as drawn"), ("0", "0"), ("-0", "0"), ("2.55", "2.55")])
+def test_a_slider_tells_no_value_from_zero(given, shown):
+    app = opened("flow", forget_bias=given)
+    assert not app.exception and app.select_slider[0].value == shown
+
+
+def test_a_refused_text_stays_in_its_box_until_a_whole_scene_is_set():
+    app = opened("recurrence")
+    example = app.text_input[0].value
+    app.text_input[0].set_value("x" * 17).run()
+    app.slider[0].set_value(2).run()
+    assert app.text_input[0].value == "x" * 17 and "at most 16 characters" in app.warning[0].value
+    assert finished(app) == board_of("recurrence", layers=2)
+    app.button("press-reset").click().run()
+    assert app.text_input[0].value == example and not app.warning
