@@ -1,7 +1,7 @@
 """Structure from prediction alone, after Elman (1990): a simple RNN predicts the next letter, or the next word."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import entr, log_softmax
 from rnnviz.arrays import Array
 from rnnviz.cells.unroll import record
 from rnnviz.experiments import word_tree
-from rnnviz.experiments.plan import Plan, together
+from rnnviz.experiments.plan import Memory, Plan, together
 from rnnviz.experiments.results import BaseResult, by_run_and_update, stacked
 from rnnviz.experiments.runs import for_each_seed, lr_setting, updates_setting
 from rnnviz.experiments.settings import BaseSettings, quoted, seed_setting, seeds_setting, setting
@@ -78,7 +78,7 @@ def mean_by(groups: Array, values: Array, count: int) -> Array:
 
 @dataclass(frozen=True)
 class Clustered:
-    states: Array  # [word, unit]
+    states: Array | None  # [word, unit]  of the latest snapshot only
     tree: word_tree.Branch
 
 
@@ -96,10 +96,21 @@ class MeasuredRecipe(Recipe):
     """A run that tries each of its snapshots on a stream that it never trains on."""
 
     task: NextSymbol
+    keeps_snapshots: bool = True  # a page plays those of its first seed; the others need only their last model
 
     @property
     def cost(self) -> float:
         return super().cost + 5e-4 * self.updates  # drawing the stream, and a wide softmax at every step
+
+    @property
+    def snapshot_bytes(self) -> int:
+        return super().snapshot_bytes if self.keeps_snapshots else self.model_bytes
+
+    @property
+    def memory(self) -> Memory:
+        models, measuring = super().snapshot_bytes, 2 * self.tape_bytes(SETTLING + HELD_OUT, self.task.batch)
+        measures = 8 * len(WORDS) * self.hidden + 12_000 * (SNAPSHOTS + 1)
+        return super().memory + Memory(models + measuring, measures, paused=models)
 
     def held_out(self) -> tuple[Array, Array]:
         """Symbols [T, B], and each letter's place in its word."""
@@ -120,8 +131,14 @@ class MeasuredRecipe(Recipe):
             new = {
                 update: self.measure(model, *stream) for update, model in run.models.items() if update not in measures
             }
-            measures = measures | new
-            yield share, MeasuredRun(**vars(run), measures=measures)
+            measures, last = measures | new, max(run.models)
+            measures |= {
+                update: replace(each, states=None)
+                for update, each in measures.items()
+                if update < last and isinstance(each, Clustered) and each.states is not None
+            }
+            models = run.models if self.keeps_snapshots else {last: run.models[last]}
+            yield share, MeasuredRun(**vars(run) | {"models": models}, measures=measures)
 
 
 def task_of(settings: Settings, unit: str) -> NextSymbol:
@@ -132,8 +149,9 @@ def task_of(settings: Settings, unit: str) -> NextSymbol:
 def recipe(settings: Settings, unit: str, seed: int) -> MeasuredRecipe:
     task = task_of(settings, unit)
     return MeasuredRecipe(
-        task, "rnn", settings.hidden, "adam", settings.lr, settings.updates, seed, snapshots=SNAPSHOTS
-    )
+        task, "rnn", settings.hidden, "adam", settings.lr, settings.updates, seed,
+        snapshots=SNAPSHOTS, keeps_snapshots=seed == settings.seed,
+    )  # fmt: skip
 
 
 def runs(settings: Settings, unit: str) -> Plan[Sequence[MeasuredRun]]:

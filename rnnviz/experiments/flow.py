@@ -11,7 +11,7 @@ from rnnviz.arrays import Array, log10
 from rnnviz.cells import weights
 from rnnviz.cells.reach import log10_input_gradient
 from rnnviz.cells.unroll import Tape, record
-from rnnviz.experiments.plan import Plan, by_seed, together
+from rnnviz.experiments.plan import Memory, Plan, by_seed, together
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import (
     CELL_LABELS,
@@ -128,8 +128,23 @@ class Network:
     seed: int
 
     @property
+    def drawing_cost(self) -> float:
+        return 5e-4 + (5e-6 * self.steps if self.hidden % 16 else 0)  # `draw` then calls torch once a step
+
+    @property
+    def pass_cost(self) -> float:
+        """Of one step, forward or back."""
+        return 2e-7 + 1e-7 * self.hidden + 2e-9 * self.hidden**2
+
+    @property
     def cost(self) -> float:
-        return 5e-4 + self.steps * (2e-7 * self.hidden + 4e-9 * self.hidden**2)
+        return self.drawing_cost + 2 * self.steps * self.pass_cost
+
+    @property
+    def memory(self) -> Memory:
+        curve, weights = 8 * self.steps, 64 * self.hidden**2
+        rows_of_x = 700 * self.steps if self.hidden % 16 else 0  # torch makes a tensor for each
+        return Memory(12 * curve * self.hidden + 4 * weights + rows_of_x, 2_000 + 2 * curve, 6 * curve)
 
     def forward(self) -> tuple[Array, Tape]:
         tensors, x = draw(self.cell, self.hidden, self.steps, self.seed)
@@ -162,7 +177,12 @@ class FirstInput:
 
     @property
     def cost(self) -> float:
-        return self.network.cost * (1 + sum(self.lengths) / self.network.steps) / 2
+        return self.network.drawing_cost + (self.network.steps + sum(self.lengths)) * self.network.pass_cost
+
+    @property
+    def memory(self) -> Memory:
+        working = self.network.memory.working
+        return Memory(working, kept=1_000, paused=0.6 * working)  # it pauses with the tape in hand
 
     def compute(self) -> Iterator[tuple[float, Array]]:
         packed, tape = self.network.forward()

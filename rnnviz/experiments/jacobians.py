@@ -9,7 +9,7 @@ import numpy as np
 from rnnviz.arrays import Array, log10
 from rnnviz.experiments import matrices
 from rnnviz.experiments.long_product import LongProduct
-from rnnviz.experiments.plan import Plan, pooled, together
+from rnnviz.experiments.plan import Memory, Plan, pooled, together
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
 from rnnviz.notation import scientific
@@ -81,7 +81,9 @@ def trace_product(settings: Settings) -> Iterator[tuple[float, Result]]:
 
 def plan(settings: Settings) -> Plan[Result]:
     n = settings.hidden * (2 if settings.matrix == "unitary" else 1)
-    return pooled(trace_product, settings, cost=settings.steps * (2e-4 + 8e-7 * n**2))
+    table = 8 * (settings.steps + n) * n
+    memory = Memory(4 * table, 2 * table, 2 * table)
+    return pooled(trace_product, settings, cost=settings.steps * (2e-4 + 8e-7 * n**2), memory=memory)
 
 
 def plain_products(
@@ -122,7 +124,9 @@ def growth(settings: Settings, gains: Sequence[float], points: int) -> Iterator[
 
 def growth_plan(settings: Settings, gains: Sequence[float], points: int) -> Plan[Growth]:
     cost = settings.steps * (5e-5 + 2e-8 * len(gains) * settings.hidden**2)
-    return pooled(growth, settings.but(gain=1), tuple(gains), points, cost=cost)
+    products = 8 * len(gains) * (2 * settings.hidden) ** 2
+    memory = Memory(6 * products, 10_000, paused=3 * products)
+    return pooled(growth, settings.but(gain=1), tuple(gains), points, cost=cost, memory=memory)
 
 
 def by_matrix(settings: Settings) -> Plan[dict[str, Growth]]:

@@ -12,21 +12,12 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from rnnviz.experiments.threads import blas as blas  # the server sets the limit for good
 from rnnviz.experiments.threads import one_blas_thread
+from rnnviz.training.footprint import SMALL
+from rnnviz.training.footprint import Memory as Memory
 
 Value = TypeVar("Value")
 Other = TypeVar("Other")
 Key = TypeVar("Key", bound=Hashable)
-
-
-@dataclass(frozen=True)
-class Memory:
-    """Upper estimates of the bytes that a part needs. The pool adds a little for the objects around its arrays."""
-
-    working: float = 0  # at the peak while it is computed, beside its value
-    kept: float = 0  # by its value
-
-
-SMALL = Memory()
 
 
 class Part(Protocol):
@@ -55,6 +46,17 @@ class Plan(Generic[Value]):
     @property
     def cost(self) -> float:
         return sum(part.cost for part in self.parts)
+
+    @property
+    def assembling_bytes(self) -> float:
+        return sum(part.memory.assembling for part in self.parts)
+
+    def peak_bytes(self, workers: int) -> float:
+        """An upper estimate, if `workers` parts run at a time. Those of the first round take turns, so all pause."""
+        memories = [part.memory for part in self.parts]
+        paused = sum(part.memory.paused for part in set(self.rounds[0])) if self.rounds else 0
+        working = sum(sorted(memory.working for memory in memories)[-workers:])
+        return paused + working + sum(memory.kept + memory.assembling for memory in memories)
 
     def then(self, change: Callable[[Value], Other]) -> "Plan[Other]":
         return Plan(self.rounds, lambda values: change(self.assemble(values)))

@@ -12,7 +12,7 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.experiments import matrices
-from rnnviz.experiments.plan import Call, Plan, by_seed, together
+from rnnviz.experiments.plan import Call, Memory, Plan, by_seed, together
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
 
@@ -76,6 +76,11 @@ class Reservoir:
         """In the sequence that the read-outs are fitted to, and in the one that they are scored on."""
         return 300 + 30 * self.hidden
 
+    @property
+    def memory(self) -> Memory:
+        """Of `remember_noise`: the states of both sequences, and five tables of [t, k]."""
+        return Memory(8 * self.steps * (3 * self.hidden + 5 * self.delays), kept=30_000)
+
     def weights(self, inputs: int) -> tuple[Array, Array]:
         """W, and w_in[input, unit]."""
         incoming = np.random.default_rng([self.seed, 1]).standard_normal((inputs, self.hidden))
@@ -106,13 +111,13 @@ def fit_readout(h: Array, targets: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Memory:
+class Recall:
     recall: Array  # [k]
     wanted: Array  # [t, k]  a stretch of the fresh sequence
     recalled: Array  # [t, k]
 
 
-def remember(reservoir: Reservoir, x: Array) -> Memory:
+def remember(reservoir: Reservoir, x: Array) -> Recall:
     """Fit a read-out for each delay on the loop x[0], and score it on the loop x[1]."""
     t = np.arange(-SETTLING, x.shape[1])
     h, fresh = reservoir.states(x.T[t, :, None])[:, SETTLING:]
@@ -120,10 +125,10 @@ def remember(reservoir: Reservoir, x: Array) -> Memory:
     recalled = fresh @ fit_readout(h, practised)
     recall = np.maximum(0, 1 - np.mean((recalled - wanted) ** 2, axis=0) / np.mean(x[1] ** 2))
     example = np.s_[:EXAMPLE_STEPS, : LONGEST_DELAY + 1]
-    return Memory(recall, wanted[example].copy(), recalled[example].copy())
+    return Recall(recall, wanted[example].copy(), recalled[example].copy())
 
 
-def remember_noise(reservoir: Reservoir) -> Memory:
+def remember_noise(reservoir: Reservoir) -> Recall:
     rng = np.random.default_rng([reservoir.seed, 2])
     return remember(reservoir, np.stack([white_noise(rng, reservoir.steps) for _ in range(2)]))
 
@@ -134,12 +139,12 @@ def reservoirs(settings: Settings) -> list[Reservoir]:
 
 
 def plan(settings: Settings) -> Plan[Result]:
-    def assemble(runs: list[Memory]) -> Result:
+    def assemble(runs: list[Recall]) -> Result:
         recall, k = np.array([run.recall for run in runs]), settings.delay
         return Result(recall, recall.sum(axis=1), runs[0].wanted[:, k], runs[0].recalled[:, k])
 
     cost = 0.003 + 6e-6 * settings.hidden**2
-    return by_seed([Call(remember_noise, (each,), cost) for each in reservoirs(settings)]).then(assemble)
+    return by_seed([Call(remember_noise, (each,), cost, each.memory) for each in reservoirs(settings)]).then(assemble)
 
 
 def capacities(settings: Settings, name: str, values: Sequence[float]) -> Plan[Array]:

@@ -7,7 +7,7 @@ import numpy as np
 from rnnviz.arrays import Array
 from rnnviz.cells.unroll import record
 from rnnviz.experiments import reservoir, truncation
-from rnnviz.experiments.plan import Call, Plan, by_seed, sweep, together
+from rnnviz.experiments.plan import Call, Memory, Plan, by_seed, sweep, together
 from rnnviz.experiments.reservoir import Reservoir, fit_readout
 from rnnviz.experiments.runs import lr_setting, updates_setting
 from rnnviz.training.tasks import Echo
@@ -64,8 +64,10 @@ def plan(settings: EchoSettings) -> Plan[dict[str | int, Any]]:
     """Under "untrained", accuracy[run][lag] of "reservoir" and "lstm". Under each of LAGS, accuracy[run]."""
     networks = reservoir.reservoirs(settings)
     untrained = {
-        "reservoir": by_seed([Call(reservoir_accuracy, (each,), 0.03) for each in networks]),
-        "lstm": by_seed([Call(untrained_lstm_accuracy, (each.seed,), 0.04) for each in networks]),
+        "reservoir": by_seed(
+            [Call(reservoir_accuracy, (each,), 0.03, Memory(8e6 + 8e4 * each.hidden)) for each in networks]
+        ),
+        "lstm": by_seed([Call(untrained_lstm_accuracy, (each.seed,), 0.04, Memory(12e6)) for each in networks]),
     }
     plans: dict[str | int, Plan[Any]] = {"untrained": together(untrained)}
     return sweep(plans | {lag: trained_accuracy(settings, lag) for lag in LAGS.tolist()})

@@ -49,6 +49,10 @@ class SelectiveCopying(TorchRecipe[Copier]):
     def cost(self) -> float:
         return 0.03 + 0.005 * self.updates
 
+    @property
+    def sizes(self) -> tuple[float, float]:
+        return 5_000, 4e6
+
     def build(self) -> Copier:
         return Copier(self.selective)
 

@@ -77,6 +77,11 @@ class Reversal(TorchRecipe[EncoderDecoder]):
     def cost(self) -> float:
         return 0.05 + self.updates * (0.0015 + 4e-6 * self.steps * self.hidden)
 
+    @property
+    def sizes(self) -> tuple[float, float]:
+        longest = max(self.steps, *self.lengths)
+        return 9 * (self.hidden + 2 * EMBEDDING) ** 2, 40 * HELD_OUT * longest * (self.hidden + longest)
+
     def build(self) -> EncoderDecoder:
         return EncoderDecoder(self.hidden, self.attention)
 

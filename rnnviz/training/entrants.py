@@ -10,6 +10,8 @@ import numpy as np
 from rnnviz.arrays import Array
 from rnnviz.cells.reach import log10_input_gradient
 from rnnviz.cells.unroll import record
+from rnnviz.training.bptt import Parameters
+from rnnviz.training.footprint import Memory, of_curves
 from rnnviz.training.tasks import Copy, MemoryTask
 from rnnviz.training.trainer import Recipe
 
@@ -39,6 +41,10 @@ def solved_at(loss: Array, baseline: float) -> float:
     """The update, counted from 1, that crosses the finish line; NaN if none. Each batch is new, so it is held out."""
     under = smoothed(loss) < FINISH_LINE * baseline
     return float(under.argmax() + 1) if under.any() else math.nan
+
+
+def _input_gradient(cell: str, model: Parameters, x: Array) -> Array:
+    return log10_input_gradient(cell, model.weights, record(cell, model.weights, x), model.head[0, :-1])
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,26 @@ class Entry:
             positions = 3 * self.task.steps + answers * (4 + self.task.steps / 20)
         return float(self.updates * (1e-3 + positions * (5e-6 + 1e-8 * self.hidden**2)))
 
+    @property
+    def sizes(self) -> tuple[float, float]:
+        """As a TorchRecipe's, for the CNN or attention."""
+        task = self.task
+        per_step = 8 * self.hidden * (self.layers or 3) + (0 if self.layers else 8 * task.steps)
+        return 16 * self.hidden**2, task.steps * task.batch * (per_step + 40 * task.inputs)
+
+    @property
+    def memory(self) -> Memory:
+        gradients = (SNAPSHOTS + 1) * (200 + 8 * self.task.steps)
+        value = of_curves(self.updates) + Memory(kept=gradients, assembling=4 * gradients)
+        if self.entrant in RECURRENT:
+            recipe = self.recipe()
+            paused = recipe.memory.paused + recipe.snapshot_bytes  # the value keeps no model
+            working = recipe.memory.working + recipe.snapshot_bytes + recipe.tape_bytes(self.task.steps, PROBES)
+        else:
+            weights, activations = (4 * count for count in self.sizes)
+            paused, working = 5 * weights + activations / 4, 8e6 + 8 * weights + activations
+        return value + Memory(working, paused=paused)
+
     def recipe(self) -> Recipe:
         """For a recurrent entrant."""
         network: dict[str, Any] = RECURRENT[self.entrant] | {"hidden": self.hidden, "forget_bias": self.forget_bias}
@@ -107,8 +133,7 @@ class Entry:
         for share, run in recipe.compute():
             for update, model in run.models.items():
                 if update not in gradients:
-                    tape = record(recipe.cell, model.weights, x)
-                    gradients[update] = log10_input_gradient(recipe.cell, model.weights, tape, model.head[0, :-1])
+                    gradients[update] = _input_gradient(recipe.cell, model, x)
             yield share, self._attempt(run, gradients)
 
     def _in_pytorch(self) -> Iterator[tuple[float, Attempt]]:

@@ -102,6 +102,16 @@ class NextStep(TorchRecipe[Predictor]):
         measuring = (self.snapshots + 1) * (len(self.stream.steps) - self.stream.split) * per_step / 3
         return measuring + self.updates * (1e-3 + self.window * (overhead + self.batch * per_step))
 
+    @property
+    def sizes(self) -> tuple[float, float]:
+        gates, coding = {"rnn": 1, "gru": 3, "lstm": 4}[self.cell], self.stream.coding
+        outputs = coding.size if isinstance(coding, Alphabet) else 1
+        parameters = gates * self.hidden * (self.hidden * (2 * self.layers - 1) + 70) + outputs * (self.hidden + 70)
+        per_step = (8 + 4 * gates) * self.hidden * self.layers + 4 * outputs
+        held_out = len(self.stream.steps) - self.stream.split
+        measuring = min(held_out + LEAD_IN, 32 * PASSAGE) * 10 * self.hidden + held_out * (4 * outputs + 16)
+        return parameters, max(self.window * self.batch * per_step, measuring)
+
     def build(self) -> Predictor:
         model = Predictor(self.stream.coding, self.cell, self.hidden, self.layers)
         with torch.no_grad():

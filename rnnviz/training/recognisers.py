@@ -60,6 +60,10 @@ class CtcTraining(TorchRecipe[CtcNetwork]):
     def cost(self) -> float:
         return 0.005 * self.snapshots + self.updates * (0.002 + 6e-5 * self.hidden)
 
+    @property
+    def sizes(self) -> tuple[float, float]:
+        return 8 * (self.hidden + 2 * CHANNELS) ** 2, 40_000 * self.hidden
+
     def build(self) -> CtcNetwork:
         return CtcNetwork(self.hidden)
 
@@ -137,6 +141,10 @@ class TransducerTraining(TorchRecipe[Transducer]):
     @property
     def cost(self) -> float:
         return 0.01 * self.snapshots + self.updates * (0.004 + 6e-5 * self.hidden)
+
+    @property
+    def sizes(self) -> tuple[float, float]:
+        return 10 * (self.hidden + 2 * CHANNELS) ** 2, 40_000 * self.hidden
 
     def build(self) -> Transducer:
         return Transducer(self.hidden)

@@ -34,6 +34,10 @@ class RivalRecipe(TorchRecipe[Rival]):
     def cost(self) -> float:
         return self.entry.cost
 
+    @property
+    def sizes(self) -> tuple[float, float]:
+        return self.entry.sizes
+
     def build(self) -> Rival:
         task, hidden, layers = self.entry.task, self.entry.hidden, self.entry.layers
         if layers:

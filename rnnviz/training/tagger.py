@@ -74,6 +74,10 @@ class Tagging(TorchRecipe[Tagger]):
     def cost(self) -> float:
         return 0.01 * self.snapshots + self.updates * (0.002 + 5e-5 * self.hidden)
 
+    @property
+    def sizes(self) -> tuple[float, float]:
+        return 16 * (self.hidden + EMBEDDING) ** 2, 60_000 * self.hidden
+
     def build(self) -> Tagger:
         return Tagger(self.hidden, self.both_ways)
 

@@ -12,11 +12,13 @@ import torch
 from torch import Tensor, nn
 
 from rnnviz.arrays import Array, aligned_zeros
+from rnnviz.training.footprint import Memory, of_curves
 from rnnviz.training.optimisers import adam, clip_norm, sgd
 from rnnviz.training.torch_tools import one_torch_thread, seeded
 from rnnviz.training.trainer import CHUNK_SECONDS
 
 Model = TypeVar("Model", bound=nn.Module)
+TORCH_BYTES = 8e6  # what PyTorch takes for itself, to run any layer
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,18 @@ class TorchRecipe(ABC, Generic[Model]):
     @abstractmethod
     def cost(self) -> float:
         """Rough seconds on one core."""
+
+    @property
+    @abstractmethod
+    def sizes(self) -> tuple[float, float]:
+        """Upper estimates of the parameters, and of the numbers that an update or `measure` holds at once."""
+
+    @property
+    def memory(self) -> Memory:
+        weights, activations = (4 * count for count in self.sizes)
+        paused = 5 * weights  # with their gradient, Adam's two moments and the next snapshot
+        own = Memory(TORCH_BYTES + paused + 3 * weights + activations, weights + 3_000 * self.snapshots, paused=paused)
+        return own + of_curves(self.updates)
 
     @abstractmethod
     def build(self) -> Model:

@@ -11,6 +11,7 @@ from rnnviz.arrays import Array, aligned_zeros
 from rnnviz.cells.unroll import blank_tape
 from rnnviz.cells.weights import CELL_NUMBER, draw, pack, set_forget_bias
 from rnnviz.training.bptt import Parameters, Rules, train_windows
+from rnnviz.training.footprint import Memory, of_curves
 from rnnviz.training.initialisers import set_chrono, set_orthogonal
 from rnnviz.training.tasks import Task
 
@@ -44,12 +45,47 @@ class Recipe:
     init: Literal["default", "orthogonal", "chrono"] = "default"  # chrono takes the task's steps as T_max
 
     @property
+    def shape(self) -> tuple[int, int]:
+        """The rows and columns of the cell's weights."""
+        return self.hidden * (1 if self.cell == "rnn" else 4), self.hidden + self.task.inputs + 2
+
+    @property
     def cost(self) -> float:
         """Rough seconds on one core, from the sizes alone."""
-        rows = self.hidden * (1 if self.cell == "rnn" else 4)
-        weights = rows * (self.hidden + self.task.inputs + 2)
+        rows, columns = self.shape
+        weights = rows * columns
         per_step = 2e-6 + self.task.batch * (0.7e-10 * weights + 2e-9 * rows)
         return self.updates * (self.task.steps * per_step + 1e-9 * weights)
+
+    @property
+    def chunk(self) -> int:
+        """The most updates between two reports."""
+        return min(math.ceil(self.updates * CHUNK_SECONDS / self.cost), self.between_snapshots)
+
+    @property
+    def between_snapshots(self) -> int:
+        return math.ceil(self.updates / max(self.snapshots, 1))
+
+    @property
+    def model_bytes(self) -> int:
+        return 1_000 + 4 * (math.prod(self.shape) + self.task.outputs * (self.hidden + 1))
+
+    @property
+    def snapshot_bytes(self) -> int:
+        return self.model_bytes * (self.snapshots + 1) if self.snapshots else 0
+
+    def tape_bytes(self, steps: int, batch: int) -> int:
+        """Of `cells.unroll.record`, which works in float64. Training takes half as much."""
+        return 8 * steps * batch * (sum(self.shape) + self.hidden)
+
+    @property
+    def memory(self) -> Memory:
+        task = self.task
+        data = 16 * self.chunk * task.steps * task.batch * (task.inputs + 2)
+        paused = 4 * self.model_bytes + data  # the weights, their gradient and Adam's two moments
+        backward = 1.5 * self.tape_bytes(task.steps, task.batch)  # the tape, its gradient, and transposed copies
+        own = Memory(paused + backward + 8 * self.model_bytes, self.snapshot_bytes, paused=paused)
+        return own + of_curves(self.updates)
 
     def first_model(self) -> Parameters:
         """PyTorch's default initialisation of the cell and of a linear head, but for what the recipe overwrites."""
@@ -77,14 +113,12 @@ class Recipe:
         """Train, yielding the share done and the run so far after each chunk."""
         trainer = Trainer(self)
         models = {0: _copy(trainer.model)} if self.snapshots else {}
-        between_snapshots = math.ceil(self.updates / max(self.snapshots, 1))
-        chunk = min(math.ceil(self.updates * CHUNK_SECONDS / self.cost), between_snapshots)
-        for x, targets in _cut_at_multiples(self.data(chunk), between_snapshots):
+        for x, targets in _cut_at_multiples(self.data(self.chunk), self.between_snapshots):
             left = self.updates - trainer.done
             died = not trainer.train(x[:left], targets[:left])
             done = trainer.done
             finished = died or done == self.updates
-            if models and not died and (finished or done % between_snapshots == 0):
+            if models and not died and (finished or done % self.between_snapshots == 0):
                 models = {**models, done: _copy(trainer.model)}
             loss, accuracy, grad_norm = trainer.history[:, :done].copy() if died else trainer.history[:, :done]
             yield 1.0 if finished else done / self.updates, Run(loss, accuracy, grad_norm, died, finished, models)

@@ -22,6 +22,8 @@ class Summer(nn.Module):
 class Summing(TorchRecipe):
     cost = 0.1
 
+    sizes = (0, 0)
+
     def build(self):
         return Summer()
 
