@@ -12,6 +12,7 @@ class Limits(BaseSettings):
     visitors: int = setting(300, "Visitors", "Visitors active in one minute; the next is told busy.", 1, 100_000)
     queue: int = setting(40, "Queue", "First results that may wait for the pool; the next is told busy.", 1, 10_000)
     max_seconds: float = setting(300.0, "Work", "Estimated seconds of one core for one request.", 1, 100_000)
+    memory_mb: float = setting(700.0, "Memory", "Estimated megabytes for all requests together.", 10, 1_000_000)
     cache_mb: float = setting(128.0, "Cache", "Megabytes of finished results kept for all visitors.", 0, 100_000)
     prepare: Literal["on", "off"] = setting("on", "Prepare", "Whether each lesson's opening is computed at start.")
     uploads: Literal["on", "off"] = setting("on", "Uploads", "Whether the server takes files at all.")

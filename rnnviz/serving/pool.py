@@ -6,6 +6,7 @@ a chunk's time, visitors take turns, and work that nobody wants any more is simp
 A part made from an upload has `private = True`. It is computed for its visitor alone, and never cached.
 """
 
+import math
 import os
 import pickle
 import sys
@@ -20,6 +21,7 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from rnnviz.experiments.plan import Part, Plan
+from rnnviz.serving.admission import Admission, give_back_free_memory
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.tickets import Job, Lane, Ticket
@@ -28,6 +30,7 @@ from rnnviz.serving.turns import Turns
 SLIDER_SECONDS = 1.5  # a first result that costs no more than this goes ahead of all other work
 MOST_PREVIEWS = 8
 QUIET_SECONDS = 0.25  # previews are mostly Python, as pages are, so they wait this long after any page's request
+GIVE_BACK_SECONDS = 5.0  # how often freed memory is returned to the system
 COUNTS = ("requests", "cache_hits", "refusals", "failures", "parts_computed", "parts_reused")
 
 
@@ -58,6 +61,8 @@ class Pool:
         self._jobs: WeakValueDictionary[object, Job] = WeakValueDictionary()  # while a ticket or the cache holds them
         self._cache: LRUCache[object, Job] = LRUCache(limits.cache_mb * 1e6, lambda job: job.size)
         self._turns = Turns()
+        self._admission = Admission(limits.memory_mb * 1e6)
+        self._give_back_at = 0.0
         self._closed = False
         self._quiet_from = 0.0
         self._workers = [threading.Thread(target=self._work, name="pool", daemon=True) for _ in range(limits.workers)]
@@ -72,16 +77,28 @@ class Pool:
         needs_kernels: bool = True,
         preview: bool = False,
         rest: float = 0.0,
+        personal: bool = True,
     ) -> Ticket:
-        """Ask for a plan's parts, in place of whatever this visitor asked for before."""
+        """Ask for a plan's parts, in place of whatever this visitor asked for before.
+
+        A plan is `personal` if it is made from the visitor's text or file. The log then leaves out an error's message.
+        """
         with self._changed:
             earlier = self.cancel(visitor)  # kept until the end, so that shared parts keep their progress
-            self._check_size(plan)
-            jobs = {part: self._job(visitor, part) for part in plan.parts}
+            if earlier:
+                self._admission.forget(earlier)  # its page lets go of it
+            most_running, needed_bytes = self._admission.workers_and_bytes(plan, self.limits.workers)
+            self._check_size(plan.cost, needed_bytes)
+            jobs = {part: self._job(visitor, part, personal) for part in plan.parts}
             first = [jobs[part] for part in dict.fromkeys(plan.rounds[0] if plan.rounds else ())]
             slider_sized = sum(job.part.cost for job in first if not job.done) <= SLIDER_SECONDS
             lane = Lane.PREVIEW if preview else Lane.SLIDER if slider_sized else Lane.LONG
             ticket = Ticket(first, list(jobs.values()), lane, alive, needs_kernels, rest)
+            ticket.seconds = sum(job.part.cost for job in ticket.jobs if not job.done)
+            ticket.needed_bytes, ticket.assembling_bytes = needed_bytes, plan.assembling_bytes
+            ticket.most_running = most_running
+            if not all(job.done for job in ticket.jobs):
+                self._admission.admit_if_bulky(ticket, self._tickets.values())
             ticket.take_stock()
             if not preview:
                 self._quiet_from = time.monotonic() + QUIET_SECONDS
@@ -92,6 +109,7 @@ class Pool:
             if not ticket.all_in.is_set():
                 ticket.last_turn = earlier.last_turn if earlier else 0  # asking anew does not jump the queue
                 self._tickets[visitor] = ticket
+                self._admission.admit(self._tickets.values())
                 self._changed.notify_all()
             return ticket
 
@@ -100,6 +118,7 @@ class Pool:
             ticket = self._tickets.pop(visitor, None)
             if ticket:
                 ticket.dropped = True
+                self._admission.note_leaving(ticket)
             return ticket
 
     def waiting(self) -> int:
@@ -114,6 +133,7 @@ class Pool:
                 "visitors_waiting": self.waiting(),
                 "unfinished_parts": sum(not job.done for job in self._jobs.values()),
                 "cache_bytes": self._cache.currsize,
+                "reserved_bytes": round(self._admission.reserved(self._tickets.values())),
                 "threads": threading.active_count(),
             }
 
@@ -129,14 +149,19 @@ class Pool:
         for worker in self._workers:
             worker.join(timeout=2)
 
-    def _check_size(self, plan: Plan[Any]) -> None:
-        if plan.cost > self.limits.max_seconds:
-            self._counts["refusals"] += 1
-            log.warning("Refused a request for about %.0f s of work", plan.cost)
-            raise TooMuchWork(
-                f"This view needs about {plan.cost:,.0f} s of computing, and the limit is "
-                f"{self.limits.max_seconds:,g} s. Lower seeds, updates or the length."
-            )
+    def _check_size(self, seconds: float, needed_bytes: float) -> None:
+        limits = (
+            (seconds, self.limits.max_seconds, "s", "computing"),
+            (needed_bytes / 1e6, self._admission.most_for_one / 1e6, "MB", "memory"),
+        )
+        for needed, most, unit, resource in limits:
+            if needed > most:
+                self._counts["refusals"] += 1
+                log.warning(f"Refused a request for about %.0f {unit} of {resource}", needed)
+                raise TooMuchWork(
+                    f"This view needs about {math.ceil(needed):,} {unit} of {resource}, and the limit is "
+                    f"{math.floor(most):,} {unit}. Lower seeds, updates, units or the length, or remove the pin."
+                )
 
     def _check_room(self, ticket: Ticket) -> None:
         """Each lane has its own places, so long runs cannot take a slider's. Equal requests share a place."""
@@ -147,20 +172,25 @@ class Pool:
             log.warning(f"Refused a request: the queue of {ticket.lane.value} is full")
             raise Busy
 
-    def _job(self, visitor: Hashable, part: Part) -> Job:
+    def _job(self, visitor: Hashable, part: Part, personal: bool) -> Job:
         key = _key(visitor, part)
         job = self._cache.get(key) or self._jobs.get(key)
         if job and not job.failed:
             self._counts["parts_reused"] += 1
             return job
-        job = self._jobs[key] = Job(part)
+        job = self._jobs[key] = Job(part, personal or is_private(part))
         return job
 
     def _choose(self) -> Job | None:
         for visitor in [visitor for visitor, ticket in self._tickets.items() if not ticket.alive()]:
             self.cancel(visitor)
+        self._admission.admit(self._tickets.values())
         quiet = time.monotonic() >= self._quiet_from
         able = [ticket for ticket in self._tickets.values() if self.kernels_ready or not ticket.needs_kernels]
+        # A large request has long chunks. Were they on every worker, a slider would have to wait for one to end.
+        large = {ticket for ticket in able if self._admission.is_large(ticket)}
+        if len({job for ticket in large for job in ticket.jobs if job.running}) >= max(1, self.limits.workers - 1):
+            able = [ticket for ticket in able if ticket not in large]
         return self._turns.choose([ticket for ticket in able if quiet or ticket.lane is not Lane.PREVIEW])
 
     def _work(self) -> None:
@@ -169,13 +199,16 @@ class Pool:
                 os.nice(10)
         while not self._closed:
             self._take_turn()
+            if time.monotonic() > self._give_back_at:
+                self._give_back_at = time.monotonic() + GIVE_BACK_SECONDS
+                give_back_free_memory()
 
     def _take_turn(self) -> None:
         with self._changed:
             job = self._choose()
             if job is None:
-                if not self._closed:
-                    self._changed.wait(0.05 if self._tickets else None)  # for a lull, or for visitors who have left
+                if not self._closed:  # for a lull, for memory, or for visitors who have left
+                    self._changed.wait(0.05 if self._tickets else GIVE_BACK_SECONDS)
                 return
             job.running = True
         try:
@@ -185,7 +218,7 @@ class Pool:
             if share >= 1 and not is_private(job.part):
                 job.size = len(pickle.dumps(job.value)) + 4096  # and a page for the key and the objects around it
         except Exception as error:
-            log_failure(f"A {type(job.part).__name__}", error)
+            log_failure(f"A {type(job.part).__name__}", error, job.personal)
             job.failed = True
         with self._changed:
             job.running = False
@@ -204,3 +237,4 @@ class Pool:
                 ticket.take_stock()
             if ticket.all_in.is_set():
                 del self._tickets[visitor]
+                self._admission.note_leaving(ticket)

@@ -1,19 +1,24 @@
 """A board for each stop of a slider, sent ahead so that the browser can follow a drag."""
 
-import gzip
 import math
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-from rnnviz.experiments.plan import Part, Plan, single
+from rnnviz.experiments.plan import Memory, Part, Plan, single
 from rnnviz.experiments.settings import Spec
 from rnnviz.figures.board import Board, encode
+from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
 
 MOST_STOPS, FEWEST_STOPS = 100, 7
-MOST_SECONDS, MOST_BYTES = 4.0, 12_000_000  # past these a drag snaps to fewer stops
+# Past these a drag snaps to fewer stops. The bytes are those sent for all the sliders of a view together.
+MOST_SECONDS, MOST_BYTES = 4.0, 3_200_000
+MOST_UNZIPPED_BYTES = 12_000_000  # for one slider
+GZIP = 31  # as zlib names the format
 
 
 def slider_values(spec: Spec) -> list[float]:
@@ -32,6 +37,15 @@ class Stops:
     slider: str
     cost: float = 1.0
 
+    @cached_property
+    def memory(self) -> Memory:
+        """One stop's plan at a time. None is much larger than that of the scene, or of the slider's last stop."""
+        scenes = [self.scene]
+        with suppress(ValueError):
+            scenes.append(self.scene.but(**{self.slider: slider_values(self.scene.settings.specs()[self.slider])[-1]}))
+        working = MOST_BYTES + max(scene.plan().peak_bytes(workers=1) for scene in scenes)
+        return Memory(working, kept=MOST_BYTES, paused=working)
+
     def plans(self) -> dict[float, Plan[Board]]:
         plans = {}
         for value in slider_values(self.scene.settings.specs()[self.slider]):
@@ -44,19 +58,27 @@ class Stops:
         return {}
 
     def compute(self) -> Iterator[tuple[float, bytes | None]]:
-        plans, frames = self.plans(), list[bytes]()
+        plans, most_bytes = self.plans(), MOST_BYTES / len(LESSONS[self.scene.lesson].live)
+        zipper = zlib.compressobj(level=1, wbits=GZIP)
+        zipped, unzipped_bytes = zipper.compress(b"["), 0
         values: dict[Part, Any] = {}
         for done, (value, plan) in enumerate(plans.items()):
-            if sum(map(len, frames)) > MOST_BYTES * done / len(plans):  # ahead of the budget, so leave this one out
-                continue
+            if done and max(len(zipped) / most_bytes, unzipped_bytes / MOST_UNZIPPED_BYTES) > done / len(plans):
+                continue  # ahead of the budget, so leave this one out
             values = {part: values[part] for part in plan.parts if part in values}  # lines that the slider leaves be
             for part in plan.parts:
                 if part not in values:
                     for _, values[part] in part.compute():  # noqa: B020
                         yield done / len(plans), None
-            frames.append(encode([value, replace(plan.assemble(values), worked="")]))
+            before = zipper.copy()
+            frame = b"," * bool(unzipped_bytes) + encode([value, replace(plan.assemble(values), worked="")])
+            more = zipper.compress(frame) + zipper.flush(zlib.Z_SYNC_FLUSH)
+            if len(zipped) + len(more) <= most_bytes:
+                zipped, unzipped_bytes = zipped + more, unzipped_bytes + len(frame)
+            else:
+                zipper = before
             yield done / len(plans), None
-        yield 1.0, gzip.compress(b"[%b]" % b",".join(frames), compresslevel=1)
+        yield 1.0, zipped + zipper.compress(b"]") + zipper.flush()
 
 
 def stops_plan(scene: Scene, slider: str) -> Plan[bytes]:

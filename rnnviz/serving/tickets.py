@@ -20,6 +20,7 @@ class Lane(Enum):
 @dataclass(eq=False)
 class Job:
     part: Part
+    personal: bool = True  # made from a visitor's text or file, which an error's message could quote
     share: float = 0.0
     value: Any = None
     size: int = 0  # bytes, once it is done
@@ -31,6 +32,12 @@ class Job:
     @property
     def free(self) -> bool:
         return not self.done and not self.running
+
+    @property
+    def held_bytes(self) -> float:
+        if self.done:
+            return self.size or self.part.memory.kept
+        return self.part.memory.working + self.part.memory.kept if self.running or self.chunks else 0
 
 
 @dataclass(eq=False)
@@ -45,11 +52,37 @@ class Ticket:
     rest: float = 0.0  # seconds between the first result and any further work
     resumes_at: float = 0.0
     last_turn: int = 0
-    held_bytes: int = 0
+    seconds: float = 0.0  # of the work that was left when it arrived
+    needed_bytes: float = 0.0
+    assembling_bytes: float = 0.0  # of those
+    most_running: int = 1  # of its jobs at a time
+    admitted: bool = False  # its bytes are reserved, so its work may start
     dropped: bool = False
     failed: bool = False
     first_in: threading.Event = field(default_factory=threading.Event)
     all_in: threading.Event = field(default_factory=threading.Event)
+
+    def __post_init__(self) -> None:
+        self.jobs_hash = hash(tuple(self.jobs))  # the same for equal requests, which share their jobs
+
+    @property
+    def held_bytes(self) -> float:
+        return sum(job.held_bytes for job in self.jobs)
+
+    @property
+    def running(self) -> int:
+        return sum(job.running for job in self.jobs)
+
+    def empty(self) -> None:
+        """Let go of its work. A page that still wants it has to ask again."""
+        self.dropped = True
+        self.all_in.clear()
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        fresh = {job: Job(job.part, job.personal) for job in self.jobs}
+        self.first, self.jobs = [fresh[job] for job in self.first], list(fresh.values())
+        self.jobs_hash = hash(tuple(self.jobs))
 
     def values(self) -> dict[Part, Any]:
         return {job.part: job.value for job in self.jobs if job.share > 0}
@@ -60,7 +93,7 @@ class Ticket:
 
     def next_job(self) -> Job | None:
         """The parts of the first result advance side by side. The others follow in order, in their own lane."""
-        if time.monotonic() < self.resumes_at:
+        if not self.admitted or time.monotonic() < self.resumes_at or self.running >= self.most_running:
             return None
         if self.lane is Lane.FURTHER:
             return next((job for job in self.jobs if job.free), None)
@@ -69,7 +102,6 @@ class Ticket:
     def take_stock(self) -> None:
         """A failure ends the request: both events are set, so that nobody waits for it."""
         self.failed = any(job.failed for job in self.jobs)
-        self.held_bytes = sum(job.size for job in self.jobs)
         if self.failed or all(job.done for job in self.jobs):
             self.all_in.set()
         if self.lane is not Lane.FURTHER and (self.failed or all(job.done for job in self.first)):

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from rnnviz.serving.tickets import Job, Lane, Ticket
 
 OPEN_TURN = 10  # sliders go first on all turns but each tenth, so that a busy class cannot starve a long run
-BULKY_BYTES, MOST_HELD_BYTES = 1_000_000, 100_000_000
 
 
 class Turns:
@@ -32,13 +31,6 @@ class Turns:
 
 
 def _held_back(tickets: Collection[Ticket]) -> set[Ticket]:
-    held_back = set()
-    # A preview is mostly Python, so a second at the same time would only take the GIL from the pages.
-    previews = [ticket for ticket in tickets if ticket.lane is Lane.PREVIEW]
-    if any(job.running for ticket in previews for job in ticket.jobs):
-        held_back.update(previews)
-    # Side by side, many bulky requests would all be in memory at once. So the oldest finishes first.
-    bulky = [ticket for ticket in tickets if ticket.lane is Lane.FURTHER and ticket.held_bytes > BULKY_BYTES]
-    if sum(ticket.held_bytes for ticket in bulky) > MOST_HELD_BYTES:
-        held_back.update(bulky[1:])
-    return held_back
+    """A preview is mostly Python, so a second at the same time would only take the GIL from the pages."""
+    previews = {ticket for ticket in tickets if ticket.lane is Lane.PREVIEW}
+    return previews if any(job.running for ticket in previews for job in ticket.jobs) else set()

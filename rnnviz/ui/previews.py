@@ -18,6 +18,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from rnnviz.experiments.plan import Part, Plan
 from rnnviz.figures.board import Json, encode
 from rnnviz.lessons import LESSONS
+from rnnviz.serving.logs import is_personal
 from rnnviz.serving.pool import Busy, TooMuchWork
 from rnnviz.serving.process import pool
 from rnnviz.serving.scene import Scene
@@ -65,7 +66,8 @@ async def serve_stops(request: Request) -> Response:
         return PlainTextResponse("No such slider", 404)
     scene, _ = Scene.read(lesson, request.query_params)
     plan = stops_plan(scene, slider)
-    values = await _values(request, plan, STOPS_SECONDS, needs_kernels=bool(scene.plan().parts), preview=True)
+    how = {"needs_kernels": bool(scene.plan().parts), "preview": True, "personal": is_personal(scene)}
+    values = await _values(request, plan, STOPS_SECONDS, **how)
     if values is None:
         return JSONResponse(None)
     return Response(plan.assemble(values), media_type="application/json", headers=assets.GZIPPED)

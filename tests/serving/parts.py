@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rnnviz.experiments.plan import by_seed
+from rnnviz.experiments.plan import SMALL, Memory, by_seed
 
 PATIENCE = 60  # seconds after which a test that hangs fails instead
 LONG = 100.0  # a cost far above a slider's
@@ -18,6 +18,7 @@ class Work:
     chunks: int = 1
     cost: float = 0.1
     size: int = 0
+    memory: Memory = SMALL
     private: bool = False
     during: dict[int, Callable] = field(default_factory=dict, compare=False)
 

@@ -11,7 +11,7 @@ from tests.serving.parts import PATIENCE
 
 
 def test_each_limit_comes_from_its_variable():
-    given = {"workers": 3, "visitors": 7, "queue": 5, "max_seconds": 2.5, "cache_mb": 0}
+    given = {"workers": 3, "visitors": 7, "queue": 5, "max_seconds": 2.5, "memory_mb": 50, "cache_mb": 0}
     given |= {"prepare": "off", "uploads": "off"}
     environment = {f"RNNVIZ_{name.upper()}": f" {value} ".upper() for name, value in given.items()}
     assert dict(Limits.from_environment(environment)) == given

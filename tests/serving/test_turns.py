@@ -3,7 +3,6 @@
 import threading
 from types import SimpleNamespace
 
-from rnnviz.serving import turns
 from tests.serving.parts import LONG, PATIENCE, Clock, Work, finish, plan
 
 
@@ -90,13 +89,6 @@ def test_no_more_runs_at_once_than_there_are_workers(new_pool):
     finish(pool, *tickets)
     assert not any(ticket.failed for ticket in tickets)
     assert len(threads) == 2
-
-
-def test_bulky_requests_finish_one_by_one(pool, diary, monkeypatch):
-    monkeypatch.setattr(turns, "MOST_HELD_BYTES", 3_000_000)
-    plans = {name: plan(*(Work(f"{name}{seed}", diary, size=2_000_000) for seed in range(3))) for name in "ab"}
-    finish(pool, *[pool.submit(name, each) for name, each in plans.items()])
-    assert diary == ["a0", "b0", "a1", "a2", "b1", "b2"]
 
 
 def test_work_without_kernels_does_not_wait_for_them(pool, diary):
