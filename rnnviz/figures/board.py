@@ -24,6 +24,7 @@ class Chart:
     data: list[Json]
     layout: Json
     kind: str = "chart"
+    thinned: str = ""  # what `thinning.py` left out, for the CSV to say
 
 
 @dataclass(frozen=True)

@@ -36,4 +36,10 @@ def filmed(boards: Sequence[Board], labels: Sequence[str], start: int = -1) -> B
     ]
     columns = len(opening.grid.split('"')[1].split())
     grid = f'"{" ".join(["film"] * columns)}" auto {opening.grid}'
-    return replace(opening, panels=[Film(stills, start % len(boards)), *opening.panels], grid=grid)
+    worked = opening.worked
+    if any(board.worked != worked for board in boards):  # film.js shows the one that goes with its still
+        worked = "".join(
+            f'<div data-still="{at}"{" hidden" * (board is not opening)}>{board.worked}</div>'
+            for at, board in enumerate(boards)
+        )
+    return replace(opening, panels=[Film(stills, start % len(boards)), *opening.panels], grid=grid, worked=worked)

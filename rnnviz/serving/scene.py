@@ -1,18 +1,23 @@
 """A scene is all that decides what a lesson shows. It is kept in the URL, so a link is a scene, less any uploads."""
 
+import threading
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from rnnviz import figures
-from rnnviz.experiments.plan import Plan, together
+from rnnviz.experiments.plan import Part, Plan, together
 from rnnviz.experiments.settings import BaseSettings, quoted
 from rnnviz.experiments.uploads import NO_UPLOADS, Uploads
 from rnnviz.figures.board import Board
-from rnnviz.figures.ghost import pin_label, with_ghost
+from rnnviz.figures.ghost import pinned_differences, with_ghost
+from rnnviz.figures.thinning import thinned
 
 SWITCHES = ("pin", "present", "predict")
 ON, OFF = ("1", "true", "on", "yes"), ("0", "false", "off", "no")
+LARGE_BOARD_BYTES = 20e6
+_one_large_board = threading.Lock()  # pages assemble on threads of their own, even what the pool had in its cache
 
 
 @dataclass(frozen=True)
@@ -72,10 +77,20 @@ class Scene:
         return figures.load(self.lesson).VIEWS[self.view].pinnable
 
     def plan(self) -> Plan[Board]:
+        """Of the board as it is sent."""
+        whole = self._whole_plan()
+
+        def assemble(values: Mapping[Part, Any]) -> Board:
+            with _one_large_board if whole.assembling_bytes > LARGE_BOARD_BYTES else nullcontext():
+                return thinned(whole.assemble(values))
+
+        return Plan(whole.rounds, assemble)
+
+    def _whole_plan(self) -> Plan[Board]:
         view = figures.load(self.lesson).VIEWS[self.view]
         files = () if self.uploads is NO_UPLOADS else (self.uploads,)
         if self.pinned is None or not view.pinnable:
             return view.plan(self.settings, *files)
-        label = pin_label(self.settings, self.pinned)
+        differences = pinned_differences(self.settings, self.pinned)
         both = together({"now": view.plan(self.settings, *files), "pinned": view.plan(self.pinned, *files)})
-        return both.then(lambda boards: with_ghost(boards["now"], boards["pinned"], label))
+        return both.then(lambda boards: with_ghost(boards["now"], boards["pinned"], differences))

@@ -1,0 +1,34 @@
+"""How often a page is sent the board of a run that is still going."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rnnviz.figures.board import Board, encode
+from rnnviz.serving.tickets import Ticket
+
+MOST_BYTES = 2_500_000  # for all the boards of one request before its last
+
+
+@dataclass
+class Allowance:
+    """The bytes are spread evenly over the run, so a small board is sent often and a large one seldom."""
+
+    spent: int = 0
+    latest: int = 0  # bytes of the last board that was made, sent or not
+    first_result_sent: bool = False
+
+    def board(self, make: Callable[[], Board | None], ticket: Ticket) -> Board | None:
+        """The board so far, if one is due. The very first is, and the first result does not wait for its share."""
+        first_in = ticket.first_in.is_set()
+        earned = MOST_BYTES * (1 if first_in and not self.first_result_sent else ticket.share)
+
+        def due() -> bool:
+            return not self.spent or self.spent + self.latest <= earned
+
+        if not due() or (board := make()) is None:
+            return None
+        self.latest = len(encode(board))
+        if not due():  # it has grown
+            return None
+        self.spent, self.first_result_sent = self.spent + self.latest, first_in
+        return board
