@@ -214,7 +214,7 @@ def lengths_sentence(names: Sequence[str], lengths: Sequence[int], shares: Array
 def gradient_board(settings: Settings, race: Race) -> Board:
     updates, far = memory.snapshot_updates(settings), memory.distance(settings)
     # [snapshot, steps back]
-    gradients = {name: median(memory.latest_gradients(runs, updates))[:, ::-1].round(2) for name, runs in race.items()}
+    gradients = {name: median(memory.latest_gradients(runs, updates))[:, ::-1] for name, runs in race.items()}
     back = np.arange(memory.task_of(settings).steps)
     # The axis reaches far enough to show some of each entrant's history.
     strongest = extent([[0], [rows[:, far].max() for rows in gradients.values()]])[0]
@@ -226,7 +226,7 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     by_distance = frame(count_axis("steps back", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]])
 
     def trace(entrant: str, x: Array, y: Array, **style: Any) -> Json:
-        return line(name_of(settings, entrant), x, y, COLOURS[entrant], mode="lines", **style)
+        return line(name_of(settings, entrant), x, y.round(3), COLOURS[entrant], mode="lines", **style)
 
     def while_training(entrant: str) -> Json:
         going = updates <= max(max(run.log10_input_gradient) for run in race[entrant])
@@ -235,9 +235,14 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     history = [while_training(entrant) for entrant in race]
 
     def still(snapshot: int) -> Board:
-        reaching = {name_of(settings, entrant): float(rows[snapshot, far]) for entrant, rows in gradients.items()}
+        known = {
+            entrant: gradients[entrant][snapshot]
+            for entrant, runs in race.items()
+            if all(run.finished or updates[snapshot] in run.log10_input_gradient for run in runs)
+        }
+        reaching = {name_of(settings, entrant): float(row[far]) for entrant, row in known.items()}
         sentence = gradient_sentence(int(updates[snapshot]), far, reaching)
-        profile = [trace(entrant, back, rows[snapshot]) for entrant, rows in gradients.items()]
+        profile = [trace(entrant, back, row) for entrant, row in known.items()]
         by_update = frame(
             count_axis("update", 0, settings.updates), y_axis, [Rule(updates[snapshot], "", upright=True)]
         )
@@ -257,12 +262,15 @@ def gradient_board(settings: Settings, race: Race) -> Board:
 
 
 def gradient_sentence(update: int, far: int, reaching: dict[str, float]) -> str:
+    if not reaching:
+        return f"Training has not reached update {update:,}."
     when = f"After {counted(update, 'update')}" if update else "Before training"
     alive = sorted((name for name in reaching if math.isfinite(reaching[name])), key=reaching.__getitem__)
     if not alive:
         return f"{when}, the gradient {counted(far, 'step')} back is exactly 0."
     ends = [f"<b>{from_log10(reaching[name], 2)}</b> ({name})" for name in dict.fromkeys([alive[0], alive[-1]])]
-    blind = " The CNN's is exactly 0." * (reaching.get("CNN") == -math.inf)
+    zero = [name for name in reaching if reaching[name] == -math.inf]
+    blind = f" It is exactly 0 for {' · '.join(zero)}." if zero else ""
     return f"{when}, the gradient {counted(far, 'step')} back is {'from ' * (len(ends) - 1)}{' to '.join(ends)}.{blind}"
 
 

@@ -42,7 +42,7 @@ def symptom_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     rules = [Rule(settings.clip_from, "clip on", 1, below=True, upright=True)] * (
         settings.clip_from <= settings.nan_updates
     )
-    summary = f"The loss of each run. Broken, {dead(runs['broken'])}; clipped late, {outcome(runs['late'])}."
+    summary = f"The loss of each run. Broken, {failures(runs['broken'])}; clipped late, {outcome(runs['late'])}."
     return Chart(
         "symptom", "Symptom: the loss", summary, traces, frame(count_axis("update", 0, settings.nan_updates), y, rules)
     )
@@ -86,32 +86,28 @@ def fixes_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     return Chart("fixes", "Fixed: the loss", summary, traces, layout)
 
 
-def dead(runs: Explosion) -> str:
-    return f"<b>{runs.dead.sum()} of {len(runs.dead)}</b> NaN"
-
-
 def blown_up(runs: Explosion) -> Array:
     """The final losses that are numbers, but useless ones."""
     losses = final_loss(runs.loss)
     return np.asarray(losses[losses > BLOWN_UP])
 
 
+def failures(runs: Explosion) -> str:
+    """How many runs are NaN or have blown up. "0 NaN" is said only if none has blown up either."""
+    counts = {"NaN": runs.dead.sum(), "blown up": len(blown_up(runs))}
+    kinds = [kind for kind in counts if counts[kind]] or ["NaN"]
+    return ", ".join(f"<b>{counts[kind]} of {len(runs.dead)}</b> {kind}" for kind in kinds)
+
+
 def outcome(runs: Explosion) -> str:
-    if runs.dead.all():
-        return dead(runs)
-    losses, blown = final_loss(runs.loss)[~runs.dead], len(blown_up(runs))
-    failures = [f"<b>{blown} of {len(runs.dead)}</b> blown up"] * bool(blown)
-    if runs.dead.any() or not blown:
-        failures.insert(0, dead(runs))
-    return f"{', '.join(failures)}; loss {span(losses, 2)}"
+    return failures(runs) + ("" if runs.dead.all() else f"; loss {span(final_loss(runs.loss)[~runs.dead], 2)}")
 
 
 def sentence(settings: Settings, runs: dict[str, Explosion]) -> str:
+    broken = f"Broken: {failures(runs['broken'])}."
     late, start = runs["late"], settings.clip_from
     if late.loss.shape[1] < start:
-        return (
-            f"Broken: {dead(runs['broken'])}. Training has not reached update {start}, where the late clipping starts."
-        )
+        return f"{broken} Training has not reached update {start}, where the late clipping starts."
     gone = np.isnan(late.loss[:, : start - 1]).any(axis=1)
     blown = blown_up(late)
     if gone.any():
@@ -120,7 +116,7 @@ def sentence(settings: Settings, runs: dict[str, Explosion]) -> str:
             f"By update {start}, <b>{gone.sum()} of {gone.size}</b> runs had gone NaN, and clipping brings back "
             f"<b>{(gone & ~late.dead).sum()}</b>: {spoilt} of their weights are NaN or infinite."
         ) + (f" It is too late for {len(blown)} more, with a loss of {span(blown, 2)}." if len(blown) else "")
-    opening = f"Broken: {dead(runs['broken'])}. Clipping from update {start} comes before any NaN"
+    opening = f"{broken} Clipping from update {start} comes before any NaN"
     against, lost = f"against {SUMMED} for answering 0.", len(blown) + late.dead.sum()
     if not lost:
         return f"{opening}, and the loss is <b>{span(final_loss(late.loss), 2)}</b>, {against}"

@@ -146,6 +146,22 @@ def test_an_unfinished_race_names_no_winner():
     assert "not decided, with 0 of 2 runs" in board["sentence"]
 
 
+def test_an_unfinished_run_has_no_gradient_at_an_update_that_it_has_not_reached():
+    board, made = stopped_early("memory", view="gradient", entrants="plain", updates="5000", when_solved="continue")
+    first, *_, last = board["panels"][0]["stills"]
+    assert made < 5000 and first["sentence"].startswith("Before training, the gradient")
+    assert "not reached update 5,000" in last["sentence"] and not last["panels"][0]["data"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_gradients_that_memory_quotes_are_those_of_the_result(seed):
+    given = {"entrants": "plain", "updates": 20, "seeds": 1, "seed": seed, "when_solved": "continue"}
+    stills = board_of("memory", view="gradient", **given)["panels"][0]["stills"]
+    first_input = rnnviz.run("memory", **given).log10_input_gradient[:, 0, :, 0]
+    for still, by_entrant in zip(stills, first_input.T, strict=True):
+        assert re.findall("<b>(.*?)</b>", still["sentence"]) == [readable(10**each, 2) for each in sorted(by_entrant)]
+
+
 @pytest.mark.parametrize("seed", [0, 5, 10])
 def test_the_reach_of_unclipped_runs_has_no_bare_legend_entry_and_no_word_on_what_clipping_does(seed):
     board = board_of("clipping", view="reach", clip="none", seed=seed)
@@ -186,3 +202,10 @@ def test_late_clipping_that_leaves_a_huge_loss_is_not_called_a_success():
     assert lowest_ends > 3 and "too late for 5 of 5" in board["sentence"]
     assert "5 of 5</b> blown up" in late and "0 of 5" not in late + board["sentence"]
     assert "too late" not in said("pitfalls", clip_from=1)
+
+
+def test_a_broken_run_that_has_blown_up_but_is_not_yet_nan_is_not_called_a_success():
+    board = board_of("pitfalls", updates=25, seeds=2)
+    heights = [trace["y"] for trace in charts_of(board)["symptom"]["data"] if trace["name"] == "Broken"]
+    assert np.max(heights) < 39 and np.median(heights, axis=1).min() > 3  # log10 of the loss
+    assert "Broken: <b>2 of 2</b> blown up." in board["sentence"]
