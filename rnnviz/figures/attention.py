@@ -15,7 +15,7 @@ from rnnviz.figures.drawing import arrow, box, svg, text
 from rnnviz.figures.flow import fitted_frame, line_name, seeds_note
 from rnnviz.figures.marks import Rule, axis, bars, count_axis, extent, frame, line, points, power_axis, spread
 from rnnviz.figures.theme import BLUE, CELL_COLOURS, INK, swatch
-from rnnviz.notation import counted, from_log10, readable
+from rnnviz.notation import counted, fixed, from_log10, percent, readable
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -51,8 +51,8 @@ def scaling_board(d_k: int, sweep: Sweep) -> Board:
     raw, scaled = here["unscaled"], here["scaled"]
     sentence = (
         f"At {D_K} = {d_k} the logits' variance is <b>{readable(raw.variance)}</b>, and a typical query gives one key "
-        f"<b>{raw.typical.max():.0%}</b> of its weight. Scaled, the variance is <b>{scaled.variance:.2f}</b>, "
-        f"and that key gets <b>{scaled.typical.max():.0%}</b>."
+        f"<b>{percent(raw.typical.max())}</b> of its weight. Divided by √{d_k} = {readable(math.sqrt(d_k))}, they have "
+        f"variance <b>{fixed(scaled.variance)}</b>, and that key gets <b>{percent(scaled.typical.max())}</b>."
     )
     if (ratio := scaled.gradient[1] / raw.gradient[1]) >= 1.5:
         sentence += f" Scaling lets <b>{readable(ratio, 2)}</b> times the gradient through."

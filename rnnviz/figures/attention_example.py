@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from rnnviz.figures.drawing import PEN, box, group, patch, svg, text
 from rnnviz.figures.marks import picks
 from rnnviz.figures.notices import noticed
 from rnnviz.figures.theme import BLUE, DESIGN_COLOURS, GREY
-from rnnviz.notation import counted, exact
-from rnnviz.training.attention import Stages
+from rnnviz.notation import counted, digits_for, exact, fixed, percent
+from rnnviz.training.attention import Stages, softmax
 
 WIDE, HIGH, TOP, LEFT = 62, 78, 34, 22  # a cell's size, and the room for labels above and beside
 COLOUR = DESIGN_COLOURS["attention"]
@@ -23,17 +24,29 @@ D_K = "d<sub>k</sub>"
 Cell = Callable[[int, int], str]  # the drawing of one row and column, around (0, 0)
 
 
-def short(value: float) -> str:
-    return "−∞" if value == -np.inf else exact(round(value, 2 if abs(value) < 10 else 0) + 0.0)
+def short(value: float, places: int = 2) -> str:
+    """To so many decimal places, or with fewer if that is exact."""
+    is_exact = np.isfinite(value) and abs(value - round(value, places)) <= 1e-12 * abs(value)
+    return exact(round(value, places) + 0.0) if is_exact else fixed(value, places)
 
 
-def vector(values: Array) -> str:
-    return f"({', '.join(map(short, values))})"
+def vector(values: Array, written: Callable[[float], str] = short) -> str:
+    return f"({', '.join(map(written, values))})"
+
+
+def places_for(formula: Callable[[Array], Array], operands: Array | float) -> int:
+    return digits_for(formula, operands, result=fixed, operand=fixed, least=2)
+
+
+def fitting(label: str, size: int) -> int:
+    """That type size, or less if the label would overflow its cell."""
+    return min(size, int((WIDE - 8) / (0.5 * max(1, len(label)))))
 
 
 def typed_cell(name: str, numbers: Array) -> Cell:
     def cell(row: int, column: int) -> str:
-        drawn = box(0, 0, WIDE - 8, HIGH - 12, short(numbers[row, column]), GREY, size=22, outline=1.5)
+        label = exact(numbers[row, column])
+        drawn = box(0, 0, WIDE - 8, HIGH - 12, label, GREY, size=fitting(label, 22), outline=1.5)
         return group(drawn, attribute=picks(name, raised(numbers, row, column)))
 
     return cell
@@ -41,11 +54,11 @@ def typed_cell(name: str, numbers: Array) -> Cell:
 
 def computed_cell(numbers: Array, shades: Array, colour: str, under: Callable[[int, int], str] | None = None) -> Cell:
     def cell(row: int, column: int) -> str:
-        small = under(row, column) if under else ""
+        large, small = short(numbers[row, column]), under(row, column) if under else ""
         parts = [
             patch(0, 0, WIDE - 4, HIGH - 8, colour, round(0.07 + 0.63 * shades[row, column], 2), 5),
-            text(0, -9 * bool(small), short(numbers[row, column]), 21),
-            text(0, 16, small, 15),
+            text(0, -9 * bool(small), large, fitting(large, 21)),
+            text(0, 16, small, fitting(small, 15)),
         ]
         return group(*parts, attribute=picks("position", row + 1))
 
@@ -71,7 +84,10 @@ def pictures(typed: Example, stages: Stages, row: int) -> tuple[list[Picture], l
     scores, logits, weights, output = stages
 
     def origin(query: int, key: int) -> str:
-        return "masked" if logits[query, key] == -np.inf else f"{short(scores[query, key])}/√{keys.shape[1]}"
+        if logits[query, key] == -np.inf:
+            return "masked"
+        places = places_for(lambda score: score / np.sqrt(keys.shape[1]), scores[query, key])
+        return f"{short(scores[query, key], places)}/√{keys.shape[1]}"
 
     steps = {
         "inputs": ("1. Queries and keys", {"Q": queries, "K": keys}, [
@@ -93,7 +109,10 @@ def pictures(typed: Example, stages: Stages, row: int) -> tuple[list[Picture], l
     for name, (title, matrices, grids) in steps.items():
         starts = np.cumsum([0, *(width for width, _ in grids)]).tolist()
         drawing = svg(starts[-1], height, *(group(part, at=(starts[k], 0)) for k, (_, part) in enumerate(grids)))
-        summary = " ".join(f"{label}: {', '.join(map(vector, rows))}." for label, rows in matrices.items())
+        summary = " ".join(
+            f"{label}: {', '.join(vector(each, exact if label in ('Q', 'K', 'V') else short) for each in rows)}."
+            for label, rows in matrices.items()
+        )
         records: list[list[str | float]] = [["matrix", "row", "column", "value"]]
         records += [
             [label, i + 1, j + 1, rows.item(i, j)]
@@ -107,13 +126,17 @@ def pictures(typed: Example, stages: Stages, row: int) -> tuple[list[Picture], l
 
 def worked(typed: Example, stages: Stages, row: int) -> str:
     weights, best = stages.weights[row], int(stages.weights[row].argmax())
-    products = " + ".join(f"{short(q)}·{short(k)}" for q, k in zip(typed.queries[row], typed.keys[best], strict=True))
-    terms = " + ".join(f"{short(weight)}·{vector(value)}" for weight, value in zip(weights, typed.values, strict=True))
+    products = " + ".join(f"{exact(q)}·{exact(k)}" for q, k in zip(typed.queries[row], typed.keys[best], strict=True))
+    logits = vector(stages.logits[row], partial(short, places=places_for(softmax, stages.logits[row])))
+    places = places_for(lambda shares: shares @ typed.values, weights)
+    terms = " + ".join(
+        f"{short(weight, places)}·{vector(value, exact)}" for weight, value in zip(weights, typed.values, strict=True)
+    )
     return (
         f"<p>Attention(Q, K, V) = softmax(QKᵀ/√{D_K})·V</p>"
         f"<p>q<sub>{row + 1}</sub>·k<sub>{best + 1}</sub>/√{D_K} = ({products})/√{typed.keys.shape[1]} = "
         f"<b>{short(stages.logits[row, best])}</b></p>"
-        f"<p>softmax{vector(stages.logits[row])} = <b>{vector(weights)}</b></p>"
+        f"<p>softmax{logits} = <b>{vector(weights)}</b></p>"
         f"<p>{terms} = <b>{vector(stages.output[row])}</b></p>"
     )
 
@@ -133,7 +156,7 @@ def board(settings: Settings) -> Board:
     else:
         best = [f"key {key + 1}" for key in np.flatnonzero(np.isclose(weights, weights.max()))]
         opening = (
-            f"gives <b>{weights.max():.0%}</b> of its weight to {'each of ' * (len(best) > 1)}{' and '.join(best)}"
+            f"gives <b>{percent(weights.max())}</b> of its weight to {'each of ' * (len(best) > 1)}{' and '.join(best)}"
         )
     sentence = f"Query {row + 1} {opening}, and the values average to <b>{vector(stages.output[row])}</b>."
     if hidden := len(weights) - seen:

@@ -11,7 +11,7 @@ from rnnviz.figures.drawing import PEN, arrow, box, group, svg, text, wire
 from rnnviz.figures.marks import picks
 from rnnviz.figures.notices import noticed
 from rnnviz.figures.theme import BLUE, GREY, ORANGE, swatch
-from rnnviz.notation import counted, readable
+from rnnviz.notation import counted, digits_apart, digits_for, fixed, readable
 
 COLOURS = {"greedy": ORANGE, "beam": BLUE}
 LEFT, ACROSS, DOWN, HALF, HIGH = 124, 156, 43, 61, 35  # the pitch of the cells, and half a cell's width
@@ -32,7 +32,7 @@ def picture(decoded: Decoded, summary: str) -> Picture:
         parts.append(text(x[t], 10, f"frame {t + 1}", 18))
         for label, p in enumerate(frame):
             colour, outline = (ORANGE, 4) if label == best[t] else (GREY, 1)
-            cell = box(x[t], y[label], 2 * HALF, HIGH, f"{p:.2f}", colour, shade=0.5 * p, size=21, outline=outline)
+            cell = box(x[t], y[label], 2 * HALF, HIGH, readable(p), colour, shade=0.5 * p, size=21, outline=outline)
             parts.append(group(cell, attribute=picks("probs", favouring(decoded.probs, t, label))))
         parts += [wire(link(t, best[t - 1], best[t]), ORANGE, 4)] if t else []
         for row, (prefix, p) in enumerate(beam, classes):
@@ -41,7 +41,7 @@ def picture(decoded: Decoded, summary: str) -> Picture:
             parts += [
                 box(x[t], y[row], 2 * HALF, HIGH, "", BLUE, shade=0.7 * p, outline=4 if row == classes else 1),
                 text(x[t] - HALF + 8, y[row] - 1, prefix or "“ ”", 21 if len(prefix) < 5 else 17, "start", bold=True),
-                text(x[t] + HALF - 6, y[row], f"{p:.3f}", 17, "end"),
+                text(x[t] + HALF - 6, y[row], fixed(p, 3), 17, "end"),
             ]
     for row, answer in ((best[-1], decoded.greedy), (classes, decoded.beam)):
         parts.append(arrow(link(frames, row, row), PEN))
@@ -52,10 +52,11 @@ def picture(decoded: Decoded, summary: str) -> Picture:
 
 def verdict(decoded: Decoded, width: int) -> str:
     greedy, beam, best = decoded.greedy, decoded.beam, decoded.ranked[0]
+    digits = digits_apart(greedy.probability, beam.probability, best.probability, 1)
 
     def named(transcript: Transcript) -> str:
         name = in_quotes(transcript.text) if transcript.text else "the empty transcript"
-        return f"<b>{name}</b>, of probability <b>{readable(transcript.probability)}</b>"
+        return f"<b>{name}</b>, of probability <b>{readable(transcript.probability, digits)}</b>"
 
     if greedy.text == beam.text:
         sentence = f"Greedy decoding and a beam of {width} agree on {named(beam)}."
@@ -78,14 +79,15 @@ def transcripts_table(decoded: Decoded) -> Table:
             swatch(COLOURS[name]) + name for name, answer in found.items() if answer.text == each.text
         )
         label = in_quotes(each.text) + (f"<br><small>{finders}</small>" if finders else "")
-        rows.append([label, f"{each.likeliest[0][1]:.3f}", f"{each.probability:.3f}"])
+        rows.append([label, fixed(each.likeliest[0][1], 3), fixed(each.probability, 3)])
         records.append([each.text, each.likeliest[0][1], each.probability])
     return Table("transcripts", "Likeliest transcripts", list(map(str, records[0])), rows, records)
 
 
 def summed(transcript: Transcript, frames: int) -> str:
     terms = [f"P({typed(alignment)})" for alignment, _ in transcript.likeliest]
-    numbers = [readable(p) for _, p in transcript.likeliest]
+    probabilities = [p for _, p in transcript.likeliest]
+    numbers = [readable(p, digits_for(sum, probabilities)) for p in probabilities]
     more = [" + …"] * ((count := alignments_of(transcript.text, frames)) > len(terms))
     sums = " = ".join("".join([" + ".join(each), *more]) for each in (terms, numbers))
     total = f"<b>{readable(transcript.probability)}</b> <small>{counted(count, 'alignment')}</small>"

@@ -1,18 +1,19 @@
 """CTC's lattice as a film: α fills in from the left, β from the right, and their product is the posterior."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.experiments.ctc_examples import BLANK, Aligned
 from rnnviz.figures.board import Board, Picture, Table
-from rnnviz.figures.ctc_symbols import drawn, in_quotes, percent, typed
+from rnnviz.figures.ctc_symbols import drawn, in_quotes, probability, probability_digits, typed
 from rnnviz.figures.drawing import PEN, box, svg, text, wire
 from rnnviz.figures.film import filmed
 from rnnviz.figures.notices import noticed
 from rnnviz.figures.theme import BLUE, GREEN, GREY, ORANGE
-from rnnviz.notation import counted, exact, readable
+from rnnviz.notation import counted, digits_for, exact, fixed, percent, readable
 from rnnviz.training import ctc
 
 WIDE, HIGH, LEFT, TOP = 800, 320, 74, 32
@@ -20,7 +21,9 @@ WIDE, HIGH, LEFT, TOP = 800, 320, 74, 32
 
 def brief(value: float) -> str:
     """Five characters at most, but for 1e−10 and below."""
-    return f"{value:.2g}" if value >= 0.01 else f"{value:.3f}" if value >= 0.001 else f"{value:.0e}".replace("-0", "-")
+    if value < 0.001:
+        return f"{value:.0e}".replace("-0", "-")
+    return fixed(value, 3) if value < 0.01 or 0.995 <= value < 1 - 1e-12 else readable(value, 2)
 
 
 class Sheet:
@@ -83,10 +86,13 @@ def forward_sentence(aligned: Aligned, alpha: Array, t: int, may_jump: Array) ->
     if t == 0:
         return "A path starts on the first blank or the first letter. Its α is the probability of that symbol."
     label, before = aligned.lattice.rows[row], [alpha[t - 1, source] for source in ctc.sources(row, may_jump)]
+    p = aligned.probs[t, label]
+    digits = digits_for(lambda ways, p: ways.sum() * p, before, p)
+    ways = " + ".join(readable(way, digits) for way in before)
     return (
         f"Add up the ways in, and multiply by the symbol's probability. The largest α here, on "
-        f"{in_quotes(drawn(aligned.classes[label]))}, is ({' + '.join(map(readable, before))}) × "
-        f"{readable(aligned.probs[t, label])} = <b>{readable(alpha[t, row])}</b>: "
+        f"{in_quotes(drawn(aligned.classes[label]))}, is ({ways}) × "
+        f"{readable(p, digits)} = <b>{readable(alpha[t, row])}</b>: "
         f"{counted(aligned.counts[t][row], 'path')} in one number."
     )
 
@@ -101,10 +107,10 @@ def why_impossible(aligned: Aligned) -> str:
 
 
 def alignments_table(aligned: Aligned) -> Table:
-    rows = [[typed(frames), percent(share)] for frames, share in aligned.likeliest]
+    rows = [[typed(frames), percent(share, int(share < 0.1))] for frames, share in aligned.likeliest]
     if (rest := aligned.alignments - len(rows)) or not rows:
         share = 1 - sum(share for _, share in aligned.likeliest) if rows else 0
-        rows.append([f"the other {rest:,}" if rows else "none is possible", percent(share if share > 1e-12 else 0)])
+        rows.append([f"the other {rest:,}" if rows else "none is possible", percent(max(0, round(share, 12)))])
     title = counted(aligned.alignments, "alignment")
     return Table("alignments", title, ["likeliest", "posterior"], rows, [["alignment", "share"], *aligned.likeliest])
 
@@ -112,11 +118,13 @@ def alignments_table(aligned: Aligned) -> Table:
 def worked(aligned: Aligned, alpha: Array) -> str:
     lattice, frames, letters = aligned.lattice, len(aligned.frames), len(aligned.target)
     doubles = ctc.frames_needed(aligned.target) - letters
+    of_sum = partial(readable, digits=probability_digits(lattice.loss, 4))
+    ends = " + ".join(readable(end, digits_for(np.sum, alpha[-1, -2:], result=of_sum)) for end in alpha[-1, -2:])
     lines = [
         "α(t, row) = [α(t−1, row) + α(t−1, row−1) + α(t−1, row−2)] · p<sub>t</sub>(its symbol) "
         "<small>the last term only between two different letters</small>",
-        f"P({aligned.target}) = α(last letter) + α(last blank) = {' + '.join(map(readable, alpha[-1, -2:]))} = "
-        f"<b>{readable(math.exp(-lattice.loss))}</b>, and the loss is −ln P = <b>{readable(lattice.loss, 4)}</b>",
+        f"P({aligned.target}) = α(last letter) + α(last blank) = {ends} = "
+        f"<b>{probability(lattice.loss, 4)}</b>, and the loss is −ln P = <b>{readable(lattice.loss, 4)}</b>",
         f"alignments = C(T + U − doubles, 2U) = C({frames} + {letters} − {doubles}, {2 * letters}) = "
         f"<b>{aligned.alignments:,}</b> <small>with no double letter, this is C(T + U, T − U)</small>",
     ]
@@ -124,8 +132,10 @@ def worked(aligned: Aligned, alpha: Array) -> str:
         gradient = ctc.logit_gradient(aligned.probs, lattice)
         t, label = np.unravel_index(gradient.argmin(), gradient.shape)
         p, slope = aligned.probs[t, label], gradient[t, label]
+        places = digits_for(np.subtract, p, p - slope, result=partial(fixed, places=3), operand=fixed)
         lines.append(
-            f"∂loss/∂logit = p − posterior = {p:.3f} − {p - slope:.3f} = <b>{exact(round(slope, 3) + 0.0)}</b> "
+            f"∂loss/∂logit = p − posterior = {fixed(p, places)} − {fixed(p - slope, places)} = "
+            f"<b>{fixed(slope, 3)}</b> "
             f"<small>for {in_quotes(drawn(aligned.classes[label]))} at frame {t + 1}, the one pushed up hardest</small>"
         )
     return "".join(f"<p>{line}</p>" for line in lines)
@@ -156,7 +166,7 @@ def board(aligned: Aligned, confidence: float) -> Board:
         nodes, moves = sheet.columns(posterior, BLUE)
         sentence = (
             f"Over <b>{counted(aligned.alignments, 'alignment')}</b>, {in_quotes(aligned.target)} has probability "
-            f"<b>{readable(math.exp(-lattice.loss))}</b>: a loss of <b>{readable(lattice.loss)}</b>. The likeliest "
+            f"<b>{probability(lattice.loss)}</b>: a loss of <b>{readable(lattice.loss)}</b>. The likeliest "
             f"holds <b>{percent(aligned.likeliest[0][1])}</b> of that. Press Play to see the sum built."
         )
         stills.append(("posterior", "Posterior α·β / P: the share that passes through", sentence, [*moves, *nodes]))

@@ -1,8 +1,13 @@
 """How the CTC lesson writes and colours its symbols."""
 
+import math
+from functools import partial
+
+import numpy as np
+
 from rnnviz.experiments.ctc_examples import BLANK_SIGN
 from rnnviz.figures.theme import GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
-from rnnviz.notation import readable
+from rnnviz.notation import digits_for, from_log10, readable
 
 PALETTE = (ORANGE, GREEN, PURPLE, SKY, VERMILION)
 
@@ -26,5 +31,10 @@ def in_quotes(word: str) -> str:
     return f"“{word}”" if word else "nothing"
 
 
-def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.0995 else f"{readable(100 * share, 2)}%"
+def probability_digits(loss: float, loss_digits: int = 3) -> int:
+    """How many digits P needs for −ln P to give the loss as it is printed."""
+    return digits_for(lambda p: -np.log(p), math.exp(-loss), result=partial(readable, digits=loss_digits))
+
+
+def probability(loss: float, loss_digits: int = 3) -> str:
+    return from_log10(-loss / math.log(10), probability_digits(loss, loss_digits))

@@ -11,14 +11,14 @@ from rnnviz.experiments import ctc
 from rnnviz.experiments.ctc import Settings, Streamed
 from rnnviz.experiments.rivals import Runs, latest, measured, trained_for
 from rnnviz.figures.board import Board, Chart, Json, Picture
-from rnnviz.figures.ctc_symbols import colours_of, in_quotes
+from rnnviz.figures.ctc_symbols import colours_of, in_quotes, probability
 from rnnviz.figures.curves import median_and_range, over_seeds
 from rnnviz.figures.drawing import PEN, patch, svg, text, wire
 from rnnviz.figures.film import filmed
 from rnnviz.figures.heatmap import heatmap
 from rnnviz.figures.marks import Rule, axis, count_axis, frame, label, line, spread
 from rnnviz.figures.theme import BLUE, CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import counted, readable
+from rnnviz.notation import counted, percent, readable
 from rnnviz.training.ctc_decoding import greedy
 from rnnviz.training.utterances import BLANK, CHANNELS, CLASSES, EXAMPLE, FRAMES, MOST_LETTERS, Utterances, example
 
@@ -89,8 +89,8 @@ def learning_board(settings: Settings, runs: Runs) -> Board:
         word = "".join(CLASSES[index] for index in greedy(measures["example"], BLANK))
         sentence = (
             f"After {counted(update, 'update')} it reads <b>{in_quotes(word)}</b>, and gets "
-            f"<b>{median(right[0, :, at]):.0%}</b> of fresh recordings right. The blank wins "
-            f"<b>{median(blank[0, :, at]):.0%}</b> of the frames in which a letter is being said."
+            f"<b>{percent(float(median(right[0, :, at])))}</b> of fresh recordings right. The blank wins "
+            f"<b>{percent(float(median(blank[0, :, at])))}</b> of the frames in which a letter is being said."
         )
         cursor = {"type": "line", "x0": update, "x1": update, "y0": 0, "y1": 1.04, "line": {"color": INK, "width": 2}}
         marked = replace(curve, layout=curve.layout | {"shapes": [*curve.layout["shapes"], cursor]})
@@ -182,7 +182,7 @@ def transducer_board(settings: Settings, runs: Runs) -> Board:
     )
     worked = (
         "<p>α(t, u) = α(t−1, u) · p(blank | t−1, u) + α(t, u−1) · p(letter u | t, u−1)</p>"
-        f"<p>P({EXAMPLE}) = α(T, U) · p(blank | T, U) = <b>{readable(math.exp(-loss))}</b>, "
+        f"<p>P({EXAMPLE}) = α(T, U) · p(blank | T, U) = <b>{probability(loss)}</b>, "
         f"and the loss is −ln P = <b>{readable(loss)}</b></p>"
         f"<p>paths = C(T + U − 1, U) = C({FRAMES + len(EXAMPLE) - 1}, {len(EXAMPLE)}) = <b>{paths:,}</b></p>"
     )

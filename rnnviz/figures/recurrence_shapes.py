@@ -9,7 +9,7 @@ from rnnviz.figures.drawing import arrow, box, group, patch, sub, svg, text, wir
 from rnnviz.figures.marks import picks
 from rnnviz.figures.recurrence_steps import INPUT, STATE, visible
 from rnnviz.figures.theme import BLUE, GATE_COLOURS, GREY, VERMILION
-from rnnviz.notation import counted
+from rnnviz.notation import counted, percent
 from rnnviz.training.shapes import END, LONGEST
 
 OUTPUT = GATE_COLOURS["output"]
@@ -98,7 +98,7 @@ def shapes_board(settings: Settings, answers: Answers) -> Board:
     verdict = "which is right" if answered == wanted else f"where <b>{wanted}</b> is right"
     data = "this one text, which it learns by heart" if shape == "language" else "random strings"
     note = f"An LSTM of 32 units after {counted(answers.updates, 'update')} on {data}."
-    note += f" In training it now gets {answers.accuracy:.0%} of its answers right."
+    note += f" In training it now gets {percent(answers.accuracy)} of its answers right."
     note += f" {END} marks the end." * (END in answers.wanted)
     note += f" It reads the first {LONGEST} letters." * (len(settings.text) > LONGEST)
     asked = [f"y<sub>{t}</sub>" for t, target in enumerate(answers.wanted, 1) if target]

@@ -1,5 +1,6 @@
 """The recurrence, one step at a time: the look-up, the arithmetic, and the chain of states."""
 
+from functools import partial
 from html import escape
 
 import numpy as np
@@ -11,16 +12,12 @@ from rnnviz.figures.drawing import PEN, arrow, box, group, patch, sub, svg, text
 from rnnviz.figures.film import filmed
 from rnnviz.figures.marks import picks
 from rnnviz.figures.theme import BLUE, GATE_COLOURS, GREY, VERMILION
-from rnnviz.notation import counted
+from rnnviz.notation import counted, digits_for, fixed
 from rnnviz.training.shapes import LETTERS, UNKNOWN
 
 STATE, INPUT = GATE_COLOURS["hidden"], GATE_COLOURS["input"]
 HEIGHT, ROW, WEIGHT, VALUE = 326, 27, 44, 56  # of a picture, of a row of numbers, and the widths of two kinds of number
 ROWS_SHOWN, STEPS_SHOWN = 9, 5
-
-
-def written(value: float, places: int = 2) -> str:
-    return f"{value:z.{places}f}".replace("-", "−")
 
 
 def visible(letters: str) -> str:
@@ -31,7 +28,7 @@ def weights(x: float, y: float, matrix: Array) -> str:
     """Grey, since they never change."""
     rows, columns = matrix.shape
     return patch(x, y, columns * WEIGHT, rows * ROW, GREY, 0.2, 4) + "".join(
-        text(x + (column - (columns - 1) / 2) * WEIGHT, y + (row - (rows - 1) / 2) * ROW, written(value, 1), 18)
+        text(x + (column - (columns - 1) / 2) * WEIGHT, y + (row - (rows - 1) / 2) * ROW, fixed(value, 1), 18)
         for (row, column), value in np.ndenumerate(matrix)
     )
 
@@ -42,7 +39,7 @@ def vector(x: float, y: float, values: Array, colour: str = GREY, width: float =
     for index, value in enumerate(values.tolist()):
         middle = y + (index - (len(values) - 1) / 2) * row
         parts.append(patch(x, middle, width, row, BLUE if value > 0 else VERMILION, 0.55 * min(1, abs(value))))
-        parts.append(text(x, middle, written(value), 18 if width == VALUE else 16) if row > 18 else "")
+        parts.append(text(x, middle, fixed(value), 18 if width == VALUE else 16) if row > 18 else "")
     return "".join(parts)
 
 
@@ -56,7 +53,7 @@ def look_up(reading: Reading, t: int) -> Picture:
             parts += [box(78, y, 152, ROW + 2, colour=INPUT, shade=0.3, outline=3), text(174, y, sub("x", t), 21)]
         parts.append(text(13, y, visible(LETTERS[row]), 20, bold=row == chosen))
         parts.append(weights(88, y, reading.embedding[[row]]))
-    numbers = ", ".join(written(value, 1) for value in reading.embedding[chosen])
+    numbers = ", ".join(fixed(value, 1) for value in reading.embedding[chosen])
     summary = f"The row of {visible(LETTERS[chosen])} in the embedding table is {numbers}."
     records = [[letter, *row] for letter, row in zip(LETTERS, reading.embedding.tolist(), strict=True)]
     header = ["letter", *(f"x{index + 1}" for index in range(EMBEDDING_SIZE))]
@@ -95,7 +92,7 @@ def arithmetic(layer: Layer, step: Step, t: int, where: str, below: int) -> Pict
         text(new, middle - above, sub("h", t), 21, bold=True) + vector(new, middle, step.h, STATE),
     ]
     title = f"2. Mix it in{where}: {equation(t)}"
-    summary = f"The new state is {', '.join(map(written, step.h))}."
+    summary = f"The new state is {', '.join(map(fixed, step.h))}."
     columns = np.column_stack([step.before, step.from_state, step.from_input, layer.b, step.total, step.h])
     records = [["h before", "from the state", "from the input", "b", "sum", "h"], *columns.tolist()]
     return Picture("arithmetic", title, summary, svg(new + 32, lower + tall / 2 + 4, *parts), records)
@@ -153,13 +150,15 @@ def sentence(rows: list[int], states: Array, letters: str, t: int, who: str) -> 
 
 
 def worked(layer: Layer, step: Step, t: int) -> str:
-    def products(row: Array, values: Array) -> str:
-        return " + ".join(f"({written(w, 1)} × {written(value)})" for w, value in zip(row, values, strict=True))
-
+    row, values, bias = np.append(layer.w_hh[0], layer.w_xh[0]), np.append(step.before, step.x), layer.b[0]
+    sum_places = digits_for(np.tanh, step.total[0], result=fixed, operand=fixed, least=2)
+    of_sum = partial(fixed, places=sum_places)
+    places = digits_for(lambda given: row @ given + bias, values, result=of_sum, operand=fixed, least=2)
+    products = " + ".join(f"({fixed(w, 1)} × {fixed(value, places)})" for w, value in zip(row, values, strict=True))
     return (
         f"<p>{equation(t)} <small>also written with W<sub>h</sub> and W<sub>x</sub></small></p>"
-        f"<p>Its first unit: tanh({products(layer.w_hh[0], step.before)} + {products(layer.w_xh[0], step.x)} + "
-        f"({written(layer.b[0], 1)})) = tanh({written(step.total[0])}) = <b>{written(step.h[0])}</b></p>"
+        f"<p>Its first unit: tanh({products} + ({fixed(bias, 1)})) = tanh({of_sum(step.total[0])}) = "
+        f"<b>{fixed(step.h[0])}</b> <small>the picture rounds each number to two places</small></p>"
     )
 
 
