@@ -93,12 +93,14 @@ class Result(BaseResult):
     crossover: int  # the T past which attention takes more operations than the LSTM
     training_seconds: dict[str, Array]  # [length]  NaN where not timed
     token_seconds: dict[str, Array]
+    timed_hidden: int | None  # the width that was timed, which is `hidden` up to WIDEST_TIMED
 
     def columns(self) -> dict[str, Array]:
         measures = [*FORMULAS, "training_seconds", "token_seconds"]
-        return {"T": self.lengths} | {
+        columns = {"T": self.lengths} | {
             f"{measure}_{design}": values for measure in measures for design, values in getattr(self, measure).items()
         }
+        return columns | ({"timed_hidden": np.full(len(self.lengths), self.timed_hidden)} if self.timed_hidden else {})
 
 
 def price(measure: str, lengths: Array | int, width: int) -> dict[str, Array]:
@@ -133,7 +135,7 @@ def timings(settings: Settings) -> Plan[Timings]:
     """Shortest first, each as it comes in."""
     lengths, width = timed_sizes(settings)
     pairs = [(design, steps) for steps in lengths for design in DESIGNS]
-    return sweep({pair: pooled(_seconds, *pair, width, settings.seed, cost=0.04 + 2e-4 * pair[1]) for pair in pairs})
+    return sweep({pair: pooled(_seconds, *pair, width, settings.seed, cost=0.08 + 4e-4 * pair[1]) for pair in pairs})
 
 
 def plan(settings: Settings) -> Plan[Result]:
@@ -148,6 +150,7 @@ def plan(settings: Settings) -> Plan[Result]:
             crossover=crossover(settings.hidden),
             training_seconds={design: both[:, 0] for design, both in seconds.items()},
             token_seconds={design: both[:, 1] for design, both in seconds.items()},
+            timed_hidden=timed_sizes(settings)[1] if timed else None,
         )
 
     return timings(settings).then(assemble) if settings.timings == "measure" else at_once(lambda: assemble({}))
@@ -161,6 +164,6 @@ def summary(settings: Settings, result: Result) -> str:
     lines += [row(measure, getattr(result, measure), -1) for measure in FORMULAS]
     lines.append(f"Attention takes more operations than the LSTM past T = {result.crossover:,}.")
     for at in np.flatnonzero(np.isfinite(result.training_seconds["rnn"])).tolist():
-        lines.append(f"Timed at T = {result.lengths[at]:,}, d = {timed_sizes(settings)[1]}")
+        lines.append(f"Timed at T = {result.lengths[at]:,}, d = {result.timed_hidden}")
         lines += [row(measure, getattr(result, measure), at) for measure in ("training_seconds", "token_seconds")]
     return "\n".join(lines)

@@ -13,6 +13,7 @@ from rnnviz.experiments.plan import Plan, at_once
 from rnnviz.figures.board import Board, Chart, Text, View
 from rnnviz.figures.cost_panels import BYTES, chart, counts, formula_chart, formula_table, lines, short, size, table
 from rnnviz.figures.marks import Rule, picks
+from rnnviz.figures.notices import noticed
 from rnnviz.notation import counted, readable
 
 __all__ = ["VIEWS", "Settings"]
@@ -114,7 +115,7 @@ def timed_board(settings: Settings, timings: Timings) -> Board:
     longest, panels = lengths[-1], list[Chart | Text]()
     done = {key: np.array([steps for steps in lengths if (key, steps) in timings]) for key in DESIGNS}
     for index, (measure, title) in enumerate(
-        [("operations", "Training, timed"), ("token_operations", "One token, timed")]
+        [("operations", f"Training, timed at d = {width}"), ("token_operations", f"One token, timed at d = {width}")]
     ):
         ms: dict[str, Array] = {key: np.array([1e3 * timings[key, T][index] for T in done[key]]) for key in DESIGNS}
         panels.append(chart(measure, title, "milliseconds", lines(done, ms, "lines+markers"), lengths, []))
@@ -128,8 +129,12 @@ def timed_board(settings: Settings, timings: Timings) -> Board:
             f"To train on {longest:,} tokens, attention does <b>{operations}×</b> the LSTM's operations, "
             f"and here took <b>{time}×</b> its time."
         )
+    if width < settings.hidden:
+        sentence = noticed(
+            f"These figures are for d = {width}, the widest that is timed, not {settings.hidden:,}.", sentence
+        )
     note = (
-        f"One core of this server, which other visitors can slow. d = {width}; the tables are for T = {longest:,}. "
+        f"Processor time on one core of this server. The tables are for T = {longest:,} and d = {width}. "
         "Training includes the backward pass. PyTorch fuses the LSTM's loop, and not the RNN's."
     )
     again = picks("seed", (settings.seed + 1) % int(Settings.specs()["seed"].high))

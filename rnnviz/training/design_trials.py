@@ -1,7 +1,8 @@
 """The layers of designs.py, run against the clock."""
 
 from collections.abc import Callable
-from time import perf_counter
+from statistics import median
+from time import thread_time
 
 import torch
 
@@ -9,14 +10,19 @@ from rnnviz.training.designs import LAYERS
 from rnnviz.training.torch_tools import one_torch_thread, seeded
 
 
-def fastest(work: Callable[[], object], repeats: int) -> float:
-    """Seconds. Whatever else the machine is doing can only add to a timing, so the least of a few is kept."""
-    times = []
-    for _ in range(repeats):
-        start = perf_counter()
-        work()
-        times.append(perf_counter() - start)
-    return min(times)
+def processor_seconds(work: Callable[[], object], readings: int) -> float:
+    """The median time that one call takes on this thread's own clock, which stands still while other work has the core.
+
+    On some systems that clock ticks only every 16 ms, so a reading lasts from one tick to another.
+    """
+    each, last = [], thread_time()
+    for _ in range(1 + readings):
+        calls, start = 0, last
+        while last == start:
+            work()
+            calls, last = calls + 1, thread_time()
+        each.append((last - start) / calls)
+    return median(each[1:])  # the first began between ticks, and set up PyTorch's kernels for this size
 
 
 def seconds(design: str, steps: int, width: int, state_rows: int, seed: int) -> tuple[float, float]:
@@ -24,9 +30,8 @@ def seconds(design: str, steps: int, width: int, state_rows: int, seed: int) -> 
     with seeded(seed):
         layer, x, state = LAYERS[design](width), torch.randn(steps, width), torch.randn(state_rows, width)
     x.requires_grad_()
-    repeats = 3 if steps < 256 else 2  # the first run at a new size also sets up PyTorch's kernels
     with one_torch_thread():
         with torch.enable_grad():
-            training = fastest(lambda: torch.autograd.grad(layer(x).sum(), [x, *layer.parameters()]), repeats)
+            training = processor_seconds(lambda: torch.autograd.grad(layer(x).sum(), [x, *layer.parameters()]), 3)
         with torch.no_grad():
-            return training, fastest(lambda: layer.step(x[-1:], state), 7)
+            return training, processor_seconds(lambda: layer.step(x[-1:], state), 5)

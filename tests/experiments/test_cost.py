@@ -114,7 +114,7 @@ def test_the_crossover_is_where_attention_overtakes_the_lstm(width):
 
 
 def test_by_default_nothing_is_timed():
-    with patch.object(design_trials, "perf_counter", side_effect=AssertionError):
+    with patch.object(design_trials, "thread_time", side_effect=AssertionError):
         result = rnnviz.run("cost", steps=100)
         assert "Nothing is timed" in board_of("cost", view="timed")["sentence"]
     assert result.lengths[-2:].tolist() == [64, 100] and result.state["attention"][-1] == 2 * 100 * 128
@@ -122,7 +122,7 @@ def test_by_default_nothing_is_timed():
 
 
 def test_timings_come_from_the_clock_and_are_bounded():
-    with patch.object(design_trials, "perf_counter", side_effect=np.arange(0, 1000, 0.25)):
+    with patch.object(design_trials, "thread_time", side_effect=np.arange(0, 1000, 0.25)):
         result = rnnviz.run("cost", timings="measure", **BRIEF)
     for seconds in *result.training_seconds.values(), *result.token_seconds.values():
         np.testing.assert_array_equal(seconds, [np.nan] * 3 + [0.25, np.nan, 0.25])
@@ -143,3 +143,17 @@ def test_memory_is_drawn_and_written_in_bytes():
     assert 10 ** marks["attention, at T"]["y"][0] == pytest.approx(4 * 2 * 2048 * 128)
     assert [size(numbers) for numbers in (8, 250, 249_999, 2**33)] == ["32 B", "1 kB", "1 MB", "34.4 GB"]
     assert [short(count) for count in (0, 2048, 262_144, 5.8e14)] == ["0", "2,048", "262k", "5.80×10¹⁴"]
+
+
+def test_a_reading_is_right_on_a_clock_with_coarse_ticks():
+    calls = []
+    with patch.object(design_trials, "thread_time", lambda: (len(calls) + 5) // 16 * 0.016):  # each call takes 1 ms
+        assert design_trials.processor_seconds(lambda: calls.append(1), 3) == pytest.approx(0.001)
+
+
+def test_timings_at_another_width_than_was_asked_for_say_so():
+    with patch.object(design_trials, "seconds", return_value=(1.0, 1.0)):
+        wide, narrow = (board_of("cost", view="timed", timings="measure", hidden=d, seed=77) for d in (4096, 256))
+        assert rnnviz.run("cost", timings="measure", hidden=4096).columns()["timed_hidden"][0] == 256
+    assert "d = 256" in wide["sentence"] and "not 4,096" in wide["sentence"] and "256" not in narrow["sentence"]
+    assert all("d = 256" in chart["title"] for chart in charts_of(wide).values())
