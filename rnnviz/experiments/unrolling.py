@@ -9,6 +9,7 @@ from rnnviz.arrays import Array
 from rnnviz.experiments.plan import Plan, pooled
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
+from rnnviz.notation import percent
 
 MOST_STEPS, INPUTS = 16, 3
 
@@ -81,11 +82,12 @@ class Autograd:
     """For each place of the cut. Index 0 is no cut."""
 
     gradient: Array  # [cut, unit, unit]
-    memory: Array  # [cut]  bytes
+    memory_detached: Array  # [cut]  the most bytes held at once
+    memory: Array  # [cut]  the same, if a stretch with no loss also runs under no_grad
 
     @property
     def memory_saved(self) -> Array:
-        return np.asarray(1 - self.memory / self.memory[0])
+        return np.asarray(1 - self.memory_detached / self.memory_detached[0])
 
     @property
     def gradient_lost(self) -> Array:
@@ -99,8 +101,9 @@ class Result(BaseResult):
     autograd: Array  # [unit, unit]  PyTorch's gradient, which both add up to
     states: Array  # [t, unit]  h_1 … h_T
     state_gradient: Array  # [t, unit]  ∂loss/∂h_t
-    memory: Array  # [cut]  bytes that autograd holds at once; index 0 is no cut
+    memory: Array  # [cut]  bytes that autograd holds at once, with no_grad where there is no loss; index 0 is no cut
     gradient_lost: Array  # [cut]  ‖uncut − cut‖ / ‖uncut‖
+    memory_detached: Array  # [cut]  as `memory`, by detaching alone
 
     def columns(self) -> dict[str, Array]:
         t, row, column = np.indices(self.by_step.shape).reshape(3, -1)
@@ -156,7 +159,8 @@ def _autograd(steps: int, loss: str, gain: float, hidden: int, seed: int) -> Aut
 
     problem = draw(steps, loss, gain, hidden, seed)
     gradients, memory = zip(*(gradient_and_memory(*problem, cut) for cut in range(steps)), strict=True)
-    return Autograd(np.array(gradients), np.array(memory))
+    held = np.array(memory)  # [cut, stretch]
+    return Autograd(np.array(gradients), held.max(axis=1), held.max(axis=1) if loss == "all" else held[:, 1])
 
 
 def autograd(settings: Settings) -> Plan[Autograd]:
@@ -180,6 +184,7 @@ def plan(settings: Settings) -> Plan[Result]:
             state_gradient=made.state_gradient,
             memory=checked.memory,
             gradient_lost=checked.gradient_lost,
+            memory_detached=checked.memory_detached,
         )
 
     return autograd(settings).then(assemble)
@@ -194,7 +199,9 @@ def summary(settings: Settings, result: Result) -> str:
     ]
     if cut:
         lines.append(
-            f"Detached after step {cut}: {result.memory[cut]:,} bytes held, not {result.memory[0]:,}; "
-            f"{result.gradient_lost[cut]:.1%} of the gradient lost"
+            f"Detached after step {cut}: {result.memory_detached[cut]:,} bytes held, not {result.memory[0]:,}; "
+            f"{percent(result.gradient_lost[cut], 1)} of the gradient lost"
         )
+        if result.memory[cut] < result.memory_detached[cut]:
+            lines.append(f"With the steps before it under no_grad: {result.memory[cut]:,} bytes held")
     return "\n".join(lines)

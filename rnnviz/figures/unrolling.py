@@ -14,7 +14,7 @@ from rnnviz.figures.heatmap import heatmap
 from rnnviz.figures.marks import axis, bars, count_axis, frame, label
 from rnnviz.figures.theme import GREEN, GREY, VERMILION, faded
 from rnnviz.figures.unrolled import GRADIENT, WIDTH, loop, unrolled, width_of
-from rnnviz.notation import counted, readable
+from rnnviz.notation import counted, digits_for, exact, percent, readable
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -25,13 +25,25 @@ def past_the_end(settings: Settings) -> str:
     return " The cut lies past the last step, so it does nothing." * bool(settings.cut and not settings.boundary)
 
 
-def worked(passes: Passes) -> str:
-    first, *middle, last = (readable(value) for value in passes.by_step[:, 0, 0])
-    terms = " + ".join(f"({term})" for term in (first, *middle, last))
+def one_unit(settings: Settings) -> str:
+    """The same sum where it can be done by hand: each use of w after the cut adds w^(T−1)."""
+    w, steps, uses = settings.gain, settings.steps, settings.steps - settings.boundary
+    return (
+        f"<p>With one unit, h<sub>t</sub> = w·h<sub>t−1</sub> and h<sub>0</sub> = 1, each use of w "
+        f"{'after the cut ' * bool(settings.boundary)}adds w<sup>T−1</sup>: ∂h<sub>{steps}</sub>/∂w = "
+        f"{uses} × {exact(w)}<sup>{steps - 1}</sup> = <b>{readable(uses * w ** (steps - 1), 4)}</b> "
+        "<small>w is the gain</small></p>"
+    )
+
+
+def worked(settings: Settings, passes: Passes) -> str:
+    entries = passes.by_step[:, 0, 0]
+    digits = digits_for(np.sum, entries)
+    terms = " + ".join(f"({readable(entry, digits)})" for entry in entries)
     return (
         "<p>δ<sub>t</sub> = (1 − h<sub>t</sub>²) ⊙ ∂L/∂h<sub>t</sub>, and W<sub>hh</sub><sup>T</sup>·δ<sub>t</sub> "
         f"goes back to h<sub>t−1</sub></p><p>{OF_W} = Σ<sub>t</sub> δ<sub>t</sub>·h<sub>t−1</sub><sup>T</sup></p>"
-        f"<p>Its first entry: {terms} = <b>{readable(passes.total[0, 0])}</b></p>"
+        f"<p>Its first entry: {terms} = <b>{readable(passes.total[0, 0])}</b></p>{one_unit(settings)}"
     )
 
 
@@ -65,7 +77,7 @@ def backward_sentence(passes: Passes, cut: int, t: int) -> str:
 def passes_board(settings: Settings) -> Board:
     passes, steps, cut = unrolling.passes(settings), settings.steps, settings.boundary
     note = "A blue arrow is as thick as the gradient along it. Click between two states to detach there."
-    rolled, equation = loop(), worked(passes)
+    rolled, equation = loop(), worked(settings, passes)
     grid = f'"loop unrolled" 1fr / 120fr {max(WIDTH, width_of(steps)):.0f}fr'  # so that both are drawn to one scale
 
     def board(reached: int, returned: int, sentence: str) -> Board:
@@ -114,7 +126,7 @@ def sum_board(settings: Settings, autograd: Autograd) -> Board:
     sizes, reach = size(passes.by_distance), unrolling.reach(passes.by_distance)
     near = f"that came back at most <b>{counted(reach, 'step')}</b>" if reach else "that did not travel at all"
     gap = readable(np.abs(passes.total - checked).max(), 1)
-    sentence = f"The parts add up to torch.autograd's gradient, within <b>{gap}</b>. " + (
+    sentence = f"The parts add up to torch.autograd's gradient, within about <b>{gap}</b>. " + (
         f"Those {near} give it to within 10%." if reach < steps - 1 else "Even the farthest of them matters here."
     )
     each = size(passes.by_distance_and_step)
@@ -144,7 +156,7 @@ def sum_board(settings: Settings, autograd: Autograd) -> Board:
         "A size is the root of a matrix's sum of squares. The matrices add up; their sizes do not."
         + " Pale bars lie beyond that distance." * (reach < steps - 1)
         + past_the_end(settings),
-        worked(passes),
+        worked(settings, passes),
     )
 
 
@@ -153,7 +165,8 @@ def cut_chart(name: str, title: str, shares: Array, cut: int, colour: str) -> Ch
     colours = [colour if cut in (0, each) else faded(colour, 0.35) for each in cuts]
     x = axis("detached after step", 0.4, len(shares) - 0.4, dtick=1, showgrid=False)
     y = axis("share", 0, max(1, 1.05 * shares.max()), tickformat=".0%")
-    summary = f"{title}: {shares[1]:.0%} for a cut after the first step, {shares[-1]:.0%} for one before the last."
+    first, last = percent(shares[1]), percent(shares[-1])
+    summary = f"{title}: {first} for a cut after the first step, {last} for one before the last."
     return Chart(name, title, summary, [bars(title.lower(), cuts, shares[1:], colours)], frame(x, y))
 
 
@@ -162,17 +175,22 @@ def detach_board(settings: Settings, autograd: Autograd) -> Board:
     told = cut or steps // 2
     saved, lost = autograd.memory_saved, autograd.gradient_lost
     trade = (
-        f"<b>{saved[told]:.0%}</b> of the memory and lose{'s' * bool(cut)} parts worth "
-        f"<b>{readable(100 * lost[told], 2)}%</b> of the gradient"
+        f"<b>{percent(saved[told])}</b> of the memory and lose{'s' * bool(cut)} parts worth "
+        f"<b>{percent(lost[told], int(lost[told] < 0.1))}</b> of the gradient"
     )
     sentence = (
         f"Detaching after step {cut} saves {trade}. The states do not change."
         if cut
         else f"Nothing is detached. A cut after step {told} would save {trade}."
     )
-    how = "each stretch goes back on its own" if settings.loss == "all" else "steps before the cut keep nothing"
-    held = f"{autograd.memory[told]:,} bytes of activations, not {autograd.memory[0]:,}"
-    note = f"With that cut, autograd holds {held}: {how}. Click between two states to detach there."
+    held, unrecorded, whole = autograd.memory_detached[told], autograd.memory[told], autograd.memory[0]
+    note = f"With that cut, autograd holds at most {held:,} bytes of activations, not {whole:,}."
+    if unrecorded < held:
+        note += f" The steps before it have no loss, so under torch.no_grad() that would fall to {unrecorded:,}."
+    note += " Click between two states to detach there."
+    backward = "loss.backward() <small>for the steps so far, which frees what they hold</small></p><p>"
+    gap, uncut = size(autograd.gradient[0] - autograd.gradient[told]), size(autograd.gradient[0])
+    digits = digits_for(np.divide, gap, uncut)
     return Board(
         [
             unrolled(passes, cut, steps, steps, measured=False),
@@ -182,9 +200,11 @@ def detach_board(settings: Settings, autograd: Autograd) -> Board:
         '"unrolled unrolled" 1fr "memory lost" 1.3fr / 1fr 1fr',
         sentence,
         note + past_the_end(settings),
-        f"<p>h<sub>{told}</sub> = h<sub>{told}</sub>.detach() <small>the same numbers, with no history</small></p>"
-        f"<p>gradient lost = ‖uncut − cut‖ / ‖uncut‖ = {readable(lost[told] * size(autograd.gradient[0]))} / "
-        f"{readable(size(autograd.gradient)[0])} = <b>{readable(lost[told])}</b></p>",
+        f"<p>{backward * (settings.loss == 'all')}h<sub>{told}</sub> = h<sub>{told}</sub>.detach() "
+        "<small>the same numbers, with no history</small></p>"
+        f"<p>memory saved = 1 − {held:,} / {whole:,} = <b>{percent(saved[told])}</b></p>"
+        f"<p>gradient lost = ‖uncut − cut‖ / ‖uncut‖ = {readable(float(gap), digits)} / "
+        f"{readable(float(uncut), digits)} = <b>{readable(lost[told])}</b></p>",
     )
 
 

@@ -10,8 +10,8 @@ from rnnviz.training.torch_tools import one_torch_thread
 
 def gradient_and_memory(
     w_hh: Array, drive: Array, start: Array, targets: dict[int, Array], cut: int
-) -> tuple[Array, int]:
-    """∂loss/∂W_hh with the state detached after step `cut`, and the most bytes of activations held at once."""
+) -> tuple[Array, list[int]]:
+    """∂loss/∂W_hh with the state detached after step `cut`, and the bytes of activations held before and after it."""
     weights, h = torch.tensor(w_hh, requires_grad=True), torch.tensor(start)
     held: dict[int, int] = {}
 
@@ -20,19 +20,18 @@ def gradient_and_memory(
             held[saved.data_ptr()] = saved.nbytes
         return saved.detach()
 
-    most = 0
+    memory = []
     for steps in range(1, cut + 1), range(cut + 1, len(drive) + 1):
-        scored = any(t in targets for t in steps)  # a stretch with no loss of its own need keep nothing
-        with one_torch_thread(), torch.set_grad_enabled(scored), saved_tensors_hooks(note, lambda saved: saved):
+        with one_torch_thread(), torch.enable_grad(), saved_tensors_hooks(note, lambda saved: saved):
             loss = torch.zeros((), dtype=h.dtype)
             for t in steps:
                 h = torch.tanh(weights @ h + torch.tensor(drive[t - 1]))
                 if t in targets:
                     loss = loss + (h - torch.tensor(targets[t])).square().sum() / 2
-            if scored:
+            if loss.requires_grad:
                 torch.autograd.backward(loss)  # which frees what was held
-        h = h.detach()  # the value crosses; its history does not
-        most = max(most, sum(held.values()))
+        h = h.detach()  # the value crosses; its history does not, and is freed
+        memory.append(sum(held.values()))
         held.clear()
     assert weights.grad is not None
-    return weights.grad.numpy(), most
+    return weights.grad.numpy(), memory

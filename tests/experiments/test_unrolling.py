@@ -9,7 +9,7 @@ import rnnviz
 from rnnviz.experiments import unrolling
 from rnnviz.experiments.unrolling import Settings, size
 from rnnviz.figures.unrolled import GRADIENT, MIDDLE, unrolled
-from tests.lessons import board_of
+from tests.lessons import board_of, charts_of
 from tests.seeds import assert_usually
 
 BRIEF = {"steps": 5}
@@ -73,6 +73,17 @@ def test_memory_follows_the_longest_stretch_that_has_a_loss():
     np.testing.assert_array_equal(
         rnnviz.run("unrolling", loss="all").memory, 48 * (1 + 2 * np.maximum(cuts, 10 - cuts))
     )
+
+
+def test_the_page_gives_what_its_printed_lines_save():
+    """Until the detach, the first nine steps hold ten states, of the twelve vectors that the uncut run holds."""
+    cuts = np.arange(10)
+    np.testing.assert_array_equal(rnnviz.run("unrolling").memory_detached, 48 * np.maximum(1 + cuts, 12 - cuts))
+    board = board_of("unrolling", view="detach", cut=9)
+    assert "saves <b>17%</b>" in board["sentence"] and "no_grad() that would fall to 144" in board["note"]
+    assert charts_of(board)["memory"]["data"][0]["y"][-1] == pytest.approx(1 / 6)
+    assert "backward()" not in board["worked"]
+    assert "backward()" in board_of("unrolling", view="detach", cut=9, loss="all")["worked"]
 
 
 def test_a_cut_past_the_end_does_nothing_and_the_page_says_so():
