@@ -11,9 +11,10 @@ from rnnviz.arrays import Array, log10
 from rnnviz.experiments.plan import Plan, pooled
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
-from rnnviz.notation import scientific
+from rnnviz.notation import percent, scientific
 
 TRIALS, TRIALS_KEPT = 1000, 20
+QUIET = 0.01  # noise below this is taken for none
 WEIGHTS = np.arange(31) / 10
 STEPS = (1, 2, 3, 5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200)
 
@@ -92,6 +93,11 @@ def fixed_points(unit: Unit) -> Array:
     return np.concatenate([-state, [0], state])
 
 
+def fades_quietly(w: Array | float, noise: float) -> Array:
+    """Whether the state sinks towards 0 with no noise to flip it. Its sign then stays, but that stores nothing."""
+    return np.asarray((w <= 1) & (noise < QUIET))
+
+
 def orbit(unit: Unit, starts: Array, steps: int) -> Array:
     """[t, start]  the states with no input."""
     states = [starts]
@@ -153,12 +159,17 @@ def tradeoff_plan(settings: Settings) -> Plan[Tradeoff]:
 
 
 def summary(settings: Settings, result: Result) -> str:
+    def fate(held: Array, state: Array) -> str:
+        if fades_quietly(settings.w, settings.noise):
+            return f"the bit fades to {np.abs(state[:, -1]).max():.2g}"
+        return f"holds the bit in {percent(held[-1], 1)} of {TRIALS} trials"
+
     rows = (
-        ("tanh", result.held, result.log10_gradient, result.fixed_points),
-        ("LSTM", result.lstm_held, result.lstm_log10_gradient, result.lstm_fixed_points),
+        ("tanh", fate(result.held, result.state), result.log10_gradient, result.fixed_points),
+        ("LSTM", fate(result.lstm_held, result.lstm_state), result.lstm_log10_gradient, result.lstm_fixed_points),
     )
     return "\n".join(
-        f"{name} unit: holds the bit in {held[-1]:.1%} of {TRIALS} trials, median gradient "
+        f"{name} unit: {outcome}, median gradient "
         f"{scientific(gradient[-1])}, fixed points {' '.join(f'{point:.4g}' for point in fixed)}"
-        for name, held, gradient, fixed in rows
+        for name, outcome, gradient, fixed in rows
     )

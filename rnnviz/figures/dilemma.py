@@ -1,17 +1,18 @@
 """The boards of the dilemma lesson."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.experiments import dilemma
-from rnnviz.experiments.dilemma import TRIALS, LstmUnit, Result, Settings, Tradeoff, Unit
+from rnnviz.experiments.dilemma import TRIALS, LstmUnit, Result, Settings, Tradeoff, Unit, fades_quietly
 from rnnviz.experiments.plan import Plan, at_once, together
 from rnnviz.figures.board import Board, Chart, Json, View
 from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
 from rnnviz.figures.theme import CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import counted, exact, from_log10, readable
+from rnnviz.notation import against_one, counted, exact, fixed, from_log10, percent, readable
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -21,12 +22,13 @@ STARTS = np.array([0.1, -0.3])  # of the cobwebs
 LONGEST_COBWEB = 200
 RELIABLE = 0.99
 TWO_RESTING_PLACES = Rule(1, "two resting places →", 0.01, upright=True)
+FADING = "With no noise and w at most 1, the state keeps its sign as it sinks to 0. That does not count as held."
 GRADIENT = "∂ last state / ∂ first state"
 
 
 def worked(settings: Settings) -> str:
     w, forget = exact(settings.w), LstmUnit(settings.w, settings.forget_bias).forget
-    f, i = f"{forget:.4f}", f"{1 - forget:.4f}"
+    f, i = fixed(forget, 4), fixed(1 - forget, 4)
     return (
         f"<p>h<sub>t</sub> = tanh({w}·h<sub>t−1</sub> + x<sub>t</sub>), "
         f"so ∂h<sub>t</sub>/∂h<sub>t−1</sub> = {w}·(1 − h<sub>t</sub>²)</p>"
@@ -42,41 +44,42 @@ def cobweb(unit: Unit, steps: int) -> tuple[Array, Array]:
     return np.vstack([corners[:-1], lifted]).T.ravel(), np.vstack([corners[1:], lifted]).T.ravel()
 
 
-def cobweb_chart(cell: str, unit: Unit, steps: int, fixed: Array, slope: float) -> Chart:
+def cobweb_chart(cell: str, unit: Unit, steps: int, resting: Array, slope: float) -> Chart:
     states, letter = np.linspace(-1.2, 1.2, 97).round(3), STATES[cell]
-    stable = fixed[fixed != 0] if len(fixed) > 1 else fixed
+    stable = resting[resting != 0] if len(resting) > 1 else resting
     traces = [
         line("no change", states[::8], states[::8], GREY, 1.5, "dash", meta=None, showlegend=False),
         line("one step", states, unit.step(states, 0)[0], CELL_COLOURS[cell], 5, showlegend=False),
         line("two starts", *cobweb(unit, steps), INK, 2, meta=None, mode="lines"),
         points("stable", stable, stable, symbol="circle"),
-        *([points("unstable", [0], [0], symbol="circle-open")] if len(fixed) > 1 else []),
+        *([points("unstable", [0], [0], symbol="circle-open")] if len(resting) > 1 else []),
     ]
-    place = {"xanchor": "right" if len(fixed) > 1 else "left", "yanchor": "bottom" if len(fixed) > 1 else "top"}
-    note = label(f"<b>slope {readable(slope)}</b>", x=fixed[-1], y=fixed[-1], font={"size": 20}, borderpad=8, **place)
+    place = {"xanchor": "right" if len(resting) > 1 else "left", "yanchor": "bottom" if len(resting) > 1 else "top"}
+    caption = f"slope {against_one(slope)}"
+    note = label(f"<b>{caption}</b>", x=resting[-1], y=resting[-1], font={"size": 20}, borderpad=8, **place)
     x = axis(f"{letter}<sub>t−1</sub>", -1.2, 1.2, showgrid=False)
     layout = frame(x, axis(f"{letter}<sub>t</sub>", -1.2, 1.25, showgrid=False), notes=[note])
-    summary = f"The {NAMES[cell]} has {counted(len(fixed), 'fixed point')}. The highest has slope {readable(slope)}."
+    summary = f"The {NAMES[cell]} has {counted(len(resting), 'fixed point')}. The highest has {caption}."
     return Chart(cell, f"The {NAMES[cell]}", summary, traces, layout)
 
 
 def cobweb_board(settings: Settings) -> Board:
     units = dilemma.units(settings)
-    fixed = {cell: dilemma.fixed_points(unit) for cell, unit in units.items()}
-    slope = {cell: float(unit.step(fixed[cell][-1], 0)[1]) for cell, unit in units.items()}
-    if len(fixed["rnn"]) > 1:
+    resting = {cell: dilemma.fixed_points(unit) for cell, unit in units.items()}
+    slope = {cell: float(unit.step(resting[cell][-1], 0)[1]) for cell, unit in units.items()}
+    if len(resting["rnn"]) > 1:
         sentence = (
-            f"The tanh unit can rest at <b>±{readable(fixed['rnn'][-1])}</b>, which stores a bit. There each step "
-            f"multiplies noise and gradient alike by <b>{readable(slope['rnn'])}</b>; in the LSTM, by "
-            f"<b>{readable(slope['lstm'])}</b>."
+            f"The tanh unit can rest at <b>±{readable(resting['rnn'][-1])}</b>, which stores a bit. There each step "
+            f"multiplies noise and gradient alike by <b>{against_one(slope['rnn'])}</b>; in the LSTM, by "
+            f"<b>{against_one(slope['lstm'])}</b>."
         )
     else:
         sentence = (
             "With w at most 1 the only resting place is 0, so <b>a bit fades</b>. The slope there is "
-            f"<b>{readable(slope['rnn'])}</b>, and in the LSTM <b>{readable(slope['lstm'])}</b>."
+            f"<b>{against_one(slope['rnn'])}</b>, and in the LSTM <b>{against_one(slope['lstm'])}</b>."
         )
     steps = min(settings.steps, LONGEST_COBWEB)
-    charts = [cobweb_chart(cell, unit, steps, fixed[cell], slope[cell]) for cell, unit in units.items()]
+    charts = [cobweb_chart(cell, unit, steps, resting[cell], slope[cell]) for cell, unit in units.items()]
     note = (
         "The coloured curve is one step with no input; where it lies on the diagonal, a state stays as it is. The thin "
         f"lines follow {counted(steps, 'step')} from {exact(STARTS[0])} and from {exact(STARTS[1])}."
@@ -84,22 +87,23 @@ def cobweb_board(settings: Settings) -> Board:
     return Board(charts, '"rnn lstm" 1fr / 1fr 1fr', sentence, note, worked(settings))
 
 
-def trials_chart(cell: str, state: Array, held: float) -> Chart:
+def trials_chart(cell: str, state: Array, held: float, fades: bool) -> Chart:
     steps = state.shape[1] - 1
     t = np.unique(np.linspace(0, steps, 101).round().astype(int))
     lifted = np.column_stack([state[:, t], np.full(len(state), np.nan)]).round(3)
-    kept = state[:, -1] > 0
+    kept = (state[:, -1] > 0) | fades
     traces = [
         line(name, np.tile([*t, steps], which.sum()), lifted[which].ravel(), colour, 1.8, meta=None, mode="lines")
         for name, which, colour in (
             ("ends wrong", ~kept, faded(GREY, 0.8)),
-            ("ends right", kept, faded(CELL_COLOURS[cell], 0.7)),
+            ("fades" if fades else "ends right", kept, faded(CELL_COLOURS[cell], 0.7)),
         )
         if which.any()
     ]
     y = axis(f"{STATES[cell]}<sub>t</sub>", -1.1, 1.1)
     layout = frame(count_axis("step t", 0, steps), y, [Rule(0, "")])
-    return Chart(cell, f"The {NAMES[cell]}", f"The bit is held in {held:.1%} of trials.", traces, layout)
+    summary = "The bit fades." if fades else f"The bit is held in {percent(held, 1)} of trials."
+    return Chart(cell, f"The {NAMES[cell]}", summary, traces, layout)
 
 
 def gradient_axis(curves: list[Array]) -> Json:
@@ -108,14 +112,17 @@ def gradient_axis(curves: list[Array]) -> Json:
     return power_axis(GRADIENT, low, max(greatest, 0) - low / 12)
 
 
-def outcome(held: float, log10_gradient: float) -> str:
-    return f"<b>{held:.1%}</b> of trials and passes a gradient of <b>{from_log10(log10_gradient, 2)}</b>"
-
-
-def outcomes(result: Result) -> str:
+def outcomes(settings: Settings, result: Result) -> str:
+    gradient, lstm_gradient = (from_log10(each[-1], 2) for each in (result.log10_gradient, result.lstm_log10_gradient))
+    if fades_quietly(settings.w, settings.noise):
+        left, lstm_left = (readable(np.abs(state[:, -1]).max(), 2) for state in (result.state, result.lstm_state))
+        return (
+            f"Even without noise, <b>the bit fades</b>. The tanh unit's state falls to <b>{left}</b> and passes a "
+            f"gradient of <b>{gradient}</b>. The LSTM: <b>{lstm_left}</b> and <b>{lstm_gradient}</b>."
+        )
     return (
-        f"The tanh unit holds the bit in {outcome(result.held[-1], result.log10_gradient[-1])}. "
-        f"The LSTM: <b>{result.lstm_held[-1]:.1%}</b> and <b>{from_log10(result.lstm_log10_gradient[-1], 2)}</b>."
+        f"The tanh unit holds the bit in <b>{percent(result.held[-1], 1)}</b> of trials and passes a gradient of "
+        f"<b>{gradient}</b>. The LSTM: <b>{percent(result.lstm_held[-1], 1)}</b> and <b>{lstm_gradient}</b>."
     )
 
 
@@ -123,16 +130,15 @@ def noise_board(settings: Settings, result: Result) -> Board:
     t, gradients = np.arange(settings.steps + 1), {"rnn": result.log10_gradient, "lstm": result.lstm_log10_gradient}
     traces = [line(NAMES[cell], t, curve, CELL_COLOURS[cell], 4.5) for cell, curve in gradients.items()]
     layout = frame(count_axis("step t", 0, settings.steps), gradient_axis(list(gradients.values())))
+    sentence, fades = outcomes(settings, result), bool(fades_quietly(settings.w, settings.noise))
     panels = [
-        trials_chart("rnn", result.state, result.held[-1]),
-        trials_chart("lstm", result.lstm_state, result.lstm_held[-1]),
-        Chart("gradient", "Gradient", outcomes(result), traces, layout),
+        trials_chart("rnn", result.state, result.held[-1], fades),
+        trials_chart("lstm", result.lstm_state, result.lstm_held[-1], fades),
+        Chart("gradient", "Gradient", sentence, traces, layout),
     ]
-    note = (
-        f"A trial holds the bit if it ends above 0, as a guess does half the time. {len(result.state)} of {TRIALS:,} "
-        "trials are drawn; the gradient is the median of all."
-    )
-    return Board(panels, '"rnn lstm gradient" 1fr / 1fr 1fr 1fr', outcomes(result), note, worked(settings))
+    note = FADING if fades else "A trial holds the bit if it ends above 0, as a guess does half the time."
+    note += f" {len(result.state)} of {TRIALS:,} trials are drawn; the gradient is the median of all."
+    return Board(panels, '"rnn lstm gradient" 1fr / 1fr 1fr 1fr', sentence, note, worked(settings))
 
 
 def best_reliable(cell: str, w: Array, held: Array, gradient: Array) -> str:
@@ -140,7 +146,7 @@ def best_reliable(cell: str, w: Array, held: Array, gradient: Array) -> str:
     if not len(reliable):
         return f"the {NAMES[cell]} <b>has no such w</b>"
     best = reliable[gradient[reliable].argmax()]
-    return f"the {NAMES[cell]} passes at best <b>{from_log10(gradient[best], 2)}</b> (w = {w[best]:g})"
+    return f"the {NAMES[cell]} passes at best <b>{from_log10(gradient[best], 2)}</b> (w = {exact(w[best])})"
 
 
 def tradeoff_sentence(sweep: Tradeoff) -> str:
@@ -150,7 +156,7 @@ def tradeoff_sentence(sweep: Tradeoff) -> str:
         best_reliable(cell, sweep.w, held, gradient)
         for cell, held, gradient in zip(NAMES, sweep.held, sweep.log10_gradient, strict=True)
     )
-    return f"Where the bit is held {RELIABLE:.0%} of the time, {tanh}, and {lstm}."
+    return f"Where the bit is held {percent(RELIABLE)} of the time, {tanh}, and {lstm}."
 
 
 def sweep_traces(w: Array, curves: Array, own_w: float, own: list[float]) -> list[Json]:
@@ -163,12 +169,14 @@ def sweep_traces(w: Array, curves: Array, own_w: float, own: list[float]) -> lis
 
 
 def tradeoff_board(settings: Settings, sweep: Tradeoff, result: Result) -> Board:
+    sweep = replace(sweep, held=np.where(fades_quietly(sweep.w, settings.noise), np.nan, sweep.held))
+    own_held = np.where(fades_quietly(settings.w, settings.noise), np.nan, [result.held[-1], result.lstm_held[-1]])
     sentence, x = tradeoff_sentence(sweep), axis("weight w", -0.05, 3.05, showgrid=False)
     held = Chart(
         "held",
         "Bit held",
         sentence,
-        sweep_traces(sweep.w, sweep.held, settings.w, [result.held[-1], result.lstm_held[-1]]),
+        sweep_traces(sweep.w, sweep.held, settings.w, own_held.tolist()),
         frame(x, axis("share of trials", 0.4, 1.04, dtick=0.1), [Rule(0.5, "a guess"), TWO_RESTING_PLACES]),
     )
     own = [result.log10_gradient[-1], result.lstm_log10_gradient[-1]]
@@ -179,7 +187,9 @@ def tradeoff_board(settings: Settings, sweep: Tradeoff, result: Result) -> Board
         sweep_traces(sweep.w, sweep.log10_gradient, settings.w, own),
         frame(x, gradient_axis([sweep.log10_gradient]), [TWO_RESTING_PLACES]),
     )
-    note = f"Your w is {exact(settings.w)}. {outcomes(result)}"
+    note = f"Your w is {exact(settings.w)}. {outcomes(settings, result)}" + f" {FADING}" * (
+        settings.noise < dilemma.QUIET
+    )
     return Board([held, gradient], '"held gradient" 1fr / 1fr 1fr', sentence, note, worked(settings))
 
 
