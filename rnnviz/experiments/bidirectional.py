@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Literal
@@ -16,6 +17,7 @@ from rnnviz.experiments.runs import lr_setting, retrain_setting, updates_setting
 from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
 from rnnviz.experiments.typed import readable_part
 from rnnviz.training.senses import CUES, MOST_WORDS, TAGS, WORDS
+from rnnviz.training.senses_grammar import grammatical_length
 
 if TYPE_CHECKING:
     from rnnviz.training.tagger import Tagger, Tagging
@@ -83,6 +85,15 @@ def word_by_word(tagger: "Tagger", words: list[int]) -> Array:
     return beliefs
 
 
+def unfamiliar(words: Sequence[str]) -> str:
+    """A warning if no training sentence could begin with these words, and otherwise nothing."""
+    length = grammatical_length(words)
+    if length == len(words):
+        return ""
+    cause = f"has “{words[length]}” after “{' '.join(words[:length])}”" if length else "starts without “the” or “a”"
+    return f"This is outside what the models learned, so they may guess wildly: no training sentence {cause}."
+
+
 def plan(settings: Settings) -> Plan[Result]:
     typed = re.findall(r"[^\s.,;:!?]+", settings.text.lower())
     words, notice = readable_part(typed, WORDS, MOST_WORDS, EXAMPLE.split(), "word")
@@ -109,7 +120,7 @@ def plan(settings: Settings) -> Plan[Result]:
 
 
 def summary(settings: Settings, result: Result) -> str:
-    lines = [result.notice] * bool(result.notice) + [f"{'':<12}{MODELS[0]:<18}{MODELS[1]}"]
+    lines = [*filter(None, [result.notice, unfamiliar(result.words)]), f"{'':<12}{MODELS[0]:<18}{MODELS[1]}"]
     for word, both in zip(result.words, result.beliefs.swapaxes(0, 1), strict=True):
         lines.append(f"{word:<12}" + "".join(f"{TAGS[each.argmax()]:<10}{each.max():<8.2f}" for each in both).rstrip())
     lines.append("Held-out nouns given the right sense, by seed:")

@@ -8,7 +8,7 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.experiments import bidirectional
-from rnnviz.experiments.bidirectional import MODELS, Result, Settings
+from rnnviz.experiments.bidirectional import MODELS, Result, Settings, unfamiliar
 from rnnviz.experiments.plan import Plan
 from rnnviz.figures.board import Board, Chart, Picture, Text, View
 from rnnviz.figures.curves import median_and_range, over_seeds
@@ -18,7 +18,7 @@ from rnnviz.figures.heatmap import category_axis, heatmap
 from rnnviz.figures.marks import Rule, axis, count_axis, frame, label, line, spread
 from rnnviz.figures.notices import noticed
 from rnnviz.figures.theme import CELL_COLOURS, GREEN, GREY, INK, ORANGE, PURPLE
-from rnnviz.notation import counted
+from rnnviz.notation import counted, fixed, percent
 from rnnviz.training.senses import AMBIGUOUS, CUES, MOST_WORDS, SENSES, TAGS, VOCABULARY, WORDS, difference
 
 __all__ = ["VIEWS", "Settings"]
@@ -37,8 +37,12 @@ def focus(result: Result) -> int:
     return int(np.argmax(difference(*result.beliefs) + 2 * np.isin(result.words, AMBIGUOUS)))
 
 
+def with_notices(result: Result, sentence: str) -> str:
+    return noticed(result.notice, noticed(unfamiliar(result.words), sentence), ADVICE)
+
+
 def likeliest(belief: Array) -> str:
-    return f"{belief.max():.0%} {TAGS[belief.argmax()]}"
+    return f"{percent(belief.max())} {TAGS[belief.argmax()]}"
 
 
 def belief_bar(belief: Array, y: float, height: float, size: float) -> str:
@@ -53,7 +57,7 @@ def belief_bar(belief: Array, y: float, height: float, size: float) -> str:
             parts.append(
                 patch(left + width / 2, y, width, height, SENSE_COLOURS.get(tag, GREY), 0.6 if sense else 0.15)
             )
-        caption = f"{tag} {share:.0%}" if sense or share < 0.995 else tag
+        caption = f"{tag} {percent(share)}" if sense or share < 0.995 else tag
         fitting = min(size, width / (0.56 * len(caption)))
         if fitting >= 12:
             parts.append(text(left + width / 2, y, caption, round(fitting, 1), bold=sense))
@@ -114,7 +118,7 @@ def beliefs_board(settings: Settings, result: Result) -> Board:
     return Board(
         [tagged_picture(result, 0, last), tagged_picture(result, 1, last), vocabulary()],
         '"forward both words" 1fr / 1.6fr 1.6fr 1fr',
-        noticed(result.notice, sentence, ADVICE),
+        with_notices(result, sentence),
         "Each bar is a model's belief about one word's tag. Arrows show which way the state is passed. "
         f"Trained for {counted(result.trained_for, 'update')}.",
         worked(result),
@@ -138,15 +142,15 @@ def influence_board(settings: Settings, result: Result) -> Board:
     forward, both = 100 * result.influence[:, at, at + 1 :]
     if len(both):
         sentence = (
-            f"Forward only, later words move the belief about “{words[at]}” by <b>{forward.max():.0f}</b> points. "
-            f"Both ways, replacing “{words[at + 1 + both.argmax()]}” moves it by <b>{both.max():.0f}</b>."
+            f"Forward only, later words move the belief about “{words[at]}” by <b>{fixed(forward.max(), 0)}</b> points. "
+            f"Both ways, replacing “{words[at + 1 + both.argmax()]}” moves it by <b>{fixed(both.max(), 0)}</b>."
         )
     else:
         sentence = f"“{words[at]}” is the last word, so both models have read the same. Add a word after it."
     return Board(
         [influence_chart(result, model, sentence) for model in range(2)],
         '"forward both" 1fr / 1fr 1fr',
-        noticed(result.notice, sentence, ADVICE),
+        with_notices(result, sentence),
         f"Each word is replaced by each of the {len(WORDS) - 1} others, and a cell is the mean change in belief. "
         "Right of the staircase, the word replaced comes later.",
         worked(result),
@@ -167,9 +171,8 @@ def revision_sentence(result: Result, last: int) -> str:
             return "no earlier word is revised"
         before, now = result.streamed[model, last - 1 : last + 1, words[0]]
         tag, others = now.argmax(), f", and {counted(len(words) - 1, 'other word')} too" * (len(words) > 1)
-        return (
-            f"“{result.words[words[0]]}” is <b>revised from {before[tag]:.0%} to {now[tag]:.0%} {TAGS[tag]}</b>{others}"
-        )
+        revision = f"revised from {percent(before[tag])} to {percent(now[tag])} {TAGS[tag]}"
+        return f"“{result.words[words[0]]}” is <b>{revision}</b>{others}"
 
     return f"“{result.words[last]}” arrives. Forward only, {change(0)}. Both ways, {change(1)}."
 
@@ -196,7 +199,7 @@ def stream_board(settings: Settings, result: Result) -> Board:
         Board(
             [*(tagged_picture(result, model, last, True) for model in range(2)), wavering_chart(result, last)],
             '"forward both wavering" 1fr / 1fr 1fr 1fr',
-            noticed(result.notice, revision_sentence(result, last), ADVICE),
+            with_notices(result, revision_sentence(result, last)),
             note,
             equations,
         )
@@ -224,7 +227,7 @@ def training_board(settings: Settings, result: Result) -> Board:
             for name, runs, colour, width in models
             for trace in spread(name, result.snapshots, runs, colour, width=width, mode="lines")
         ]
-        finals = " and ".join(f"{np.median(runs):.2f}" for runs in result.accuracy[cue])
+        finals = " and ".join(fixed(np.median(runs)) for runs in result.accuracy[cue])
         charts.append(Chart(cue, title, f"{title}. The two models come to {finals}.", traces, layout))
     note = f"Nouns with two senses, in 500 sentences that were not trained on: {over_seeds(len(forward))}."
     return Board(charts, '"before after" 1fr / 1fr 1fr', sentence, note, worked(result))

@@ -1,4 +1,5 @@
 from functools import cache
+from itertools import product
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import rnnviz
 from rnnviz.experiments import bidirectional
 from rnnviz.experiments.bidirectional import EXAMPLE, Settings, recipe
 from rnnviz.training.senses import ADJECTIVES, SENSES, TAGS, VERBS, WORDS, corpus
+from rnnviz.training.senses_grammar import grammatical_length
 from rnnviz.training.shipped import load
 from tests.lessons import board_of, charts_of, page_of
 from tests.seeds import assert_usually
@@ -148,3 +150,27 @@ def test_what_cannot_be_read_gets_a_message_over_a_whole_board(text, notice, rea
     board = board_of("bidirectional", text=text, view="influence")
     assert notice in board["sentence"]
     assert charts_of(board)["both"]["layout"]["xaxis"]["ticktext"] == read.split()
+
+
+def test_the_grammar_takes_every_sentence_of_the_corpus_and_no_pair_of_words_that_it_lacks():
+    sentences = [[token.word for token in sentence] for half in corpus() for sentence in half]
+    assert all(grammatical_length(words) == len(words) for words in sentences[::10])
+    starts = {tuple(words[:2]) for words in sentences}
+    assert {pair for pair in product(WORDS, repeat=2) if grammatical_length(pair) == 2} == starts
+
+
+@pytest.mark.parametrize(
+    ("text", "length"),
+    [("bat flies", 0), ("the flies", 1), ("the wooden bat flies", 3), ("a bat flies but a bat flies but", 7)],
+)
+@pytest.mark.parametrize("view", ["beliefs", "influence", "stream"])
+def test_a_sentence_outside_the_grammar_gets_a_warning(view, text, length):
+    warning = bidirectional.unfamiliar(text.split())
+    assert grammatical_length(text.split()) == length
+    assert warning and warning in board_of("bidirectional", text=text, view=view)["sentence"]
+    assert warning in bidirectional.summary(Settings(text=text), result(0, text))
+
+
+def test_no_preset_is_outside_the_grammar():
+    for preset in page_of("bidirectional").presets:
+        assert not bidirectional.unfamiliar(preset.settings.get("text", EXAMPLE).split())
