@@ -1,0 +1,22 @@
+import numpy as np
+
+from rnnviz.experiments import attention
+
+
+def attention_example(shown):
+    try:
+        attention.worked(shown.settings)
+    except ValueError:
+        return [-99, 99]
+    row = min(shown.settings.position, len(shown.result.weights)) - 1
+    weights = shown.result.weights[row]
+    keys = np.flatnonzero(np.isclose(weights, weights.max())) + 1
+    return [row + 1, weights.max(), keys, shown.result.output[row], np.sum(weights == 0), np.sum(weights > 0)]
+
+
+def attention_scaling(shown):
+    gradient = shown.result.softmax_gradient
+    return [*shown.result.logit_variance.values(), gradient["scaled"] / gradient["unscaled"]]
+
+
+DERIVED = {"example": attention_example, "scaling": attention_scaling}

@@ -1,0 +1,12 @@
+import numpy as np
+
+from rnnviz.experiments import pitfalls
+from tests.lessons import assembled
+
+
+def pitfalls_padding(shown):
+    drift = np.median(shown.result.drift["broken"], axis=0)
+    return [drift[1], assembled(pitfalls.padded(shown.settings)).disagreement]
+
+
+DERIVED = {"padding": pitfalls_padding}

@@ -1,0 +1,36 @@
+import math
+
+import numpy as np
+
+from rnnviz.experiments import recurrence
+from tests.figures.sentences import gap
+from tests.lessons import assembled
+
+
+def recurrence_steps(shown):
+    states = shown.result.hidden[min(shown.settings.layer, shown.settings.layers) - 1]
+    letters = shown.result.letters
+    earlier = letters.rfind(letters[-1], 0, -1)
+    return [earlier + 1, gap(states[-1], states[earlier]), states.shape[1]]
+
+
+def recurrence_parameters(shown):
+    *cells, (steps, dense) = shown.curves("length").values()
+    rnn, gru, lstm = (y[0] for _, y in cells)
+    return [gru / rnn, lstm / rnn, math.floor(np.interp(lstm, dense, steps) + 1e-9) + 1]
+
+
+def recurrence_shapes(shown):
+    return [int(each) for each in shown.result.answers + shown.result.targets if each.isdigit()]
+
+
+def recurrence_tensors(shown):
+    return assembled(recurrence.tensors(shown.settings)).gaps
+
+
+DERIVED = {
+    "steps": recurrence_steps,
+    "parameters": recurrence_parameters,
+    "shapes": recurrence_shapes,
+    "tensors": recurrence_tensors,
+}

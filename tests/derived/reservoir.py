@@ -1,0 +1,21 @@
+import numpy as np
+
+
+def reservoir_capacity(shown):
+    (radii, capacity), _ = shown.curves("radius").values()
+    return [radii[capacity.argmax()]]
+
+
+def median_and_ends(values):
+    return [np.median(values), values.min(), values.max()]
+
+
+def reservoir_recall(shown):
+    return median_and_ends(shown.result.recall.sum(axis=1))
+
+
+def reservoir_echo(shown):
+    return [4, *(y[x == 4] for x, y in shown.curves("echo").values())]
+
+
+DERIVED = {"recall": reservoir_recall, "capacity": reservoir_capacity, "echo": reservoir_echo}
