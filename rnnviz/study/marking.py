@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rnnviz.experiments.typed_numbers import read_number
-from rnnviz.notation import readable
+from rnnviz.notation import fixed, readable, value_of
 
 TOLERANCE = 0.01
 
@@ -17,6 +17,12 @@ class Link:
 
     lesson: str
     query: Mapping[str, Any] = field(default_factory=dict)
+    same_numbers: bool = True  # False where only a trained network shows the rule, with numbers of its own
+
+
+def _two_digit_roundings(value: float) -> set[float]:
+    """A value exactly half-way has two: 0.125 is 0.13 by hand, and 0.12 in Python."""
+    return {value_of(readable(value * nudge, 2)) for nudge in (1 - 1e-12, 1 + 1e-12)}
 
 
 @dataclass(frozen=True)
@@ -34,18 +40,19 @@ class Question:
     @property
     def written(self) -> str:
         """The answer, to four digits. One of thousands keeps every digit, so that 2¹⁶ is not 65,540."""
-        return f"{self.answer:,.0f}" if self.whole or self.answer >= 1000 else readable(self.answer, 4)
+        return fixed(self.answer, 0) if self.whole or abs(self.answer) >= 1000 else readable(self.answer, 4)
 
     def matches(self, given: float, wanted: float) -> bool:
         """A count has to be exact. Anything else may be 1% out, or rounded to two digits."""
         if self.whole:
             return given == wanted
-        return any(math.isclose(given, each, rel_tol=TOLERANCE) for each in (wanted, float(f"{wanted:.2g}")))
+        rounded = any(math.isclose(given, each) for each in _two_digit_roundings(wanted))
+        return rounded or math.isclose(given, wanted, rel_tol=TOLERANCE)
 
     @property
     def fair(self) -> bool:
         """No slip comes near enough to be taken for the answer."""
-        gap = 0 if self.whole else 0.08
+        gap = 0 if self.whole else 0.1  # rounding to two digits moves each by under 5%
         return not any(math.isclose(slip, self.answer, rel_tol=gap) for slip in self.slips)
 
     def mark(self, typed: str) -> tuple[bool, str]:

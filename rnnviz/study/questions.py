@@ -1,11 +1,13 @@
-"""The self-check's questions. Each function draws its own numbers and computes its own answer."""
+"""The self-check's questions. Each function draws its numbers, computes its answer, and links to a page showing it."""
 
 import math
 from collections.abc import Callable
 from random import Random
+from typing import Any
 
+from rnnviz.experiments import recurrence, scalar, seq2seq
 from rnnviz.experiments.truncation import linked_share
-from rnnviz.notation import exact, readable
+from rnnviz.notation import exact, fixed, readable, value_of
 from rnnviz.study.marking import Link, Question
 
 OFF_BY_ONE = "The exponent is off by one. Count the steps between the two states: each gives one factor."
@@ -21,34 +23,42 @@ def _weight(dice: Random) -> float:
 
 def _sum(*terms: float) -> str:
     """Such as 0.2 − 0.35."""
-    return " + ".join(readable(round(term, 10)) for term in terms).replace("+ −", "− ")
+    return " + ".join(exact(round(term, 10) + 0.0) for term in terms).replace("+ −", "− ")
 
 
 def update(dice: Random) -> Question:
-    w_hh, h, w_xh, x, b = (_tenths(dice, -9, 9) for _ in range(5))
-    a = w_hh * h + w_xh * x + b
+    """The last step of a one-unit network in the lesson. Its second layer is the one with a single input."""
+    while True:
+        query: dict[str, Any] = {"units": 1, "layers": 2, "layer": 2, "seed": dice.randrange(10_000)}
+        reading = recurrence.read(recurrence.Settings(**query))
+        (w_hh, w_xh, b), step = (each.item() for each in reading.layers[1]), reading.steps[1][-1]
+        h, x = value_of(fixed(step.before.item())), value_of(fixed(step.x.item()))
+        a = w_hh * h + w_xh * x + b
+        # The lesson prints two places, which have to be two digits, and the same from the rounded h and x.
+        if w_xh * x and abs(a) > 0.11 and fixed(math.tanh(a)) == fixed(step.h.item()):
+            break
     return Question(
         f"One tanh unit has W<sub>hh</sub> = {exact(w_hh)}, W<sub>xh</sub> = {exact(w_xh)} and b = {exact(b)}. "
         f"Its state is {exact(h)}, and it reads x = {exact(x)}. What is its next state?",
         math.tanh(round(a, 10)),
         f"tanh(W<sub>hh</sub>·h + W<sub>xh</sub>·x + b) = tanh({_sum(w_hh * h, w_xh * x, b)}) = tanh({_sum(a)})",
         {a: "That is the sum before tanh.", math.tanh(w_xh * x + b): "That leaves out the previous state."},
-        Link("recurrence"),
+        Link("recurrence", query),
     )
 
 
 def sharing(dice: Random) -> Question:
     inputs, hidden, steps = dice.randint(2, 12), dice.randint(3, 16), dice.randint(5, 50)
-    count = hidden * (hidden + inputs + 1)
+    count = hidden * (hidden + inputs + 2)
     return Question(
-        f"An RNN of {hidden} units with one bias vector reads {steps} steps of {inputs} inputs each. "
-        "How many parameters do W<sub>hh</sub>, W<sub>xh</sub> and b hold together?",
+        f"An RNN of {hidden} units reads {steps} steps of {inputs} inputs each. As in PyTorch, it has two bias "
+        "vectors. How many parameters do W<sub>hh</sub>, W<sub>xh</sub> and the biases hold together?",
         count,
-        f"{hidden}×{hidden} + {hidden}×{inputs} + {hidden}, whatever the length",
+        f"{hidden} × {hidden} + {hidden} × {inputs} + 2 × {hidden}, whatever the length",
         {
             count * steps: "Every step uses the same weights, so the length does not count.",
-            count + hidden: "PyTorch keeps two bias vectors, but this network has one.",
-            count - hidden: "That leaves out the bias.",
+            count - hidden: "That counts one bias vector, and this network has two.",
+            count - 2 * hidden: "That leaves out the biases.",
         },
         Link("recurrence", {"view": "parameters", "inputs": inputs, "hidden": hidden}),
     )
@@ -60,9 +70,9 @@ def bptt(dice: Random) -> Question:
     return Question(
         f"h<sub>t</sub> = w·h<sub>t−1</sub>, with h<sub>0</sub> = 1 and w = {w:g}. What is ∂h<sub>{steps}</sub>/∂w?",
         steps * term,
-        f"each of the {steps} uses of w adds w<sup>{steps - 1}</sup>, so {steps} × {readable(term, 4)}",
+        f"each of the {steps} uses of w adds w<sup>{steps - 1}</sup>, so {steps} × {w:g}<sup>{steps - 1}</sup>",
         {term: "That is one step's share. Every step uses w, and the shares add.", steps * term * w: OFF_BY_ONE},
-        Link("unrolling", {"view": "sum", "steps": steps}),
+        Link("unrolling", {"view": "sum", "steps": steps, "gain": w}),
     )
 
 
@@ -74,27 +84,34 @@ def detach(dice: Random) -> Question:
         f"h<sub>t</sub> = w·h<sub>t−1</sub>, with h<sub>0</sub> = 1 and w = {w:g}. The code detaches "
         f"h<sub>{cut}</sub> and goes on. What does autograd give for ∂h<sub>{steps}</sub>/∂w?",
         kept * term,
-        f"the state crosses, but only the last {kept} uses of w count: {kept} × w<sup>{steps - 1}</sup>",
+        f"the state crosses, but only the last {kept} uses of w count: {kept} × {w:g}<sup>{steps - 1}</sup>",
         {
             steps * term: "That is the gradient with no detach.",
             kept * w ** (kept - 1): "Detaching cuts the gradient. It does not reset the state.",
             kept * term * w: OFF_BY_ONE,
         },
-        Link("unrolling", {"steps": steps, "cut": cut}),
+        Link("unrolling", {"steps": steps, "cut": cut, "gain": w}),
     )
 
 
 def jacobian_product(dice: Random) -> Question:
-    w, states = _weight(dice), [_tenths(dice, -9, 9) for _ in range(3)]
-    slopes = [1 - h * h for h in states]
-    product = w**3 * math.prod(slopes)
+    """A run of the lesson whose states, rounded to two places, still give the lesson's figure."""
+    w = _weight(dice)
+    while True:
+        query: dict[str, Any] = {"w": w, "steps": 3, "activation": "tanh", "noise": 0.5, "seed": dice.randrange(10_000)}
+        run = scalar.run(scalar.Settings(**query))
+        states = [value_of(fixed(h)) for h in run.state[1:]]
+        slopes = [1 - h * h for h in states]
+        product = w**3 * math.prod(slopes)
+        if readable(product, 4) == readable(run.factor.prod(), 4):
+            break
     return Question(
         f"A tanh unit with w = {w:g} passes through h<sub>1</sub>, h<sub>2</sub>, h<sub>3</sub> = "
         f"{', '.join(map(exact, states))}. What is ∂h<sub>3</sub>/∂h<sub>0</sub>?",
         product,
-        f"each step gives (1 − h²)·w, so {' × '.join(f'{slope:.2f}' for slope in slopes)} × {w:g}³",
+        f"each step gives (1 − h²)·w, so {' × '.join(exact(round(slope, 4)) for slope in slopes)} × {w:g}³",
         {w**3: "That leaves out tanh′ = 1 − h².", product / w: OFF_BY_ONE, product * w: OFF_BY_ONE},
-        Link("scalar", {"w": w, "steps": 3, "activation": "tanh", "noise": 0.5}),
+        Link("scalar", query),
     )
 
 
@@ -107,7 +124,7 @@ def _power(dice: Random, first: int) -> Question:
         w**factors,
         f"it {'vanishes' if w < 1 else 'explodes'} over {factors} steps, as {w:g}<sup>{factors}</sup>",
         {w ** (factors - 1): OFF_BY_ONE, w ** (factors + 1): OFF_BY_ONE, w * factors: "The factors multiply."},
-        Link("scalar", {"w": w, "steps": steps}),
+        Link("scalar", {"w": w, "steps": factors}),  # whose chart and sentence count T factors
     )
 
 
@@ -122,13 +139,18 @@ def from_initial_state(dice: Random) -> Question:
 def clipped_gradient(dice: Random) -> Question:
     (first, second), scale = dice.choice([(3, 4), (4, 3), (5, 12), (12, 5), (8, 15)]), dice.choice([2, 5, 10, 100])
     first, second, clip = first * scale, second * scale, dice.choice([0.5, 1.0, 2.0, 5.0])
-    norm = math.hypot(first, second)
+    norm, lr = math.hypot(first, second), dice.choice([0.01, 0.03, 0.1])
     return Question(
-        f"The gradient is ({first}, {second}), and its norm is clipped at {clip:g}. What is its first element then?",
-        first * clip / norm,
-        f"the whole vector is scaled by {clip:g} / {norm:g}, so its direction is kept",
-        {clip: "That clips each element by itself, which changes the direction.", first: "The norm is over the limit."},
-        Link("clipping", {"clip": clip}),
+        f"The gradient is ({first}, {second}), and its norm is clipped at {clip:g}. SGD then takes a step with a "
+        f"learning rate of {lr:g}. How long is that step?",
+        lr * clip,
+        f"the vector is scaled by {clip:g} / {norm:g}, which keeps its direction, so the step is {lr:g} × {clip:g}",
+        {
+            lr * math.hypot(clip, clip): "That clips each element by itself, which changes the direction.",
+            lr * norm: "The norm is over the limit, so the gradient is shortened first.",
+            clip: "That is the clipped gradient's length. The learning rate still multiplies it.",
+        },
+        Link("clipping", {"clip": clip, "lr": lr}),
     )
 
 
@@ -140,7 +162,7 @@ def clipped_too_small(dice: Random) -> Question:
         norm,
         "it is under the limit, so it is left alone: clipping cures explosion and not vanishing",
         {clip: "Clipping only ever shortens a gradient."},
-        Link("clipping", {"clip": clip, "view": "reach"}),
+        Link("clipping", {"clip": clip, "view": "reach"}, same_numbers=False),
     )
 
 
@@ -157,7 +179,7 @@ def lstm_step(dice: Random) -> Question:
             o * c: "That leaves out the tanh.",
             o * math.tanh(swapped): "The forget gate scales the old state, and the input gate the candidate.",
         },
-        Link("gates"),
+        Link("gates", same_numbers=False),
     )
 
 
@@ -201,13 +223,18 @@ def serial_steps(dice: Random) -> Question:
 
 
 def bottleneck(dice: Random) -> Question:
-    steps, hidden = dice.randint(10, 80), dice.choice([16, 32, 64, 128, 256])
+    steps, hidden = dice.randint(10, 80), dice.choice(seq2seq.SIZES)
     return Question(
-        f"A GRU encoder of {hidden} units reads {steps} words. With no attention, how many numbers reach the decoder?",
-        hidden,
-        "only the last state is handed over, however long the input",
-        {steps * hidden: "That is what attention would let it see."},
-        Link("seq2seq"),
+        f"An LSTM encoder of {hidden} units reads {steps} words, and hands its whole state to the decoder. "
+        "With no attention, how many numbers reach the decoder?",
+        2 * hidden,
+        f"only the last h and c are handed over, {hidden} numbers each, however long the input",
+        {
+            hidden: "That is h alone, as a GRU would hand over. An LSTM also has its cell state c.",
+            steps * hidden: "That is what attention would let it see.",
+            2 * steps * hidden: "Only the last state is handed over, not one for each word.",
+        },
+        Link("seq2seq", {"hidden": hidden}),
     )
 
 

@@ -37,7 +37,7 @@ def test_the_self_check_hints_then_names_the_slip_then_accepts(tab):
     expect(answer("<b>lots</b>")).to_contain_text("Type one number")
     expect(answer(f"{w ** (steps - first + 1):e}")).to_contain_text("off by one")
     link = page.get_by_role("link", name="See why in the lesson")
-    expect(link).to_have_attribute("href", re.compile(rf"^scalar\?.*steps={steps:.0f}$"))
+    expect(link).to_have_attribute("href", re.compile(rf"^scalar\?.*steps={steps - first:.0f}$"))
     expect(answer(f"{w ** (steps - first):e}".replace(".", ","))).to_contain_text("Right.")
     expect(page.get_by_text("Right at the first try: 0 of 1")).to_be_visible()
     tab.button("Next question").click()

@@ -1,6 +1,7 @@
 """Each answer is worked out again from the question's own words, by PyTorch or by counting."""
 
 import re
+from decimal import ROUND_HALF_UP, Context, Decimal
 from random import Random
 
 import pytest
@@ -11,6 +12,8 @@ from rnnviz.experiments.settings import spelled
 from rnnviz.serving.scene import Scene
 from rnnviz.study import questions
 from rnnviz.study.questions import OFF_BY_ONE, TOPICS, drawn, nth_question
+from tests.figures.sentences import figures_in
+from tests.lessons import board_of
 
 KINDS = [kind for each in TOPICS.values() for kind in each]
 
@@ -30,7 +33,7 @@ def update(w_hh, w_xh, b, h, x):
 
 
 def sharing(hidden, steps, inputs):
-    return sum(each.numel() for each in nn.RNN(int(inputs), int(hidden)).parameters()) - hidden
+    return sum(each.numel() for each in nn.RNN(int(inputs), int(hidden)).parameters())
 
 
 def detach(_, h, w, cut, steps):
@@ -62,6 +65,17 @@ def clipped(*numbers):
     return parameter.grad[0].item()
 
 
+def clipped_step(first, second, clip, lr):
+    parameter = leaf([0.0, 0.0])
+    parameter.grad = leaf([first, second]).detach()
+    nn.utils.clip_grad_norm_(parameter, clip)
+    return (lr * parameter.grad).norm().item()
+
+
+def bottleneck(hidden, steps):
+    return sum(state.numel() for state in nn.LSTM(1, int(hidden))(torch.zeros(int(steps), 1))[1])
+
+
 def lstm_step(c, f, i, o, g):
     bias = torch.stack([leaf(i).logit(), leaf(f).logit(), leaf(g).atanh(), leaf(o).logit()])
     zeros = torch.zeros(4, 1, dtype=torch.float64)
@@ -81,13 +95,13 @@ AGAIN = {
     "jacobian_product": jacobian_product,
     "from_first_state": power,
     "from_initial_state": power,
-    "clipped_gradient": clipped,
+    "clipped_gradient": clipped_step,
     "clipped_too_small": clipped,
     "lstm_step": lstm_step,
     "window_and_lag": lambda window, lag: sum(t - lag >= 0 for t in range(int(window))) / window,
     "path_length": lambda late, early: len(range(int(early), int(late))),
     "serial_steps": lambda batch, steps: steps,
-    "bottleneck": lambda hidden, steps: nn.GRU(1, int(hidden))(torch.zeros(int(steps), 1))[1].numel(),
+    "bottleneck": bottleneck,
     "logit_spread": logit_spread,
 }
 
@@ -107,13 +121,53 @@ def test_of_1500_questions_the_answer_is_accepted_and_each_slip_is_named():
         answer = question.answer
         spellings = [str(answer)] + [f"{answer:.2g}", f"{answer:.2e}".replace(".", ",")] * (not question.whole)
         spellings.append(question.written.replace(",", ""))
+        if not question.whole:
+            spellings += [str(Context(digits, ROUND_HALF_UP).plus(Decimal(f"{answer:.12g}"))) for digits in (2, 3, 4)]
         assert all(question.mark(typed) == (True, "") for typed in spellings), question
         for slip, why in question.slips.items():
-            for typed in [str(slip)] + [f"{slip:.3g}"] * (not question.whole):
+            for typed in [str(slip)] + [f"{slip:.2g}", f"{slip:.3g}"] * (not question.whole):
                 right, said = question.mark(typed)
                 assert not right and said, (question, typed)
             off_by_one += why == OFF_BY_ONE
     assert off_by_one > 750  # eight in each round of the fifteen kinds
+
+
+def test_an_answer_exactly_half_way_may_be_rounded_to_either_side_and_no_further():
+    question = next(each for seed in range(999) if (each := questions.window_and_lag(Random(seed))).answer == 1 / 8)
+    marks = {typed: question.mark(typed)[0] for typed in ("0.13", "13%", "0,12", "1/8", "0.131", "0.14", "0.1")}
+    assert [typed for typed, right in marks.items() if right] == ["0.13", "13%", "0,12", "1/8"]
+
+
+# Where each link shows its answer: the part of the board, and the words that lead up to the figure.
+SHOWN_AT = {
+    "update": ("worked", r"(?s).*\) = <b>"),
+    "sharing": ("sentence", "an RNN has <b>"),
+    "bptt": ("worked", "/∂w = .*? = <b>"),
+    "detach": ("worked", "/∂w = .*? = <b>"),
+    "jacobian_product": ("sentence", "<b>[a-z ]+"),
+    "from_first_state": ("sentence", "<b>[a-z ]+"),
+    "from_initial_state": ("sentence", "<b>[a-z ]+"),
+    "clipped_gradient": ("worked", "‖step‖ = .*? = <b>"),
+    "window_and_lag": ("worked", "linked share = .*? = <b>"),
+    "path_length": ("sentence", "Across "),
+    "serial_steps": ("sentence", "The LSTM takes "),
+    "bottleneck": ("worked", "without attention: .*?<small>"),
+    "logit_spread": ("sentence", r"Divided by √\d+ = "),
+}
+QUICK = {"clipping": {"seeds": 1, "updates": 20}, "truncation": {"seeds": 1, "updates": 1}, "attention": {"seeds": 1}}
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
+def test_the_link_shows_the_answer_or_says_that_its_numbers_are_others(kind):
+    for seed in range(2 if kind in TOPICS["Why attention"] else 8):
+        question = drawn(kind, Random(seed))
+        link = question.link
+        assert link.same_numbers == (kind.__name__ in SHOWN_AT)
+        if link.same_numbers:
+            part, lead = SHOWN_AT[kind.__name__]
+            text = board_of(link.lesson, **link.query, **QUICK.get(link.lesson, {}))[part]
+            figure = next(figures_in(text[re.search(lead, text).end() :]))
+            assert figure.is_among([Decimal(f"{question.answer:.12g}")]), (question, text)
 
 
 def test_numbers_are_fresh_for_each_sitting_and_each_question():
