@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnviz.experiments import clipping, truncation
 from rnnviz.experiments.plan import Plan, together
-from rnnviz.experiments.results import tail
+from rnnviz.notation import fixed, from_log10, readable
 from rnnviz.study.further_exercises import FURTHER
 from rnnviz.study.marking import Link
 from rnnviz.study.prediction import Exercise, Outcome, bold, result_of
@@ -22,9 +22,9 @@ def _tanh_at_one() -> Plan[Outcome]:
         gradient = result.log10_gradient
         return Outcome(
             1 + int(np.sign(round(gradient[-1]))),
-            f"After 5, 20 and 50 steps the gradient is {bold(np.log10(result.factor[:5]).sum(), 4)}, "
-            f"{bold(np.log10(result.factor[:20]).sum(), 4)} and {bold(gradient[-1], 4)}. Each step multiplies by "
-            f"w·(1 − h²), which averages {result.factor.mean():.2f} here and is 1 only where h is exactly 0.",
+            f"At 5, 20 and 50 steps back, the gradient is {bold(gradient[5], 4)}, {bold(gradient[20], 4)} and "
+            f"{bold(gradient[50], 4)}. Each step multiplies by w·(1 − h²), which is typically "
+            f"{from_log10(gradient[50] / 50, 2)} here and is 1 only where h is exactly 0.",
         )
 
     return result_of("scalar", w=1, activation="tanh").then(explain)
@@ -42,9 +42,10 @@ def _gru() -> Plan[Outcome]:
         nearest = min(CELLS, key=lambda name: sum(abs(found[name, steps] - found["GRU", steps]) for steps in (40, 80)))
         return Outcome(
             list(CELLS).index(nearest),
-            f"The GRU passes {bold(found['GRU', 40])} at T = 40 and {bold(found['GRU', 80])} at T = 80. Nearest is "
-            f"the {nearest}, with {bold(found[nearest, 40])} and {bold(found[nearest, 80])}. Its update gate "
-            "starts half open, as that LSTM's forget gate does, so the two fade alike.",
+            f"At T = 80, on the chart, the GRU passes {bold(found['GRU', 80])}. Nearest is the {nearest}, with "
+            f"{bold(found[nearest, 80])}. In a separate run of 40 steps they pass {from_log10(found['GRU', 40], 3)} "
+            f"and {from_log10(found[nearest, 40], 3)}. The GRU's update gate starts half open, as that LSTM's forget "
+            "gate does, so the two fade alike.",
         )
 
     cells = CELLS | {"GRU": {"cell": "gru"}}
@@ -66,7 +67,7 @@ def _forget_biases() -> Plan[Outcome]:
         return Outcome(
             ORDERS.index(order),
             "; ".join(f"{name} passes {bold(found[name])}" for name in order).replace("bias", "Bias", 1)
-            + f". The forget gate starts near σ(bias), which is {kept[0]:.2f} for +3 and {kept[1]:.2f} for −1, "
+            + f". The forget gate starts near σ(bias), which is {fixed(kept[0])} for +3 and {fixed(kept[1])} for −1, "
             "and it is multiplied in at every step.",
         )
 
@@ -80,9 +81,9 @@ def _loss_on_all() -> Plan[Outcome]:
         return Outcome(
             2 if "RNN" in large else int(bool(large)),
             "The first input gets "
-            + ", ".join(f"{bold(found[name, 'all'], 4)} in the {name}" for name in CELLS)
-            + ". But that comes from the next few states. The RNN's last state still sends only "
-            f"{bold(found['RNN', 'last'])}, so a long dependency is no easier to learn.",
+            + ", ".join(f"{bold(found[name, 'all'])} in the {name}" for name in CELLS)
+            + ". But that comes from the next few states. With the loss on its last state alone, the RNN passes only "
+            f"{from_log10(found['RNN', 'last'], 3)}, so a long dependency is no easier to learn.",
         )
 
     plans = {(name, loss): _first_input(loss=loss, **CELLS[name]) for name in CELLS for loss in ("last", "all")}
@@ -100,9 +101,10 @@ def _windows() -> Plan[Outcome]:
     def explain(found: dict[str, float]) -> Outcome:
         return Outcome(
             0 if found["8"] > LEARNT else 1 if found["16"] > LEARNT else 2,
-            f"Windows 8 and 16 score <b>{found['8']:.2f}</b> and <b>{found['16']:.2f}</b>, where chance is "
-            f"{truncation.CHANCE}. With a rate of 0.003 and 6,000 updates they reach <b>{found['8, slow']:.2f}</b> and "
-            f"<b>{found['16, slow']:.2f}</b>. A path for the gradient is necessary, and not sufficient.",
+            f"Window 16, on the chart, scores <b>{fixed(found['16'])}</b>, and window 8 scores {fixed(found['8'])}, "
+            f"where chance is {truncation.CHANCE}. With a rate of 0.003 and 6,000 updates, window 16 reaches "
+            f"{fixed(found['16, slow'])} and window 8 only {fixed(found['8, slow'])}. A path for the gradient is "
+            "necessary, and not sufficient.",
         )
 
     slow = {f"{window}, slow": accuracy(window, lr=0.003, updates=6000, seeds=3) for window in (8, 16)}
@@ -114,11 +116,12 @@ def _lstm_unclipped() -> Plan[Outcome]:
 
     def explain(results: dict[str, clipping.Result]) -> Outcome:
         survived = np.isnan(results["unclipped"].died_at)
-        loose, clipped = (float(np.median(np.nanmean(tail(each.loss), axis=1))) for each in results.values())
+        loose, clipped = (float(np.nanmedian(clipping.final_loss(each))) for each in results.values())
         return Outcome(
             0 if survived.mean() < 0.5 else 1 if loose < 0.7 * settings.steps else 2,
-            f"Unclipped, <b>{survived.sum()} of {len(survived)}</b> runs stay finite and end at a loss of "
-            f"<b>{loose:.0f}</b>, where answering 0 scores {settings.steps}. Clipped, they reach <b>{clipped:.0f}</b>. "
+            f"Unclipped, {survived.sum()} of {len(survived)} runs stay finite and end at a median loss of "
+            f"<b>{readable(loose)}</b>, where answering 0 scores {settings.steps}. Clipped, they reach "
+            f"<b>{readable(clipped)}</b>. "
             "Gates guard against a vanishing gradient, not against a step that is too long.",
         )
 

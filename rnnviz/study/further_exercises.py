@@ -6,6 +6,7 @@ import numpy as np
 
 from rnnviz.experiments.ctc_examples import decode
 from rnnviz.experiments.plan import Plan, at_once, together
+from rnnviz.notation import fixed, percent, readable
 from rnnviz.study.marking import Link
 from rnnviz.study.prediction import Exercise, Outcome, bold, result_of
 
@@ -46,8 +47,8 @@ def _loud_input() -> Plan[Outcome]:
         quiet, loud = (float(np.median(each.capacity)) for each in results.values())
         return Outcome(
             0 if loud > 1.2 * quiet else 1 if loud > 0.8 * quiet else 2,
-            f"Capacity goes from <b>{quiet:.1f}</b> inputs to <b>{loud:.1f}</b>. The read-out can scale a faint echo "
-            "up. It cannot undo tanh, which a loud input drives into its flat ends.",
+            f"Capacity is <b>{readable(loud)}</b> inputs, against {readable(quiet)} for the pinned quiet input. The "
+            "read-out can scale a faint echo up. It cannot undo tanh, which a loud input drives into its flat ends.",
         )
 
     return together({"quiet": result_of(LOUD.lesson), "loud": result_of(LOUD.lesson, **LOUD.query)}).then(explain)
@@ -57,12 +58,12 @@ def _two_frames() -> Plan[Outcome]:
     def explain() -> Outcome:
         decoded = decode(TWO_FRAMES.query["probs"], width=3)
         best = decoded.ranked[0]
-        terms = " + ".join(f"{p:.2f}" for _, p in best.likeliest)
+        terms = " + ".join(fixed(p) for _, p in best.likeliest)
         return Outcome(
             len(best.text),
-            f"Two blanks are the likeliest alignment, at <b>{decoded.greedy.probability:.2f}</b>, so greedy decoding "
-            f"writes nothing. But {len(best.likeliest)} alignments spell “{best.text}”, and they add up: {terms} = "
-            f"<b>{best.probability:.2f}</b>. “aa” would need a third frame, for a blank in between.",
+            f"Two blanks are the likeliest alignment, at <b>{fixed(decoded.greedy.probability)}</b>, so greedy "
+            f"decoding writes nothing. But {len(best.likeliest)} alignments spell “{best.text}”, and they add up: "
+            f"{terms} = <b>{fixed(best.probability)}</b>. “aa” would need a third frame, for a blank between.",
         )
 
     return at_once(explain)
@@ -73,8 +74,8 @@ def _longer_strings() -> Plan[Outcome]:
         right = dict(zip(result.lengths, np.median(result.exact[1], axis=0), strict=True))
         return Outcome(
             0 if right[16] > 0.75 else 1 if right[16] > 0.25 else 2,
-            f"With attention it gets <b>{right[12]:.0%}</b> of the strings of 12 letters right, and "
-            f"<b>{right[16]:.0%}</b> of 16. Attention removes the bottleneck, but the model still has to work out "
+            f"With attention it gets <b>{percent(right[12])}</b> of the strings of 12 letters right, and "
+            f"<b>{percent(right[16])}</b> of 16. Attention removes the bottleneck, but the model still has to work out "
             "where to look, and it learned that for 12 places.",
         )
 
