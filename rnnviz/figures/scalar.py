@@ -4,7 +4,7 @@ import numpy as np
 
 from rnnviz.arrays import log10
 from rnnviz.experiments import course, scalar
-from rnnviz.experiments.plan import at_once
+from rnnviz.experiments.plan import Memory, Plan, at_once, pooled
 from rnnviz.experiments.scalar import Result, Settings
 from rnnviz.figures.board import Board, Chart, View
 from rnnviz.figures.limits import FLOATS, ROUNDS_AWAY, gradient_frame, lost_in
@@ -17,6 +17,7 @@ __all__ = ["VIEWS", "Settings"]
 FROM_H0 = "∂h<sub>T</sub>/∂h<sub>0</sub>"
 FROM_H1 = "∂h<sub>T</sub>/∂h<sub>1</sub>"
 MOST_FACTORS = 6  # that are all written out
+MAP_WEIGHTS = 121
 
 
 def off_one(log10_size: float, least: int) -> int:
@@ -161,7 +162,7 @@ def distance_board(settings: Settings, result: Result) -> Board:
 
 
 def map_board(settings: Settings) -> Board:
-    weights, longest = np.linspace(-3, 3, 121).round(2), max(settings.steps, 50)
+    weights, longest = np.linspace(-3, 3, MAP_WEIGHTS).round(2), max(settings.steps, 50)
     lengths = np.unique(np.linspace(1, longest, 100).round().astype(int))
     gradient = scalar.from_start(settings, weights, longest)[lengths - 1]
     powers = [-14, -7, 0, 7, 14]
@@ -203,7 +204,14 @@ def map_board(settings: Settings) -> Board:
     return Board([chart], '"map" 1fr / 1fr', finding, note, worked(settings, scalar.run(settings)))
 
 
+def map_plan(settings: Settings) -> Plan[Board]:
+    if settings.steps <= 1000:
+        return at_once(lambda: map_board(settings))
+    memory = Memory(6 * 8 * MAP_WEIGHTS * settings.steps, 200_000)  # six arrays [t, w]
+    return pooled(map_board, settings, cost=4e-5 * settings.steps, memory=memory)
+
+
 VIEWS = {
     "distance": View("Gradient against distance", lambda s: scalar.plan(s).then(lambda r: distance_board(s, r))),
-    "map": View("Map of w and T", lambda s: at_once(lambda: map_board(s)), pinnable=False),
+    "map": View("Map of w and T", map_plan, pinnable=False),
 }
