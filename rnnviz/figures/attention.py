@@ -70,7 +70,7 @@ def scaling_board(d_k: int, sweep: Sweep) -> Board:
         f"queries. The dotted line is variance = {D_K}, and the upright one your {D_K}.",
         f"<p>Var(q·k) = Σ Var(q<sub>i</sub>·k<sub>i</sub>) = {D_K} = {d_k} <small>measured: "
         f"{readable(raw.variance, 4)}</small></p>"
-        f"<p>Var(q·k/√{D_K}) = 1 <small>measured: {scaled.variance:.3f}</small></p>"
+        f"<p>Var(q·k/√{D_K}) = 1 <small>measured: {fixed(scaled.variance, 3)}</small></p>"
         f"<p>entropy = −Σ p·log₂ p = <b>{readable(raw.entropy[1])}</b> bits unscaled, "
         f"<b>{readable(scaled.entropy[1])}</b> scaled</p>"
         f"<p>‖∂p/∂logits‖ = ‖diag(p) − p·pᵀ‖ = <b>{readable(raw.gradient[1])}</b> unscaled, "

@@ -40,7 +40,8 @@ def spans(heard: Utterances) -> list[tuple[str, int, int]]:
 
 def curve_chart(runs: Runs, updates: int, more: list[Json]) -> Chart:
     x, right = measured(runs, "right")
-    summary = f"The share of fresh recordings read wholly right comes to {median(latest(runs, 'right')[0]):.2f}."
+    last = float(median(latest(runs, "right")[0]))
+    summary = f"The share of fresh recordings read wholly right comes to {percent(last)}."
     layout = frame(count_axis("update", 0, updates), axis("share", 0, 1.04), [GUESSING])
     traces = [*spread("wholly right", x, right[0], CELL_COLOURS["lstm"]), *more]
     return Chart("curve", "On fresh recordings", summary, traces, layout)

@@ -144,7 +144,7 @@ def sentence(rows: list[int], states: Array, letters: str, t: int, who: str) -> 
         same = f"<b>{letter}</b> looks up the same row as at step {earlier}"
         if gap < 0.02:
             return f"{same}, and the state is almost the same too: what came earlier has faded."
-        return f"{same}, yet the state differs by up to <b>{gap:.2f}</b>: it also holds what came before."
+        return f"{same}, yet the state differs by up to <b>{fixed(gap)}</b>: it also holds what came before."
     kept = "This one number is" if units == 1 else f"These <b>{units} numbers</b> are"
     return f"The hidden state is h<sub>{t}</sub>. {kept} all that {who} keeps of “<b>{visible(letters[:t])}</b>”."
 

@@ -14,7 +14,7 @@ from rnnviz.figures.heatmap import heatmap
 from rnnviz.figures.marks import axis, bars, count_axis, frame, label
 from rnnviz.figures.theme import GREEN, GREY, VERMILION, faded
 from rnnviz.figures.unrolled import GRADIENT, WIDTH, loop, unrolled, width_of
-from rnnviz.notation import counted, digits_for, exact, percent, readable
+from rnnviz.notation import counted, digits_for, exact, fixed, percent, readable
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -50,7 +50,7 @@ def worked(settings: Settings, passes: Passes) -> str:
 def forward_sentence(passes: Passes, cut: int, t: int) -> str:
     if t == len(passes.states):
         loss = sum(passes.losses.values())
-        return f"The forward pass ends, with a loss L of <b>{loss:.2f}</b>. Now the gradient goes back."
+        return f"The forward pass ends, with a loss L of <b>{fixed(loss)}</b>. Now the gradient goes back."
     if cut and t == cut + 1:
         return f"h<sub>{cut}</sub> crosses the boundary unchanged, so h<sub>{t}</sub> is what it would be with no cut."
     return f"Layer {t} makes h<sub>{t}</sub> from h<sub>{t - 1}</sub> and x<sub>{t}</sub>, with the shared weights."
