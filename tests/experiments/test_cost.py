@@ -1,5 +1,6 @@
 """Each formula is held to a count made on the real layer."""
 
+import time
 from functools import cache
 from unittest.mock import patch
 
@@ -149,6 +150,14 @@ def test_a_reading_is_right_on_a_clock_with_coarse_ticks():
     calls = []
     with patch.object(design_trials, "thread_time", lambda: (len(calls) + 5) // 16 * 0.016):  # each call takes 1 ms
         assert design_trials.processor_seconds(lambda: calls.append(1), 3) == pytest.approx(0.001)
+
+
+def test_time_spent_waiting_for_the_core_is_not_counted():
+    def work_and_wait():
+        sum(range(300_000))
+        time.sleep(0.2)
+
+    assert 0 < design_trials.processor_seconds(work_and_wait, 1) < 0.1
 
 
 def test_timings_at_another_width_than_was_asked_for_say_so():
