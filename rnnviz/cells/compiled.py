@@ -2,13 +2,16 @@
 
 import hashlib
 import os
+import pickle
 import sys
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
@@ -37,14 +40,45 @@ CACHE_FOLDER = _cache_folder()
 OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy"}
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use, run without the GIL, and cache on disk if a folder is writable."""
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """One kernel's files in Numba's cache. What is damaged counts as absent, so it is compiled and saved again."""
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            return super()._load_index()
+        return {}
+
+    def load(self, key: Any) -> Any:
+        with suppress(Exception):
+            checksum, content = super().load(key)
+            if checksum == zlib.crc32(content):  # damaged machine code would crash, or compute something else
+                saved_key, code = pickle.loads(content)
+                return code if saved_key == key else None  # two processes may have chosen one file name
+        return None
+
+    def save(self, key: Any, code: Any) -> None:
+        content = self._dump((key, code))
+        with suppress(OSError):  # on a full disk, the kernel still runs
+            super().save(key, (zlib.crc32(content), content))
+
+
+def _cache_of(function: Callable[..., Any]) -> Any:
     config: Any = numba.config
     callers_folder, config.CACHE_DIR = config.CACHE_DIR, str(CACHE_FOLDER)
     try:
-        return cast(Function, numba.njit(nogil=True, cache=CACHE_FOLDER is not None, **OPTIONS)(function))
+        cache = FunctionCache(function)
     finally:
         config.CACHE_DIR = callers_folder
+    cache._cache_file.__class__ = _CheckedFiles
+    return cache
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, run without the GIL, and cache on disk if a folder is writable."""
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
+    if CACHE_FOLDER:
+        compiled._cache = _cache_of(function)  # as `cache=True` does
+    return cast(Function, compiled)
 
 
 def _borrowed(typing_context: Any, array_type: Any) -> Any:
