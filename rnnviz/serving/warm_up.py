@@ -41,7 +41,8 @@ class WarmUp(threading.Thread):
         self.stopped = threading.Event()
         # Another process compiles: here it would hold up every page, and keep the compiler's memory for good.
         cold = WARM_MARK and not WARM_MARK.exists()
-        self.compiler = subprocess.Popen([sys.executable, "-m", __name__]) if cold else None
+        # It is silent, also on Ctrl-C. If it fails, this thread meets the same failure and logs it.
+        self.compiler = subprocess.Popen([sys.executable, "-m", __name__], stderr=subprocess.DEVNULL) if cold else None
 
     def run(self) -> None:
         try:
@@ -51,7 +52,7 @@ class WarmUp(threading.Thread):
         except Stopped:
             return
         except Exception as error:
-            log_failure("The warm-up", error)
+            log_failure("The warm-up", error, personal=False)
             return
         gc.freeze()  # what is loaded by now stays, so the collector need not walk it again
         self.warm = True
