@@ -1,5 +1,6 @@
 """The one pool of a server process, and the settings of the process itself."""
 
+import asyncio
 import os
 import secrets
 import sys
@@ -9,6 +10,7 @@ from functools import cache
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.pool import Pool
 from rnnviz.serving.warm_up import WarmUp
+from rnnviz.serving.windows import keep_accepting
 
 SERVER_ID = secrets.token_hex(4)  # lets a page notice that it has been handed to another server
 
@@ -25,11 +27,18 @@ def pool() -> Pool:
     return warm_up().pool
 
 
+def switch_interval(system: str) -> float:
+    """Seconds that a thread waits for the GIL before it asks for it. Windows waits whole milliseconds, rounded down."""
+    return 0.0015 if system == "win32" else 0.0005
+
+
 def prepare_for_a_crowd() -> None:
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"  # torch reads these; the pool has the threads
     # The network thread gives up the GIL for each message, and by default waits 5 ms to get it back from a busy one.
-    sys.setswitchinterval(0.0005)
-    if sys.platform != "win32":
+    sys.setswitchinterval(switch_interval(sys.platform))
+    if sys.platform == "win32":
+        keep_accepting(asyncio.IocpProactor)
+    else:
         import resource
 
         # A visitor takes four file descriptors, and the usual allowance is 1,024, or 256 on macOS.
