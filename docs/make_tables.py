@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from rnnviz import experiments, figures
+from rnnviz import experiments, figures, output_files
 from rnnviz.experiments.settings import spelled
 from rnnviz.lessons import CHAPTERS, LESSONS
 
@@ -43,4 +43,4 @@ PAGES = {DOCS / "settings.md": settings_page, DOCS / "lessons" / "README.md": le
 
 if __name__ == "__main__":
     for path, page in PAGES.items():
-        path.write_text(page(), "utf-8")
+        output_files.write(path, page())

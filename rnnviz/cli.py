@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import os
+import signal
 import socket
 import sys
 from collections.abc import Mapping, Sequence
@@ -12,7 +13,7 @@ from typing import Any, NoReturn
 
 from tqdm import tqdm
 
-from rnnviz import experiments, inspect_command, train_command
+from rnnviz import experiments, inspect_command, output_files, train_command
 from rnnviz.experiments.plan import Plan, together
 from rnnviz.experiments.settings import Spec, spelled
 from rnnviz.lessons import LESSONS
@@ -117,8 +118,7 @@ def run_experiment(name: str, options: Sequence[str]) -> None:
     joined = [f"{word}={next(words, '')}" if word in map(flag, specs) else word for word in words]
     given = vars(parser.parse_args(joined))
     settings = experiment.Settings.checked({key: given[key] for key in specs if key in given})
-    for path in filter(None, (given["csv"], given["html"])):
-        export.check_writable(path)
+    output_files.check({"--csv": (given["csv"], output_files.TABLE), "--html": (given["html"], output_files.PAGE)})
 
     plans = {"result": experiment.plan(settings)}
     if given["html"]:
@@ -126,9 +126,9 @@ def run_experiment(name: str, options: Sequence[str]) -> None:
         plans["board"] = next(iter(module.VIEWS.values())).plan(module.Settings.checked(dict(settings)))
     made = with_progress(together(plans))
     if given["csv"]:
-        given["csv"].write_text(export.as_csv(made["result"]), "utf-8", newline="")
+        output_files.write(given["csv"], export.as_csv(made["result"]))
     if given["html"]:
-        given["html"].write_text(export.as_html(name, settings, made["board"]), "utf-8")
+        output_files.write(given["html"], export.as_html(name, settings, made["board"]))
     print(export.as_json(made["result"]) if given["json"] else experiment.summary(settings, made["result"]))
 
 
@@ -147,9 +147,16 @@ def reproduce() -> int:
     return 0 if all(outcomes) else 1
 
 
+def exit_at_once(*_: object) -> NoReturn:
+    """Answer Ctrl-C. A KeyboardInterrupt inside the compiler or an import is lost, or comes out as another error."""
+    output_files.discard_drafts()
+    os._exit(130)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows is not UTF-8
+    callers_handler = signal.signal(signal.SIGINT, exit_at_once)
     try:
         given = main_parser().parse_args(arguments)
         if given.command == "reproduce":
@@ -170,6 +177,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (ValueError, OSError) as error:
         print("rnnviz:", *str(error).splitlines(), file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
+    finally:
+        signal.signal(signal.SIGINT, callers_handler)
     return 0

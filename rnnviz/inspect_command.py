@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rnnviz import output_files
 from rnnviz.inspection.results import Report
 
 if TYPE_CHECKING:  # PyTorch takes seconds to load, which `--help` does without
@@ -85,14 +86,11 @@ def run(given: argparse.Namespace) -> None:
 
     if given.seed < 0:
         raise ValueError("--seed takes a whole number from 0.")
-    if given.html:
-        export.check_writable(given.html)
-        if given.html.resolve() in (given.model.resolve(), Path(given.input).resolve()):
-            raise ValueError(f"--html would overwrite {given.html}, which is being read. Name another file.")
+    output_files.check({"--html": (given.html, output_files.PAGE)}, [given.model, Path(given.input)])
     report = _report(given)
     if given.html:
         page = export.as_page(escape(f"Inside {given.model.name}"), about(report), offline_boards(report))
-        given.html.write_text(page, "utf-8", errors="replace")
+        output_files.write(given.html, page)
     if given.json:
         for note in report.notes:
             print(f"rnnviz: {note}", file=sys.stderr)

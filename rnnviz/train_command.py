@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from rnnviz import output_files
 from rnnviz.experiments import datasets, fitting
 from rnnviz.experiments.fitting import Training
 from rnnviz.experiments.plan import Plan, single
@@ -29,10 +30,8 @@ def run(given: argparse.Namespace, with_progress: Callable[[Plan[Any]], Any]) ->
     from rnnviz import export
 
     settings = Training.checked({name: value for name, value in vars(given).items() if name in SPECS})
-    export.check_writable(given.out)
+    output_files.check({"--out": (given.out, output_files.MODEL)}, [given.file])
     data = datasets.read(given.file.name, read_bytes(given.file), given.column)
-    if given.out.exists() and given.out.samefile(given.file):
-        raise ValueError(f"--out would overwrite {given.out}, which is being read. Name another file.")
     for note in data.notes:  # before the work, which they may be a reason to stop
         print(f"rnnviz: {note}", file=sys.stderr)
 
@@ -40,7 +39,7 @@ def run(given: argparse.Namespace, with_progress: Callable[[Plan[Any]], Any]) ->
 
     recipe = fitting.recipe(settings, data, settings.seed)
     trained = with_progress(single(recipe))
-    given.out.write_bytes(saved.to_bytes(recipe.model(trained.weights), given.half))
+    output_files.write(given.out, saved.to_bytes(recipe.model(trained.weights), given.half))
     result = fitting.result_of(settings, data, [trained], fitting.baseline(data))
     kept = f"Saved {given.out}, as it was after update {max(trained.measures):,}"
     print(export.as_json(result) if given.json else f"{fitting.summary(data, result)}\n{kept}")

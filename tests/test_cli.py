@@ -2,13 +2,15 @@ import csv
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
+import time
 
 import pytest
 
-from rnnviz import cli
+from rnnviz import cli, output_files
 from rnnviz.experiments import course, literature, reproduce
 from rnnviz.experiments.plan import Plan
 from rnnviz.lessons import LESSONS
@@ -81,7 +83,8 @@ def test_csv_writes_the_table(command, tmp_path):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_html_holds_the_board_that_the_page_shows(command, tmp_path, lesson):
     settings = {"seed": 3, **brief(lesson)} | ({"forget_bias": 1} if lesson == "flow" else {})
-    assert command(f"run {lesson} {flags(settings)} --html out.html")[0] == 0
+    assert command(f"run {lesson} {flags(settings)} --html out.html --csv numbers")[0] == 0
+    output_files.check({"--csv": (tmp_path / "numbers", output_files.TABLE)})  # a second run may replace it
     board = re.search('id="board">(.*?)</script>', (tmp_path / "out.html").read_text("utf-8"))[1]
     assert json.loads(board) == board_of(lesson, **settings)
 
@@ -106,6 +109,7 @@ def test_help_gives_each_settings_limits(capsys, lesson):
         ("run scalar --step 5", "--step 5. See `rnnviz run scalar --help`."),
         ("run scalar --csv missing/out.csv", "Cannot write"),
         ("run scalar --html .", "Cannot write"),
+        ("run scalar --csv x --html ./x", "--html would overwrite x, which --csv writes too"),
         ("run nope", "There is no experiment `nope`"),
         ("run", "required: name."),
         ("nope", "invalid choice"),
@@ -138,12 +142,16 @@ def test_only_long_work_shows_a_bar_and_not_on_the_output(command, monkeypatch):
     assert out == plain and shares == sorted(shares) and {0, 50, 100} < set(shares)
 
 
-def test_ctrl_c_ends_quietly(command, monkeypatch):
-    def interrupted(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(Plan, "run", interrupted)
-    assert command("run scalar") == (130, "", "")
+@pytest.mark.skipif(os.name == "nt", reason="Windows sends Ctrl-C only to a whole console")
+def test_ctrl_c_during_the_first_compile_ends_quietly(tmp_path):
+    line = [sys.executable, "-m", "rnnviz", "run", "clipping"]
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    with subprocess.Popen(line, cwd=ROOT, env=environment, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(tmp_path.rglob("*.nbi")):  # the first kernel of many
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+        assert process.wait() == 130
 
 
 def test_reproduce_meets_every_figure(command):

@@ -6,7 +6,7 @@ Weights and curves are float16. `python -m rnnviz.experiments.remake` writes the
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,9 @@ import torch
 from safetensors import safe_open
 from safetensors.numpy import save
 
+from rnnviz import output_files
 from rnnviz.arrays import Array
+from rnnviz.training.footprint import Memory
 from rnnviz.training.torch_loop import TorchRecipe, TorchRun
 from rnnviz.training.torch_tools import one_torch_thread
 
@@ -35,6 +37,10 @@ class Shipped:
 
     recipe: TorchRecipe[Any]
     cost = 0.002
+
+    @property
+    def memory(self) -> Memory:
+        return replace(self.recipe.memory, working=0, paused=0)
 
     def compute(self) -> Iterator[tuple[float, TorchRun]]:
         yield 1.0, load(self.recipe)
@@ -59,7 +65,7 @@ def ship(recipe: TorchRecipe[Any]) -> None:
     tensors |= {f"measures/{name}": np.stack([each[name] for each in measures.values()]) for name in measures[0] or ()}
     path = path_of(recipe)
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(save(tensors, {"format": FORMAT, "recipe": repr(recipe)}))
+    output_files.write(path, save(tensors, {"format": FORMAT, "recipe": repr(recipe)}))
 
 
 def load(recipe: TorchRecipe[Any]) -> TorchRun:
