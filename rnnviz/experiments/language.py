@@ -12,6 +12,7 @@ from rnnviz.experiments.language_units import UNITS, Ranking, Search, ranking
 from rnnviz.experiments.plan import Plan, pooled, together
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
+from rnnviz.notation import percent
 
 MOST_CHARACTERS = 1000
 SECONDS_A_STEP = 5e-5
@@ -27,6 +28,8 @@ CLAMPS = {"silence": "Silence", "f0": "f = 0", "f1": "f = 1", "i0": "i = 0", "i1
 
 
 class Settings(BaseSettings):
+    LET_GO = {"text": ["position"], "model": ["position", "unit"], "feature": ["unit"], "pattern": ["unit"]}
+
     text: str = setting(
         "", "Text", "What the model reads. With none, it reads an example.", high=MOST_CHARACTERS, multiline=True
     )
@@ -153,10 +156,13 @@ def summary(settings: Settings, result: Result) -> str:
     lines = [
         f"Bits per character: {intact:.2f}, and {clamped:.2f} with the clamp",
         f"Likeliest at position {result.position}: "
-        + ", ".join(f"{result.alphabet[k]!r} {result.probabilities[k]:.1%}" for k in likeliest),
+        + ", ".join(f"{result.alphabet[k]!r} {percent(result.probabilities[k], 1)}" for k in likeliest),
         f"Unit {result.unit} against {result.feature}: r = {result.correlation[result.unit]:.2f}",
         "Share of steps below 0.1, and above 0.9:",
-        *(f"  {gate:<7} {ends[0].mean():.0%}, {ends[1].mean():.0%}" for gate, ends in result.saturation.items()),
+        *(
+            f"  {gate:<7} {percent(ends[0].mean())}, {percent(ends[1].mean())}"
+            for gate, ends in result.saturation.items()
+        ),
         f"It goes on, at temperature {settings.temperature:g}:",
         result.written,
     ]

@@ -81,7 +81,7 @@ def spans(text: str, values: Array, scale: Scale, marks: Marks, setting: str = "
             drawn.append((at, character))
     return "".join(
         f'<span style="background:{scale.shade(values[at])};{styles[at]}"{f" {picks(setting, at)}" * bool(setting)}'
-        + f' title="{values[at]:.3g}"' * math.isfinite(values[at])
+        + f' title="{readable(values[at])}"' * math.isfinite(values[at])
         + f">{escape(piece.translate(SHOWN))}</span>"
         + "\n" * (piece == "\n")
         for at, piece in drawn

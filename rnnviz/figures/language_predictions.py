@@ -16,15 +16,16 @@ from rnnviz.figures.drawing import patch, svg, text, wire
 from rnnviz.figures.language_units import problem, sought, unknown_note
 from rnnviz.figures.marks import picks
 from rnnviz.figures.theme import BLUE, GREEN, GREY, VERMILION, swatch
-from rnnviz.notation import counted, readable
+from rnnviz.notation import counted, digits_for, fixed, percent, readable
 
 LISTED = 7  # characters with a bar
 NEAR = 4  # the characters that a 5-gram sees
 COLOURS = {"intact": BLUE, "clamped": VERMILION}
 
 
-def percent(share: float) -> str:
-    return "under 0.1%" if share < 0.001 else "over 99%" if share > 0.99 else f"{readable(100 * share, 2)}%"
+def chance(probability: float) -> str:
+    """To about two digits."""
+    return percent(probability, 0 if probability >= 0.1 else 1 if probability >= 0.01 else 2)
 
 
 def odds_picture(title: str, forecast: Forecast, series: Mapping[str, Array]) -> Picture:
@@ -43,9 +44,9 @@ def odds_picture(title: str, forecast: Forecast, series: Mapping[str, Array]) ->
         for lane, (name, shares) in enumerate(series.items()):
             level, length = y + thickness * (lane - (len(series) - 1) / 2), width * shares[each]
             parts.append(patch(left + length / 2, level, length, thickness, COLOURS[name]))
-            parts.append(text(left + length + 7, level, f"{shares[each]:.1%}", 21, "start", bold=chosen))
+            parts.append(text(left + length + 7, level, percent(shares[each], 1), 21, "start", bold=chosen))
     parts.append(wire([(left, 0), (left, bottom), (left + width, bottom)], GREY))
-    parts += [text(left + width * tick, bottom + 15, f"{tick:.0%}", 18) for tick in (0, 0.5, 1)]
+    parts += [text(left + width * tick, bottom + 15, percent(tick), 18) for tick in (0, 0.5, 1)]
     parts.append(text(left + width / 2, bottom + 38, "probability", 19))
     records: list[list[str | float]] = [["code point", *series]]
     records += [[ord(characters[each]), *(shares[each] for shares in series.values())] for each in likeliest]
@@ -69,18 +70,19 @@ def prediction_board(settings: Settings, explained: Explanation) -> Board:
     at, p = forecast.position, forecast.probabilities[forecast.target]
     target, stands = named(forecast.alphabet.characters[forecast.target]), at < len(passage) and forecast.known[at]
     sentence = (
-        f"The model gave {target} <b>{percent(p)}</b>, a surprise of <b>{abs(math.log2(p)):.1f} bits</b>."
+        f"The model gave {target} <b>{chance(p)}</b>, a surprise of <b>{fixed(-math.log2(p), 1)} bits</b>."
         if stands
-        else f"The model expects {target} {'next' if at == len(passage) else 'here'}, with <b>{percent(p)}</b>."
+        else f"The model expects {target} {'next' if at == len(passage) else 'here'}, with <b>{chance(p)}</b>."
     )
     if at > NEAR and dependence.sum() > 0:
         far = dependence[:-NEAR].sum() / dependence.sum()
         sentence += (
-            f" Of the gradient, <b>{far:.0%}</b> lies further back than the {NEAR} characters that a 5-gram sees."
+            f" Of the gradient, <b>{percent(far)}</b> lies further back than the {NEAR} characters that a 5-gram sees."
         )
     scale = Scale("‖∂logit/∂x‖", GREEN, float(dependence.max(initial=0)) or 1)
     gradient = np.append(dependence, np.full(len(passage) - at, np.nan))
-    average = f"The text takes {mean_bits(forecast.surprise):.2f} bits a character. " * bool(forecast.known.any())
+    average = f"The text takes {fixed(mean_bits(forecast.surprise))} bits a character. " * bool(forecast.known.any())
+    shown = readable(p, digits_for(lambda p: -np.log2(p), p))
     return Board(
         [
             clickable("surprise", "Surprise", passage, forecast, forecast.surprise, SURPRISE, 7.4),
@@ -90,8 +92,8 @@ def prediction_board(settings: Settings, explained: Explanation) -> Board:
         '"surprise odds" 1fr "dependence odds" 1fr / 2fr 1fr',
         sentence,
         f"{average}Click any character to see its prediction.{unknown_note(forecast.known)}",
-        f"<p>p = softmax(W·h + b), and p({target}) = <b>{readable(p)}</b></p>"
-        f"<p>surprise = −log₂ {readable(p)} = <b>{readable(abs(math.log2(p)))}</b> bits</p>"
+        f"<p>p = softmax(W·h + b), and p({target}) = <b>{shown}</b></p>"
+        f"<p>surprise = −log₂ {shown} = <b>{readable(abs(math.log2(p)))}</b> bits</p>"
         f"<p>dependence on character t = ‖∂z/∂x<sub>t</sub>‖ <small>z is the logit of {target}, and x<sub>t</sub> is "
         "the embedding of character t</small></p>",
     )
@@ -102,19 +104,20 @@ def clamp_board(settings: Settings, done: Intervention) -> Board:
     units = f"unit {done.units[0]}" if len(done.units) == 1 else f"{len(done.units)} units"
     action = f"Silencing {units}" if settings.clamp == "silence" else f"Holding the {gate} gate of {units} at {value}"
     target, change = named(intact.alphabet.characters[intact.target]), clamped.surprise - intact.surprise
-    before, after = (percent(each.probabilities[intact.target]) for each in (intact, clamped))
+    before, after = (chance(each.probabilities[intact.target]) for each in (intact, clamped))
     sentence = f"{problem(done.ranking)}{action} takes {target} from <b>{before}</b> to <b>{after}</b>."
     bits, some = [mean_bits(each.surprise) for each in (intact, clamped)], len(done.units) < UNITS
     if intact.known.any():
-        low, high = f"{done.rivals.min():.2f}", f"{done.rivals.max():.2f}"
+        low, high = fixed(done.rivals.min()), fixed(done.rivals.max())
         rivals = f"; with {counted(len(done.units), 'random unit')}, to {low}{f'–{high}' * (low != high)}" * some
-        sentence += f" The text goes from <b>{bits[0]:.2f}</b> to <b>{bits[1]:.2f}</b> bits a character{rivals}."
+        sentence += f" The text goes from <b>{fixed(bits[0])}</b> to <b>{fixed(bits[1])}</b> bits a character{rivals}."
     scale = Scale("bits", VERMILION, max(2, math.ceil(np.abs(np.nan_to_num(change)).max() / 2)), GREEN)
     legend = " &nbsp;".join(swatch(colour) + name for name, colour in COLOURS.items())
     best = f"The best {'unit' if len(done.units) == 1 else 'units'} for {sought(done.ranking)}"
     first = f"Unit {settings.unit}" + f", and then the best for {sought(done.ranking)}" * (len(done.units) > 1)
     which = f"{best if settings.unit is None else first}. Random units are drawn {RIVALS} times. " * some
     boxed = "The box is where the probability changes most: click" if settings.position is None else "Click"
+    places = digits_for(np.subtract, bits[1], bits[0], result=lambda change: fixed(change, 3), operand=fixed)
     return Board(
         [
             clickable("change", "Change in surprise", passage, intact, change, scale, 14),
@@ -124,5 +127,6 @@ def clamp_board(settings: Settings, done: Intervention) -> Board:
         sentence,
         f"{which}{boxed} any character.{unknown_note(intact.known)}",
         f"<p>c ← f·c + i·g, and h = o·tanh(c), with <b>{gate[0]} = {value}</b> at every step in {units}</p>"
-        f"<p>change = {bits[1]:.3f} − {bits[0]:.3f} = <b>{readable(bits[1] - bits[0], 2)}</b> bits a character</p>",
+        f"<p>change = {fixed(bits[1], places)} − {fixed(bits[0], places)} = "
+        f"<b>{fixed(bits[1] - bits[0], 3)}</b> bits a character</p>",
     )

@@ -1,6 +1,8 @@
 """The language lesson's two boards about one unit: the search that finds it, and its gates."""
 
+from collections.abc import Callable
 from html import escape
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from rnnviz.figures.drawing import group, patch, svg, text, wire
 from rnnviz.figures.marks import axis, frame, picks, points
 from rnnviz.figures.theme import BLUE, GATE_COLOURS, GREY, ORANGE, swatch
 from rnnviz.inspection.text_features import correlations
-from rnnviz.notation import counted
+from rnnviz.notation import counted, digits_for, fixed, percent
 
 LISTED = 7  # units in the ranking
 STRENGTHS = {0.8: "closely", 0.5: "in part", 0.25: "only weakly", 0.0: "hardly at all"}  # by the least |r|
@@ -23,10 +25,6 @@ SIGMOIDS = ("forget", "input", "output")
 SIGNALS = {"candidate": "candidate", "cell": "cell state", "hidden": "hidden state"} | {
     gate: f"{gate} gate" for gate in SIGMOIDS
 }
-
-
-def signed(value: float) -> str:
-    return f"{value:.2f}".replace("-0.00", "0.00").replace("-", "−")
 
 
 def sought(ranking: Ranking) -> str:
@@ -66,7 +64,7 @@ def ranking_picture(ranking: Ranking, unit: int, untrained: float) -> Picture:
             patch(200, y, 400, 36, GREY, 0.2 * chosen + 0.001, 6),
             text(left - 10, y, label, 22, "end", bold=chosen),
             patch(left + length / 2, y, length, 24, colour),
-            text(left + length + 7, y, signed(r), 21, "start", bold=chosen),
+            text(left + length + 7, y, fixed(r), 21, "start", bold=chosen),
         ]
 
     parts = [
@@ -84,7 +82,7 @@ def ranking_picture(ranking: Ranking, unit: int, untrained: float) -> Picture:
     parts.append(text(left + width / 2, bottom + 38, "size of the correlation, |r|", 19))
     records: list[list[str | float]] = [["unit", "correlation"]]
     records += [[each, ranking.correlation[each]] for each in ranking.order.tolist()]
-    summary = f"Unit {listed[0]} leads the ranking, with a correlation of {signed(ranking.correlation[listed[0]])}."
+    summary = f"Unit {listed[0]} leads the ranking, with a correlation of {fixed(ranking.correlation[listed[0]])}."
     return Picture("ranking", f"The best of {UNITS} units", summary, svg(400, bottom + 52, *parts), records)
 
 
@@ -93,12 +91,12 @@ def search_board(settings: Settings, read: Reading, untrained: Ranking) -> Board
     r, chance = ranking.correlation[read.unit], untrained.correlation[untrained.order[0]]
     strength = next(words for least, words in STRENGTHS.items() if round(abs(r), 2) >= least)
     sentence = (
-        f"{problem(ranking)}Unit {read.unit} follows {sought(ranking)} {strength}: <b>r = {signed(r)}</b>. "
-        f"The best unit of an untrained network has <b>{signed(chance)}</b>."
+        f"{problem(ranking)}Unit {read.unit} follows {sought(ranking)} {strength}: <b>r = {fixed(r)}</b>. "
+        f"The best unit of an untrained network has <b>{fixed(chance)}</b>."
     )
     counts = ranking.search.feature == "line" and not ranking.search.pattern
     underlined = np.flatnonzero(read.feature * (not counts))
-    here = signed(correlations(cell[:, None], read.feature)[0])
+    here = fixed(correlations(cell[:, None], read.feature)[0])
     note = f'<span style="{UNDERLINED}">Underlined</span>: {sought(ranking)}. ' * bool(underlined.size)
     note += (
         f"Units are ranked on half of a {len(probe_text(settings.model)):,}-character probe text, and r is from the "
@@ -106,14 +104,16 @@ def search_board(settings: Settings, read: Reading, untrained: Ranking) -> Board
     )
     note += " The probe text has no quotes or brackets to look for." * (ranking.search.feature != settings.feature)
     note += " Clear the pattern to look for something else." * bool(ranking.search.pattern)
+    squared = fixed(abs(r), digits_for(np.square, r, result=percent, operand=fixed, least=2))
     return Board(
         [signal_text(passage, read, "cell", underlined, 15), ranking_picture(ranking, read.unit, chance)],
         '"text ranking" 1fr / 2fr 1fr',
         sentence,
         note + unknown_note(read.known),
-        f"<p>r = cov(c, y) / (σ<sub>c</sub>·σ<sub>y</sub>) = <b>{signed(r)}</b> "
+        f"<p>r = cov(c, y) / (σ<sub>c</sub>·σ<sub>y</sub>) = <b>{fixed(r)}</b> "
         f"<small>c is the cell state of unit {read.unit}, and y is {sought(ranking)}</small></p>"
-        f"<p>r² = <b>{r**2:.0%}</b> <small>of the unit's variance goes with y, and the rest does not</small></p>",
+        f"<p>r² = {squared}² = <b>{percent(r**2)}</b> "
+        "<small>of the unit's variance goes with y, and the rest does not</small></p>",
     )
 
 
@@ -129,23 +129,42 @@ def saturation_chart(read: Reading, summary: str) -> Chart:
     return Chart("saturation", "", summary, traces, frame(x, y))
 
 
+def last_step(passage: str, read: Reading) -> str:
+    """The unit's two equations at the last character, with their numbers."""
+
+    def operands(formula: Callable[..., Any], *values: float) -> list[str]:
+        places = digits_for(formula, *values, result=fixed, operand=fixed, least=2)
+        return [fixed(value, places) for value in values]
+
+    now = {name: float(values[-1]) for name, values in read.signals.items()}
+    if len(passage) > 1:
+        terms = now["forget"], float(read.signals["cell"][-2]), now["input"], now["candidate"]
+        update = "{} × {} + {} × {} = ".format(*operands(lambda f, c, i, g: f * c + i * g, *terms))
+    else:
+        update = ""  # the state before the text's first character is not shown
+    o, c = operands(lambda o, c: o * np.tanh(c), now["output"], now["cell"])
+    last = named(passage[-1]) if read.known[-1] else "an unknown one"
+    return (
+        f"<p>c ← f·c + i·g = {update}<b>{fixed(now['cell'])}</b> "
+        f"<small>unit {read.unit}, at the last character: {last}</small></p>"
+        f"<p>h = o·tanh(c) = {o} × tanh({c}) = <b>{fixed(now['hidden'])}</b></p>"
+    )
+
+
 def gates_board(settings: Settings, read: Reading) -> Board:
     passage, unit = settings.passage, read.unit
     shares = {gate: [*read.shares[gate][:, unit], *read.shares[gate].mean(axis=1)] for gate in SIGMOIDS}
     header = ["gate", *(f"{who}: {end}" for who in (f"unit {unit}", "all units") for end in ("shut", "open"))]
-    rows = [[swatch(GATE_COLOURS[gate]) + gate, *(f"{share:.0%}" for share in shares[gate])] for gate in SIGMOIDS]
+    rows = [[swatch(GATE_COLOURS[gate]) + gate, *map(percent, shares[gate])] for gate in SIGMOIDS]
     records: list[list[str | float]] = [["gate", "unit_below", "unit_above", "all_below", "all_above"]]
     records += [[gate, *shares[gate]] for gate in SIGMOIDS]
     gate = settings.signal if settings.signal in SIGMOIDS else "forget"
-    shut, opened, all_shut, all_opened = shares[gate]
+    shut, opened, all_shut, all_opened = map(percent, shares[gate])
     sentence = (
-        f"{problem(read.ranking)}Unit {unit}'s {gate} gate is open on <b>{opened:.0%}</b> of these steps and shut on "
-        f"<b>{shut:.0%}</b>. Over all {UNITS} units, it is open on <b>{all_opened:.0%}</b> and shut on "
-        f"<b>{all_shut:.0%}</b>."
+        f"{problem(read.ranking)}Unit {unit}'s {gate} gate is open on <b>{opened}</b> of these steps and shut on "
+        f"<b>{shut}</b>. Over all {UNITS} units, it is open on <b>{all_opened}</b> and shut on "
+        f"<b>{all_shut}</b>."
     )
-    now = {name: signed(values[-1]) for name, values in read.signals.items()}
-    kept = f"{now['forget']} × {signed(read.signals['cell'][-2])}" if len(passage) > 1 else "f·c"
-    last = named(passage[-1]) if read.known[-1] else "an unknown one"
     return Board(
         [
             signal_text(passage, read, settings.signal, np.array([], int), 8),
@@ -156,7 +175,5 @@ def gates_board(settings: Settings, read: Reading) -> Board:
         sentence,
         f"Open is above 0.9, and shut is below 0.1. Each dot is one gate of one unit, over these "
         f"{counted(len(passage), 'character')}.{unknown_note(read.known)}",
-        f"<p>c ← f·c + i·g = {kept} + {now['input']} × {now['candidate']} = <b>{now['cell']}</b> "
-        f"<small>unit {unit}, at the last character: {last}</small></p>"
-        f"<p>h = o·tanh(c) = {now['output']} × tanh({now['cell']}) = <b>{now['hidden']}</b></p>",
+        last_step(passage, read),
     )

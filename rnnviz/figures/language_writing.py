@@ -11,7 +11,7 @@ from rnnviz.figures.coloured_text import SURPRISE, UNKNOWN, Marks, glyph, named,
 from rnnviz.figures.language_units import unknown_note
 from rnnviz.figures.marks import axis, frame, points
 from rnnviz.figures.theme import BLUE, GREEN, INK, PURPLE, VERMILION
-from rnnviz.notation import readable
+from rnnviz.notation import exact, fixed, percent, readable
 
 KINDS = {"vowel": VERMILION, "consonant": BLUE, "capital": GREEN, "digit": PURPLE, "other": INK}
 PROMPT_SHOWN = 40  # characters
@@ -44,8 +44,8 @@ def writing_board(settings: Settings, writing: Writing, embedding: Embedding) ->
     marks: Marks = {"font-weight:700;": range(cut), UNKNOWN: np.flatnonzero(~forecast.known[start:])}
     body = spans(shown, values, SURPRISE, marks)
     sentence = (
-        f"At temperature {temperature:g} the model's own text surprises it by <b>{mean_bits(own):.2f}</b> bits a "
-        f"character, and <b>{(own > np.log2(100)).mean():.0%}</b> of the characters had less than a 1% chance."
+        f"At temperature {exact(temperature)} the model's own text surprises it by <b>{fixed(mean_bits(own))}</b> bits "
+        f"a character, and <b>{percent((own > np.log2(100)).mean())}</b> of the characters had less than a 1% chance."
     )
     p = forecast.probabilities[:-1]
     top, tempered = int(p.argmax()), softmax(np.log(p) / temperature)
@@ -56,9 +56,10 @@ def writing_board(settings: Settings, writing: Writing, embedding: Embedding) ->
         ],
         '"written embedding" 1fr / 6fr 5fr',
         sentence,
-        f"It goes on from the text, whose end is in bold. The plane holds {embedding.explained:.0%} of the variance "
-        f"of the {embedding.vectors.shape[1]} numbers that stand for a character.{unknown_note(forecast.known)}",
-        f"<p>p = softmax(z / {temperature:g}) <small>each character is drawn from p, and then read</small></p>"
+        f"It goes on from the text, whose end is in bold. The plane holds {percent(embedding.explained)} of the "
+        f"variance of the {embedding.vectors.shape[1]} numbers that stand for a character."
+        f"{unknown_note(forecast.known)}",
+        f"<p>p = softmax(z / {exact(temperature)}) <small>each character is drawn from p, and then read</small></p>"
         f"<p>for the first, p({named(forecast.alphabet.characters[top])}) = <b>{readable(tempered[top])}</b> "
         f"<small>and {readable(p[top] / p.sum())} at temperature 1</small></p>",
     )

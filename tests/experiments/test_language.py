@@ -15,7 +15,7 @@ from rnnviz.experiments.language_units import UNITS, Search, probe_text, ranking
 from rnnviz.figures.coloured_text import UNKNOWN
 from rnnviz.figures.language import VIEWS
 from rnnviz.inspection import text_features
-from tests.lessons import board_of
+from tests.lessons import board_of, scene_of
 from tests.seeds import assert_usually
 
 BRIEF = {"text": 'f("y")+', "length": 12}
@@ -159,3 +159,21 @@ def test_cold_writing_repeats_itself_and_hot_writing_is_surprising():
         return len(set(words)) < len(words) / 2 and hot_bits > 2 * cold_bits
 
     assert_usually(claim)
+
+
+@pytest.mark.parametrize(
+    ("change", "position", "unit"),
+    [
+        ({"text": "x = (1"}, None, 7),
+        ({"model": "english"}, None, None),
+        ({"feature": "quotes"}, 3, None),
+        ({"pattern": "#.*"}, 3, None),
+        ({"model": "python"}, 3, 7),
+        ({"clamp": "f0"}, 3, 7),
+        ({"text": "x = (1", "position": 2}, 2, 7),
+    ],
+    ids=str,
+)
+def test_a_clicked_character_or_unit_is_let_go_when_what_it_points_into_changes(change, position, unit):
+    settings = scene_of("language", position=3, unit=7).but(**change).settings
+    assert (settings.position, settings.unit) == (position, unit)
