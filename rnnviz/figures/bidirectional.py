@@ -142,7 +142,8 @@ def influence_board(settings: Settings, result: Result) -> Board:
     forward, both = 100 * result.influence[:, at, at + 1 :]
     if len(both):
         sentence = (
-            f"Forward only, later words move the belief about “{words[at]}” by <b>{fixed(forward.max(), 0)}</b> points. "
+            f"Forward only, later words move the belief about “{words[at]}” "
+            f"by <b>{fixed(forward.max(), 0)}</b> points. "
             f"Both ways, replacing “{words[at + 1 + both.argmax()]}” moves it by <b>{fixed(both.max(), 0)}</b>."
         )
     else:

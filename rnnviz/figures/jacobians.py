@@ -11,7 +11,7 @@ from rnnviz.figures.ellipse import ellipse_board
 from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, line, power_axis, rung
 from rnnviz.figures.spectrum import spectrum_chart
 from rnnviz.figures.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, faded
-from rnnviz.notation import counted, exact, from_log10, readable
+from rnnviz.notation import against_one, counted, digits_for, exact, fixed, from_log10
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -40,10 +40,16 @@ def equations(settings: Settings) -> str:
     )
 
 
+def base_of_bound(norm: float, steps: int, digits: int) -> str:
+    """‖W‖, with enough digits that its power comes to the bound as printed."""
+    power = digits_for(lambda base: steps * np.log10(base), norm, result=lambda log10: from_log10(log10, digits))
+    return against_one(norm, power)
+
+
 def worked(settings: Settings, steps: int, largest: float, norm: float) -> str:
     return equations(settings) + (
         f"<p>‖∂h<sub>T</sub>/∂h<sub>0</sub>‖ = <b>{from_log10(largest, 3)}</b> ≤ ‖W‖<sup>T</sup> = "
-        f"{readable(norm, 4)}<sup>{steps}</sup> = {from_log10(steps * np.log10(norm), 3)}"
+        f"{base_of_bound(norm, steps, 3)}<sup>{steps}</sup> = {from_log10(steps * np.log10(norm), 3)}"
         " <small>‖·‖ is the largest singular value, and no slope is above 1</small></p>"
     )
 
@@ -76,7 +82,8 @@ def product_chart(settings: Settings, result: Result) -> Chart:
 def verdict(settings: Settings, result: Result) -> str:
     largest, bound = result.log10_singular_values[:, 0], result.log10_bound
     after = f"after {counted(len(result.slope), 'step')}"
-    end, peak, norm = from_log10(largest[-1], 2), int(largest.argmax()), readable(10 ** bound[1])
+    end, peak = from_log10(largest[-1], 2), int(largest.argmax())
+    norm = base_of_bound(10 ** bound[1], len(result.slope), 2)
     if np.isneginf(largest[-1]):
         cut = np.isfinite(largest).sum()
         return f"By step {cut} every path has met a unit that is off, so from there the gradient is <b>exactly 0</b>."
@@ -129,7 +136,9 @@ def matrices_board(settings: Settings, growths: dict[str, Growth]) -> Board:
 
     least, most = min(ends.values()), max(ends.values())
     outcome = f"from {ending_at(least)} to {ending_at(most)}" if least < most - ROUNDING else f"at {ending_at(most)}"
-    sentence = f"All five have a largest eigenvalue of size {exact(settings.gain)}. They end {outcome}."
+    finished = all(each.t[-1] == settings.steps for each in growths.values())
+    ending = f"They end {outcome}." if finished else "The results appear as they finish."
+    sentence = f"All five have a largest eigenvalue of size {exact(settings.gain)}. {ending}"
     layout = frame(count_axis("step t", 0, settings.steps), y, [Rule(0, "")])
     chart = Chart("matrices", f"How far {PRODUCT} can stretch", sentence, traces, layout)
     note = "A curve that stops has become exactly 0." if np.isneginf(least) else ""
@@ -140,7 +149,8 @@ def matrices_board(settings: Settings, growths: dict[str, Growth]) -> Board:
 
 def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
     gains, norm = np.array(GAINS), growths["linear"].norm
-    factors = {name: 10 ** (each.log10_largest[:, -1] / max(each.t[-1], 1)) for name, each in growths.items()}
+    finished = {name: each for name, each in growths.items() if each.t[-1] == settings.steps}
+    factors = {name: 10 ** (each.log10_largest[:, -1] / settings.steps) for name, each in finished.items()}
     traces = [
         line(ACTIVATION_LABELS[name], gains, factor, ACTIVATION_COLOURS[name], 4.5) for name, factor in factors.items()
     ]
@@ -148,12 +158,14 @@ def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
 
     def onset(name: str) -> str:
         grows = gains[factors[name] > 1 + ROUNDING]
-        return f"{ACTIVATION_LABELS[name]} " + (f"at <b>{grows[0]:g}</b>" if len(grows) else "<b>at none up to 3</b>")
+        return f"{ACTIVATION_LABELS[name]} " + (
+            f"at <b>{exact(grows[0])}</b>" if len(grows) else "<b>at none up to 3</b>"
+        )
 
     permitted = gains[0] / norm[0]
-    sentence = (
-        f"The bound permits growth above a gain of <b>{permitted:.2f}</b>. "
-        f"The first gain that gives it: {', '.join(map(onset, factors))}."
+    onsets = f"The first gain that gives it: {', '.join(map(onset, factors))}."
+    sentence = f"The bound permits growth above a gain of <b>{fixed(permitted)}</b>. " + (
+        onsets if len(finished) == len(growths) else "The results appear as they finish."
     )
     rules = [Rule(1, "grows ↑", 0.01), Rule(1, "shrinks ↓", 0.01, below=True)]
     layout = frame(axis("gain", 0, 3.05, showgrid=False), axis("average factor a step", -0.03, 2.05, dtick=0.5), rules)

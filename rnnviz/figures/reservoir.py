@@ -15,7 +15,7 @@ from rnnviz.figures.board import Board, Chart, View
 from rnnviz.figures.curves import median_and_range, over_seeds
 from rnnviz.figures.marks import Rule, axis, count_axis, frame, line, points, spread
 from rnnviz.figures.theme import CELL_COLOURS, GREY, faded
-from rnnviz.notation import counted, exact
+from rnnviz.notation import counted, exact, fixed, percent
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -32,12 +32,12 @@ def equation(settings: Settings) -> str:
 
 def worked(settings: Settings, result: Result) -> str:
     recall, k = result.recall[0], settings.delay
-    terms = " + ".join(f"{share:.2f}" for share in recall[:3])
+    terms = " + ".join(fixed(share) for share in recall[:3])
     return equation(settings) + (
         f"<p>recall<sub>{k}</sub> = 1 − mean (v<sub>{k}</sub>·h<sub>t</sub> − x<sub>t−{k}</sub>)² = "
-        f"<b>{recall[k]:.2f}</b> <small>the first seed, with v by least squares; 0 if negative</small></p>"
-        f"<p>capacity = Σ recall<sub>k</sub> = {terms} + … + {recall[-1]:.2f} = <b>{result.capacity[0]:.2f}</b> ≤ "
-        f"{settings.hidden} <small>the first seed, over {len(recall)} delays</small></p>"
+        f"<b>{fixed(recall[k])}</b> <small>the first seed, with v by least squares; 0 if negative</small></p>"
+        f"<p>capacity = Σ recall<sub>k</sub> = {terms} + … + {fixed(recall[-1])} = <b>{fixed(result.capacity[0])}</b> "
+        f"≤ {settings.hidden} <small>the first seed, over {len(recall)} delays</small></p>"
     )
 
 
@@ -61,14 +61,15 @@ def example_chart(settings: Settings, result: Result) -> Chart:
         line("read-out", t, result.recalled, COLOUR, 3),
     ]
     layout = frame(count_axis("step t", 0, t[-1]), axis(f"x<sub>t−{k}</sub>", -3.3, 3.3))
-    summary = f"The first seed's read-out explains {result.recall[0, k]:.0%} of the input at delay {k}."
+    summary = f"The first seed's read-out explains {percent(result.recall[0, k])} of the input at delay {k}."
     return Chart("example", f"The input of {counted(k, 'step')} ago", summary, traces, layout)
 
 
 def recall_board(settings: Settings, result: Result) -> Board:
     sentence = (
-        f"At delay {settings.delay}, <b>{np.median(result.recall[:, settings.delay]):.0%}</b> is recalled. The area "
-        f"under the curve is the capacity: {median_and_range(result.capacity)}, of at most <b>{settings.hidden}</b>."
+        f"At delay {settings.delay}, <b>{percent(np.median(result.recall[:, settings.delay]))}</b> is recalled. "
+        f"The area under the curve is the capacity: {median_and_range(result.capacity)}, "
+        f"of at most <b>{settings.hidden}</b>."
     )
     note = (
         "Each delay has its own read-out, scored on noise that it was not fitted to. The dashed memory spends one unit "
@@ -81,8 +82,9 @@ def recall_board(settings: Settings, result: Result) -> Board:
 def capacity_board(settings: Settings, by_radius: Array, by_size: Array, result: Result) -> Board:
     units, curve, yours = settings.hidden, np.median(by_radius, axis=0), np.median(result.capacity)
     sentence = (
-        f"Of the radii tried, <b>{RADII[int(curve.argmax())]:g}</b> is best: {units} units hold "
-        f"<b>{curve.max():.1f}</b> inputs. At your radius of {exact(settings.radius)} they hold <b>{yours:.1f}</b>."
+        f"Of the radii tried, <b>{exact(RADII[int(curve.argmax())])}</b> is best: {units} units hold "
+        f"<b>{fixed(curve.max(), 1)}</b> inputs. "
+        f"At your radius of {exact(settings.radius)} they hold <b>{fixed(yours, 1)}</b>."
     )
     y, ends = axis("memory capacity", 0, 1.12 * units), np.array([0, units])
     radius = Chart(
@@ -98,7 +100,7 @@ def capacity_board(settings: Settings, by_radius: Array, by_size: Array, result:
     size = Chart(
         "size",
         f"At radius {exact(settings.radius)}",
-        f"Capacity against the number of units, which bounds it. It comes to {yours:.1f}.",
+        f"Capacity against the number of units, which bounds it. It comes to {fixed(yours, 1)}.",
         [
             line("the bound", ends, ends, GREY, 1.5, "dash", meta=None),
             *spread("capacity", np.array(reservoir.sizes_up_to(units)), by_size, COLOUR),
@@ -134,9 +136,9 @@ def echo_board(settings: Settings, made: dict[str | int, Any]) -> Board:
         traces += spread("LSTM trained with window = lag", np.array(lags), trained, CELL_COLOURS["lstm"])
     sentence = (
         f"At lag {LAG_IN_FOCUS}, chance is {CHANCE}. A head fitted to the <b>untrained</b> LSTM scores "
-        f"<b>{np.median(untrained['lstm'][:, LAG_IN_FOCUS - 1]):.2f}</b>. "
+        f"<b>{fixed(np.median(untrained['lstm'][:, LAG_IN_FOCUS - 1]))}</b>. "
     ) + (
-        f"Training with a window of {LAG_IN_FOCUS} scores <b>{np.median(made[LAG_IN_FOCUS]):.2f}</b>."
+        f"Training with a window of {LAG_IN_FOCUS} scores <b>{fixed(np.median(made[LAG_IN_FOCUS]))}</b>."
         if LAG_IN_FOCUS in lags
         else "Trained runs appear as they finish."
     )

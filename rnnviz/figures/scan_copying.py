@@ -9,7 +9,7 @@ from rnnviz.figures.heatmap import category_axis
 from rnnviz.figures.marks import Rule, axis, bars, count_axis, frame, line, rung, spread
 from rnnviz.figures.notices import noticed
 from rnnviz.figures.theme import DESIGN_COLOURS
-from rnnviz.notation import counted, readable
+from rnnviz.notation import counted, fixed, percent, readable
 from rnnviz.training.selective_copy import ALPHABET, BLANK, CHANCE, LENGTH
 
 NAMES = {"selective": "selective", "invariant": "time-invariant"}
@@ -21,7 +21,7 @@ def along_sequence(copying: Copying, field: str, title: str, y: Json, legend: bo
     t, symbols = np.arange(len(selective)), category_axis("symbol read", list(copying.sequence))
     level = line(NAMES["invariant"], t, invariant, COLOURS["invariant"], showlegend=legend)
     traces = [bars(NAMES["selective"], t, selective, COLOURS["selective"], showlegend=legend), level]
-    summary = f"{title}. The selective layer's goes from {selective.min():.2f} to {selective.max():.2f}."
+    summary = f"{title}. The selective layer's goes from {fixed(selective.min())} to {fixed(selective.max())}."
     return Chart(field, title, summary, traces, frame(symbols, y))
 
 
@@ -29,7 +29,7 @@ def accuracy_chart(copying: Copying) -> Chart:
     traces, ends = [], []
     for model, runs, latest in zip(MODELS, copying.accuracy, copying.latest_accuracy, strict=True):
         traces += spread(NAMES[model], copying.measured_at, runs, COLOURS[model])
-        ends.append(f"the {NAMES[model]} layer copies {np.median(latest):.2f}")
+        ends.append(f"the {NAMES[model]} layer copies {percent(np.median(latest))}")
     x, y = count_axis("update", 0, max(1, int(copying.measured_at[-1]))), axis("share copied whole", -0.02, 1.03)
     summary = f"Of held-out sequences, {' and '.join(ends)}."
     return Chart("accuracy", "Held-out sequences", summary, traces, frame(x, y, [Rule(CHANCE, "guessing")]))
@@ -39,7 +39,7 @@ def worked(copying: Copying) -> str:
     step, gate, _ = copying.readings["selective"]
     blank = np.array(list(copying.sequence)) == ALPHABET[BLANK]
     means = "".join(
-        f"<p>at {kind}: Δ = {readable(step[where].mean(), 2)}, and exp(Δ·A) = <b>{gate[where].mean():.2f}</b> "
+        f"<p>at {kind}: Δ = {readable(step[where].mean(), 2)}, and exp(Δ·A) = <b>{fixed(gate[where].mean())}</b> "
         "<small>means over the selective layer</small></p>"
         for kind, where in {"a blank": blank, "a letter": ~blank}.items()
         if where.any()
@@ -56,8 +56,9 @@ def board(copying: Copying) -> Board:
     longest = rung(max(selective.step.max(), invariant.step.max()), (0.5, 1, 1.5, 2, 3, 5))
     seeds, shares = copying.accuracy.shape[1], np.median(copying.latest_accuracy, axis=1)
     sentence = (
-        f"The selective layer copies <b>{shares[0]:.0%}</b> of held-out sequences, and the time-invariant one "
-        f"<b>{shares[1]:.0%}</b>. To yours they answer <b>{selective.answer}</b> and <b>{invariant.answer}</b>, "
+        f"The selective layer copies <b>{percent(shares[0])}</b> of held-out sequences, and the time-invariant one "
+        f"<b>{percent(shares[1])}</b>. "
+        f"To yours they answer <b>{selective.answer}</b> and <b>{invariant.answer}</b>, "
         f"and are right on <b>{copying.right['selective']}</b> and <b>{copying.right['invariant']}</b> "
         f"of {counted(seeds, 'seed')}."
     )

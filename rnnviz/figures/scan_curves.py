@@ -43,5 +43,5 @@ def against_steps(name: str, title: str, summary: str, traces: list[Json], steps
     return Chart(name, title, summary, traces, frame(x, y))
 
 
-def factor(value: float) -> str:
-    return f"({readable(value)})" if value < 0 else readable(value)
+def factor(value: float, digits: int) -> str:
+    return f"({readable(value, digits)})" if value < 0 else readable(value, digits)

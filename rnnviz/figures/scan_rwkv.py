@@ -2,13 +2,15 @@
 
 import math
 
+import numpy as np
+
 from rnnviz.experiments.scan import Average, Settings, gap
 from rnnviz.figures.board import Board
 from rnnviz.figures.heatmap import heatmap
 from rnnviz.figures.marks import axis
 from rnnviz.figures.scan_curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
 from rnnviz.figures.theme import GREY
-from rnnviz.notation import exact, readable
+from rnnviz.notation import against_one, digits_for, exact, readable
 
 
 def board(settings: Settings, average: Average) -> Board:
@@ -31,7 +33,10 @@ def board(settings: Settings, average: Average) -> Board:
         dots("parallel", t, average.parallel, COLOUR),
     ]
     y = fitted_axis("weighted average", average.values[t], average.parallel[t])
-    terms = list(zip(average.weights[min(steps, 3) - 1], average.values[:3], strict=False))
+    values = average.values[:3]
+    weights = average.weights[len(values) - 1, : len(values)]
+    digits = digits_for(np.dot, weights, values)
+    terms = [f"{factor(w, digits)}·{factor(v, digits)}" for w, v in zip(weights, values, strict=True)]
     return Board(
         [table, against_steps("averages", "Both forms", sentence, traces, steps, y)],
         '"weights averages" 1fr / 2fr 3fr',
@@ -40,8 +45,8 @@ def board(settings: Settings, average: Average) -> Board:
         "<p>parallel: token i &lt; t weighs exp(k<sub>i</sub> − (t − 1 − i)·w), and token t weighs "
         f"exp(k<sub>t</sub> + u) <small>w = {exact(settings.decay)}, u = {exact(settings.bonus)}; each row is then "
         f"divided by its sum</small></p><p>wkv<sub>{len(terms)}</sub> = "
-        f"{' + '.join(f'{factor(weight)}·{factor(value)}' for weight, value in terms)} = "
+        f"{' + '.join(terms)} = "
         f"<b>{readable(average.parallel[len(terms) - 1])}</b></p>"
-        f"<p>recurrent: sum ← <b>{readable(math.exp(-settings.decay))}</b>·sum + exp(k<sub>t</sub>)·v<sub>t</sub> "
+        f"<p>recurrent: sum ← <b>{against_one(math.exp(-settings.decay))}</b>·sum + exp(k<sub>t</sub>)·v<sub>t</sub> "
         "<small>the factor is exp(−w). A second sum has no v, and a third number stops both overflowing</small></p>",
     )

@@ -7,7 +7,7 @@ from rnnviz.figures.drawing import arrow, box, group, svg, text, wire
 from rnnviz.figures.film import filmed
 from rnnviz.figures.scan_curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
 from rnnviz.figures.theme import GREY
-from rnnviz.notation import counted, exact, readable
+from rnnviz.notation import counted, digits_for, fixed, readable
 from rnnviz.training.scans import depth, merges
 
 MOST_DRAWN, FEWEST_ROWS = 16, 4
@@ -32,8 +32,7 @@ def row(values: Array, level: int, computed: bool) -> str:
     parts = [text(0, place(level, 0)[1], f"level {level}" if level else "inputs b", 18, "start", bold=computed)]
     for t, value in enumerate(values.tolist()):
         finished = computed and t < 2**level
-        number = f"{round(value, 1) + 0.0:.1f}" if abs(value) < 9.95 else exact(round(value))
-        shown = number.replace("-", "−") * computed
+        shown = fixed(value, 1 if abs(value) < 9.95 else 0) * computed
         parts.append(
             box(*place(level, t), WIDE - 6, 2 * HALF, shown, COLOUR if finished else GREY, shade=0.4 * finished)
         )
@@ -76,7 +75,9 @@ def tree_worked(tree: Tree) -> str:
     )
     if len(tree.stepwise) < 2:
         return rule
-    (a1, a2), (b1, b2) = map(factor, tree.a[0, :2]), map(factor, tree.b[0, :2])
+    operands = [*tree.a[0, :2], *tree.b[0, :2]]
+    digits = digits_for(lambda a1, a2, b1, b2: [a2 * a1, a2 * b1 + b2], *operands)
+    a1, a2, b1, b2 = (factor(operand, digits) for operand in operands)
     return (
         f"{rule}<p>the first merge: a = {a2}·{a1} = <b>{readable(tree.a[1, 1])}</b>, and "
         f"b = {a2}·{b1} + {b2} = <b>{readable(tree.b[1, 1])}</b></p>"

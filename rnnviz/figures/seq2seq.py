@@ -16,7 +16,7 @@ from rnnviz.figures.heatmap import category_axis, heatmap
 from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, points, spread
 from rnnviz.figures.notices import noticed
 from rnnviz.figures.theme import CELL_COLOURS, DESIGN_COLOURS, GREY, VERMILION
-from rnnviz.notation import counted
+from rnnviz.notation import counted, fixed, percent
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -84,7 +84,7 @@ def worked(settings: Settings, result: Result) -> str:
     length, numbers = len(result.letters), 2 * settings.hidden
     lines = [
         f"without attention: s<sub>0</sub> = (h<sub>{length}</sub>, c<sub>{length}</sub>) <small>{numbers} numbers at "
-        f"any length; these letters take {length}·log₂ 26 = {length * math.log2(26):.0f} bits</small>",
+        f"any length; these letters take {length}·log₂ 26 = {fixed(length * math.log2(26), 0)} bits</small>",
         "with attention: a<sub>ut</sub> = softmax<sub>t</sub>(W·s<sub>u</sub> · h<sub>t</sub>), and "
         f"context<sub>u</sub> = Σ<sub>t</sub> a<sub>ut</sub>·h<sub>t</sub> <small>it reads from {length} × "
         f"{settings.hidden} = {length * settings.hidden} numbers</small>",
@@ -92,7 +92,7 @@ def worked(settings: Settings, result: Result) -> str:
     if len(result.attention):
         row = len(result.attention) // 2
         weights = result.attention[row]
-        terms = [f"{weights[t]:.2f}·h<sub>{t + 1}</sub>" for t in np.argsort(-weights)[:3]] + ["…"] * (length > 3)
+        terms = [f"{fixed(weights[t])}·h<sub>{t + 1}</sub>" for t in np.argsort(-weights)[:3]] + ["…"] * (length > 3)
         lines.append(
             f"context<sub>{row + 1}</sub> = <b>{' + '.join(terms)}</b> "
             f"<small>as it writes {result.outputs[1][row]}</small>"
@@ -155,7 +155,7 @@ def loss_chart(settings: Settings, result: Result) -> Chart:
     ends, smooth = zip(*(in_blocks(runs, 30) for runs in result.loss), strict=True)
     y = axis("cross-entropy per letter", 0, 1.12 * extent([*smooth, [CHANCE]])[1])
     layout = frame(count_axis("update", 0, settings.updates), y, [Rule(CHANCE, "chance")])
-    summary = f"The loss of both models during training, against {CHANCE:.2f} for a guess."
+    summary = f"The loss of both models during training, against {fixed(CHANCE)} for a guess."
     return Chart("loss", "Training", summary, both_spreads(ends[0], np.array(smooth)), layout)
 
 
@@ -163,7 +163,7 @@ def reach_in_words(result: Result, model: int) -> str:
     reach = float(np.median(result.reach[model]))
     if reach == 0:
         return "at <b>no</b> length"
-    return f"up to {'at least ' * bool(reach == result.lengths[-1])}<b>{reach:.1f}</b> letters"
+    return f"up to {'at least ' * bool(reach == result.lengths[-1])}<b>{fixed(reach, 1)}</b> letters"
 
 
 def bottleneck_board(settings: Settings, result: Result, sizes: dict[int, Array]) -> Board:
@@ -171,7 +171,8 @@ def bottleneck_board(settings: Settings, result: Result, sizes: dict[int, Array]
     sentence = (
         f"One state of {counted(settings.hidden, 'unit')} gets half the strings right {reach_in_words(result, 0)}; "
         f"with attention, {reach_in_words(result, 1)}. "
-        f"At {counted(settings.steps, 'letter')} they get <b>{at_longest[0]:.0%}</b> and <b>{at_longest[1]:.0%}</b>."
+        f"At {counted(settings.steps, 'letter')} they get <b>{percent(at_longest[0])}</b> and "
+        f"<b>{percent(at_longest[1])}</b>."
     )
     note = (
         f"{training_note(settings, result)} Tested on fresh strings: "

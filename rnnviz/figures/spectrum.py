@@ -6,7 +6,7 @@ from rnnviz.arrays import Array
 from rnnviz.figures.board import Chart, Json
 from rnnviz.figures.marks import axis, frame, rung
 from rnnviz.figures.theme import BLUE, GREY, INK, VERMILION, faded
-from rnnviz.notation import readable
+from rnnviz.notation import against_one
 
 ON_THE_CIRCLE = 1e-6  # wider than the rounding of a float32 orthogonal matrix
 
@@ -39,6 +39,6 @@ def spectrum_chart(name: str, title: str, eigenvalues: Array) -> Chart:
     )
     summary = (
         f"{beyond.sum()} of {len(eigenvalues)} eigenvalues lie outside the unit circle. "
-        f"The largest has size {readable(radius)}."
+        f"The largest has size {against_one(round(radius, 6))}."
     )
     return Chart(name, title, summary, traces, layout)
