@@ -12,17 +12,18 @@ from rnnviz.experiments import elman, word_tree
 from rnnviz.experiments.elman import LONGEST, MeasuredRun, Settings
 from rnnviz.experiments.results import stacked
 from rnnviz.figures.board import Board, Chart, View
-from rnnviz.figures.curves import CHAOS, in_blocks, median_and_range, over_seeds
+from rnnviz.figures.curves import CHAOS, median_and_range, over_seeds, trailing
 from rnnviz.figures.dendrogram import dendrogram
 from rnnviz.figures.film import filmed
 from rnnviz.figures.marks import Rule, axis, bars, count_axis, extent, frame, line, points, rung, spread
 from rnnviz.figures.theme import CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import counted
+from rnnviz.notation import counted, digits_for, fixed, readable
 from rnnviz.training.elman_language import LEXICON, NOUNS, VERBS, WORDS
 
 __all__ = ["VIEWS", "Settings"]
 
 COLOUR = CELL_COLOURS["rnn"]
+LATEST = 50  # updates that a loss is the mean of
 Runs = Sequence[MeasuredRun]
 LANGUAGE = "".join(
     f"<p><b>{title}</b> " + " · ".join(f"{kind}: <i>{', '.join(words)}</i>" for kind, words in kinds.items()) + "</p>"
@@ -52,16 +53,26 @@ def text_chart(words: Sequence[str], surprise: Array, best: Array, top: float, s
     return Chart("letters", "Error at each letter", summary, traces, layout)
 
 
-def letters_sentence(surprise: Array, remark: str = "") -> str:
-    """From surprise[run, place]. A remark takes the place of the conclusion."""
+def letters_sentence(surprise: Array) -> str:
+    """From surprise[run, place] on a long stream of the language."""
     typical = np.median(surprise, axis=0)
     later = typical[1:]
-    sentence = f"Mean surprise is <b>{typical[0]:.2f}</b> at a word's first letter, then {later.max():.2f} or less."
-    if remark:
-        return f"{sentence} {remark}"
+    sentence = (
+        f"Over a long stream, mean surprise is <b>{fixed(typical[0])}</b> at a word's first letter, "
+        f"then {fixed(later.max())} or less."
+    )
     if typical[0] > 2 * later.max():
         return f"{sentence} The peaks mark the words, with no spaces shown."
     return f"{sentence} Word starts hardly stand out."
+
+
+def outside_sentence(letters: str, surprise: Array, forbidden: int) -> str:
+    """For a text that leaves the language at letter `forbidden`, where the long stream's means do not apply."""
+    return (
+        f"<b>This text is outside the language that the network learned.</b> Its mean surprise is "
+        f"<b>{fixed(surprise.mean())}</b>. The forbidden <b>{letters[forbidden]}</b> costs "
+        f"<b>{fixed(surprise[forbidden])}</b>."
+    )
 
 
 def letters_board(settings: Settings, runs: Runs) -> Board:
@@ -74,28 +85,29 @@ def letters_board(settings: Settings, runs: Runs) -> Board:
     top = rung(extent([on_text[0], on_text[max(on_text)], best])[1], (4, 5, 7, 10, 15))
     highest = rung(extent([each for run in runs for each in run.measures.values()])[1], (4, 5, 7, 10))
     by_place = frame(count_axis("letter of the word", 1, LONGEST), axis("mean surprise", -0.03 * highest, highest))
-    note = escape(message).replace("`", "“", 1).replace("`", "”") or (
-        f"The bars are seed {settings.seed}. The means are from a long stream that was not trained on. "
-        "A circle is the surprise that the language's true chances give."
-    )
+    notice = escape(message).replace("`", "“", 1).replace("`", "”")
+    circles = "A circle is the surprise that the language's true chances give."
+    note = f"The bars are seed {settings.seed}. The curve is from a long stream of the language, not from this text."
+    note = f"{notice} {note}" if notice else f"{note} {circles}"
 
     def still(update: int) -> Board:
         surprise = np.array([run.measures.get(update, run.latest) for run in runs])
-        remarks = [f"The forbidden <b>{letters[t]}</b> costs <b>{on_text[update][t]:.2f}</b>." for t in forbidden[:1]]
-        sentence = letters_sentence(surprise, *remarks)
+        on_stream = letters_sentence(surprise)
+        sentence = outside_sentence(letters, on_text[update], forbidden[0]) if len(forbidden) else on_stream
         traces = [*spread(counted(len(runs), "seed"), places, surprise.round(3), COLOUR), best_line]
         panels = [
             text_chart(words, on_text[update], best, top, sentence),
-            Chart("places", "By place in the word", sentence, traces, by_place),
+            Chart("places", "By place in the word", on_stream, traces, by_place),
         ]
         return Board(panels, '"letters places" 1fr / 2.6fr 1fr', sentence, note)
 
     board = played(runs, [still(update) for update in runs[0].measures])
     peak = int(on_text[max(on_text)].argmax())
     nats = on_text[max(on_text)][peak]
+    chance = readable(math.exp(-nats), digits_for(lambda p: -np.log(p), math.exp(-nats), result=fixed, least=2))
     equation = (
-        f"<p>−ln P(<b>{letters[peak]}</b> | …{(elman.PRIMER + letters[:peak])[-8:]}) = −ln {math.exp(-nats):.2g} = "
-        f"<b>{nats:.2f}</b> <small>the greatest surprise in the text</small></p>"
+        f"<p>−ln P(<b>{letters[peak]}</b> | …{(elman.PRIMER + letters[:peak])[-8:]}) = −ln {chance} = "
+        f"<b>{fixed(nats)}</b> <small>the greatest surprise in the text</small></p>"
     )
     return replace(board, worked=equation + LANGUAGE)
 
@@ -130,15 +142,18 @@ def training_board(settings: Settings, trained: dict[str, Runs]) -> Board:
     charts, reached = [], []
     for unit, runs in trained.items():
         blind, best = elman.baselines(elman.task_of(settings, unit).source)
-        x, smooth = in_blocks(stacked(runs, "loss", settings.updates), 60)
-        final = median_and_range(np.array([run.loss[-50:].mean() for run in runs]))
-        reached.append(f"Next {unit}: {final}; the limit is {best:.2f}.")
+        x, smooth = trailing(stacked(runs, "loss", settings.updates), LATEST)
+        final = median_and_range(np.array([run.loss[-LATEST:].mean() for run in runs]))
+        reached.append(f"Next {unit}: {final}; the limit is {fixed(best)}.")
         rules = [Rule(blind, "knowing only frequencies"), Rule(best, "best possible", below=True)]
         y = axis("cross-entropy", 0, 1.08 * max(1.1 * blind, extent([smooth])[1]))
         layout = frame(count_axis("update", 0, settings.updates), y, rules)
         traces = spread(over_seeds(len(runs)), x, smooth, COLOUR)
         charts.append(Chart(unit, f"Predicting the next {unit}", reached[-1], traces, layout))
-    note = f"The loss of the last 50 updates. No predictor reaches 0, as the next word is a matter of chance. {CHAOS}"
+    note = (
+        f"Each point is the mean loss of up to {LATEST} updates. "
+        f"No predictor reaches 0, as the next word is a matter of chance. {CHAOS}"
+    )
     equation = "<p>best possible = Σ<sub>state</sub> P(state) · entropy(next symbol | state)</p>"
     return Board(charts, '"letter word" 1fr / 1fr 1fr', " ".join(reached), note, equation + LANGUAGE)
 

@@ -17,6 +17,7 @@ from rnnviz.experiments.word_tree import IS_NOUN
 from rnnviz.figures import elman as figures
 from rnnviz.figures.dendrogram import dendrogram
 from rnnviz.training.elman_language import LEXICON, NOUNS, WORDS, letter_source
+from tests.figures.sentences import exactly, figures_in
 from tests.lessons import board_of, charts_of
 from tests.reference import cell_with, unroll
 from tests.seeds import assert_usually
@@ -166,3 +167,12 @@ def test_any_text_gives_a_chart_and_a_message_if_it_needs_one(text, read, messag
     ticks = charts_of(board)["letters"]["layout"]["xaxis"]["ticktext"]
     assert "".join(ticks).replace("<b>", "").replace("</b>", "") == read and message in board["note"]
     assert rnnviz.run("elman", text=text, **BRIEF).text_surprise.shape == (1, len(read))
+
+
+@pytest.mark.parametrize("text", ["the cat sat on the mat", "yawn yawn yawn", "q"])
+def test_a_text_outside_the_language_gets_its_own_figures_and_not_those_of_the_stream(text):
+    surprise = rnnviz.run("elman", text=text, **BRIEF).text_surprise[0]
+    sentence = board_of("elman", text=text, **BRIEF)["sentence"]
+    mean, forbidden = figures_in(sentence)
+    assert "outside" in sentence and "outside" not in board_of("elman", **BRIEF)["sentence"]
+    assert mean.is_among(exactly([surprise.mean()])) and forbidden.is_among(exactly(surprise))
