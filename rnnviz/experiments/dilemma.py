@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from rnnviz.arrays import Array, log10
-from rnnviz.experiments.plan import Plan, pooled
+from rnnviz.experiments.plan import Memory, Plan, pooled
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
 from rnnviz.notation import percent, scientific
@@ -131,7 +131,9 @@ def run(settings: Settings) -> Result:
 
 
 def plan(settings: Settings) -> Plan[Result]:
-    return pooled(run, settings, cost=3e-4 * settings.steps)
+    inputs_bytes = 8 * TRIALS * settings.steps
+    memory = Memory(10 * inputs_bytes, kept=5_000 + 400 * settings.steps)
+    return pooled(run, settings, cost=3e-4 * settings.steps, memory=memory)
 
 
 @dataclass(frozen=True)
@@ -155,7 +157,9 @@ def trade_off(settings: Settings) -> Iterator[tuple[float, Tradeoff]]:
 
 
 def tradeoff_plan(settings: Settings) -> Plan[Tradeoff]:
-    return pooled(trade_off, settings.but(w=0), cost=3e-3 * settings.steps)
+    inputs_bytes = 8 * TRIALS * settings.steps
+    memory = Memory(2 * inputs_bytes, kept=5_000, paused=inputs_bytes)
+    return pooled(trade_off, settings.but(w=0), cost=3e-3 * settings.steps, memory=memory)
 
 
 def summary(settings: Settings, result: Result) -> str:

@@ -11,6 +11,7 @@ from scipy.special import ndtr
 import rnnviz
 from rnnviz.experiments import dilemma
 from rnnviz.experiments.dilemma import LstmUnit, Settings, TanhUnit
+from tests.figures.sentences import exactly, figures_in
 from tests.lessons import board_of, charts_of
 from tests.reference import cell_with, unroll
 from tests.seeds import assert_usually
@@ -118,3 +119,21 @@ def test_the_sentence_names_the_best_reliable_weight_or_says_that_there_is_none(
     least = sweep.w[sweep.held[0] >= 0.99][0]
     assert f"(w = {least:g}), and the LSTM" in board_of("dilemma", view="tradeoff")["sentence"]
     assert "tanh unit <b>has no such w" in board_of("dilemma", view="tradeoff", noise=1.5, steps=10)["sentence"]
+
+
+@pytest.mark.parametrize("w", [0, 0.5, 1])
+@pytest.mark.parametrize("view", ["noise", "tradeoff"])
+def test_a_bit_that_fades_without_noise_is_not_counted_as_held(view, w):
+    state = 1
+    for _ in range(50):
+        state = np.tanh(w * state)
+    board = board_of("dilemma", view=view, w=w, noise=0)
+    said = board["sentence" if view == "noise" else "note"]
+    assert "%" not in said and any(figure.is_among(exactly([state])) for figure in figures_in(said))
+    assert "%" not in dilemma.summary(Settings(w=w, noise=0), run(w=w, noise=0))
+
+
+def test_without_noise_a_bit_is_held_only_where_there_are_two_resting_places():
+    assert "100.0%" in board_of("dilemma", view="noise", w=1.05, noise=0)["sentence"]
+    for curve in charts_of(board_of("dilemma", view="tradeoff", noise=0))["held"]["data"]:
+        assert curve["y"] == [1 if w > 1 else None for w in curve["x"]]
