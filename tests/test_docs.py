@@ -81,7 +81,7 @@ def run_rnnviz(words, folder, capsys):
 
 def check_python_command(words):
     """Tests are run by the suite, and benchmarks take minutes of a quiet machine: what they name has to be there."""
-    paths = [word.partition("::")[0] for word in words if word.startswith(("tests/", "benchmarks/"))]
+    paths = [word.partition("::")[0] for word in words if word.startswith(("tests/", "benchmarks/", ".ci/"))]
     assert [path for path in paths if not (ROOT / path).exists()] == []
     if words[:2] == ["python", "-m"]:
         import_module(words[2])
