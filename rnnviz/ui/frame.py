@@ -8,6 +8,7 @@ import streamlit as st
 from rnnviz import figures
 from rnnviz.figures.board import Json
 from rnnviz.lessons import LESSONS
+from rnnviz.serving.logs import working_on
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import assets, presenter, previews, uploads, watch
 from rnnviz.ui.controls import bound, catch_up, control, line_joins, press_button
@@ -99,13 +100,18 @@ def _look(page: Page, visit: Visit, question: str) -> Json:
 
 
 def show(page: Page) -> None:
-    visit, lesson = current(page.lesson), LESSONS[page.lesson]
+    visit = current(page.lesson)
     presenter.follow_step(page, visit)
     write_url(visit)
     scene = replace(visit.scene, uploads=uploads.held()) if page.slots else visit.scene
+    with working_on(scene):
+        _lay_out(page, visit, scene)
+
+
+def _lay_out(page: Page, visit: Visit, scene: Scene) -> None:
     watched = watch.watch_of(scene)  # first, so that the pool works while the page is laid out
     at = presenter.matching_preset(page, visit)
-    question = page.presets[at].question if at is not None and scene.present else lesson.question
+    question = page.presets[at].question if at is not None and scene.present else LESSONS[page.lesson].question
     if scene.present:
         st.html(assets.PRESENTER_STYLE)
 

@@ -33,7 +33,8 @@ async def _status(request: Request) -> Response:
 def _bytes_of_own_work(visitor: str) -> int:
     """The size of a visitor's files and of what was computed from them, which no link can bring back."""
     state = streamlit_internals.state_of(visitor)
-    files = state["uploads"].held.values() if "uploads" in state else ()
+    files = [*state["uploads"].held.values()] if "uploads" in state else []
+    files += [upload for _, upload in state["readings"].waiting.values()] if "readings" in state else []
     runs = (job.size or job.part.memory.paused + job.part.memory.kept for job in state.get("kept", ()))
     return sum(file.size for file in files) + int(sum(runs)) if files else 0
 

@@ -14,7 +14,8 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rnnviz.experiments.plan import Plan
 from rnnviz.figures.board import Board, Json, encode
-from rnnviz.serving.logs import is_personal, log_failure, working_on
+from rnnviz.serving.allowance import Allowance
+from rnnviz.serving.logs import is_personal, log_failure
 from rnnviz.serving.pool import Busy, TooMuchWork, is_private
 from rnnviz.serving.process import SERVER_ID, pool
 from rnnviz.serving.scene import Scene
@@ -65,6 +66,7 @@ class Watch:
     refusal: str = ""
     stopped: bool = False
     sent: object = None  # how far the work was when the browser last got a board
+    allowance: Allowance = field(default_factory=Allowance)
     worked: str = ""
 
     def ask(self) -> None:
@@ -125,8 +127,15 @@ class Watch:
             _wait(awaited, FIRST_WAIT if first_time else LATER_WAIT)
         status = self.status()  # before the board, which is then at least as far on as the status says
         progress = (sum(job.share for job in ticket.first), sum(job.done for job in ticket.jobs)) if ticket else ()
-        board = self.board() if progress != self.sent else None
-        self.sent, self.worked = progress, board.worked if board else self.worked
+        board = None
+        if first_time:  # the browser may have no board
+            self.allowance = Allowance()
+        if progress != self.sent:
+            paced = ticket and not self.stopped and not ticket.all_in.is_set()
+            board = self.allowance.board(self.board, ticket) if ticket and paced else self.board()
+            if board or first_time or not paced:
+                self.sent = progress
+        self.worked = board.worked if board else self.worked
         return self.status() if self.refusal or self.finished else status, board
 
     def status(self) -> Json:
@@ -181,9 +190,7 @@ def watch_of(scene: Scene) -> Watch:
     visitors().see(session_id())
     watch: Watch | None = st.session_state.get("watch")
     if watch is None or watch.scene != scene.content:
-        with working_on(scene):
-            plan = scene.plan()
-        watch = st.session_state.watch = Watch(scene.content, plan, st.session_state.setdefault("kept", []))
+        watch = st.session_state.watch = Watch(scene.content, scene.plan(), st.session_state.setdefault("kept", []))
         watch.ask()
     watch.sent = None
     return watch
