@@ -71,5 +71,5 @@ def test_a_typed_sequence_stays_text(tab):
     page.wait_for_url("**sequence=*")
     tab.settle(sequence=tab.query["sequence"])
     expect(page.locator(".strip b")).to_have_text(list("bc..?bc"))
-    expect(page.locator(".note")).to_contain_text("Skipped: <>")
+    expect(page.locator(".sentence")).to_contain_text("Skipped as unknown: < >")
     assert page.locator(".stage img").count() == 0

@@ -122,6 +122,36 @@ def test_a_zoom_outlasts_a_new_value_until_it_is_reset(tab):
     assert shown() == whole
 
 
+@pytest.mark.parametrize("query", [{}, {"steps": 20}], ids=["at the defaults", "elsewhere"])
+def test_reset_undoes_a_zoom_and_shows_a_hidden_curve(tab, query):
+    chart = tab.open("flow").page.locator("[data-panel=gradient]")
+    look = "(plot) => [plot.layout.xaxis.range, plot.layout.yaxis.range, plot.data.map((trace) => trace.visible)]"
+    opening, box = chart.locator(".plot").evaluate(look), chart.locator(".plot").bounding_box()
+    tab.visit("flow", **query)
+    tab.page.mouse.move(box["x"] + 200, box["y"] + 100)
+    tab.page.mouse.down()
+    tab.page.mouse.move(box["x"] + 400, box["y"] + 250, steps=5)
+    tab.page.mouse.up()
+    expect(tab.button("Reset zoom")).to_be_visible()
+    chart.locator(".legend button").first.click()
+    assert False in chart.locator(".plot").evaluate(look)[2]
+    tab.button("Reset").click()
+    expect(tab.button("Reset zoom")).to_be_hidden()
+    tab.settle(steps=None).plotted()
+    assert chart.locator(".plot").evaluate(look) == opening
+    expect(chart.locator(".legend [aria-pressed=false]")).to_have_count(0)
+
+
+def test_a_slider_with_no_value_says_so_and_can_be_dragged_back_there(tab):
+    tab.open("flow", forget_bias="none")
+    expect(tab.slider("forget_bias")).to_have_attribute("aria-valuetext", "as drawn")
+    tab.slider("forget_bias").press("ArrowRight")
+    tab.settle(forget_bias=-3)
+    tab.open("flow").grab("forget_bias")(0)
+    tab.page.mouse.up()
+    assert tab.settle(forget_bias="none").plotted() == computed("flow", forget_bias="none")
+
+
 @pytest.mark.parametrize("lesson", SAMPLE)
 def test_a_typed_value_is_taken_and_a_bad_one_is_explained(tab, lesson):
     name, value = main_setting(lesson), other_value(lesson)
@@ -148,9 +178,11 @@ def test_a_long_run_streams_and_can_be_stopped_resumed_and_replaced(tab, server)
     assert server.status()["visitors_waiting"] == 0
     assert 0 < progress.evaluate("(bar) => bar.value") < 1
     assert any(tab.plotted()["accuracy"][0]["y"])
+    expect(tab.page.locator(".sentence")).to_contain_text("So far:")
 
     tab.button("Resume").click()
     expect(stage).to_have_attribute("data-state", "running")
     tab.button("Reset").click()
     tab.settle(window=None)
+    expect(tab.page.locator(".sentence")).not_to_contain_text("So far")
     assert server.status()["visitors_waiting"] == 0
