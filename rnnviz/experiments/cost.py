@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Plan, at_once, pooled, sweep
+from rnnviz.experiments.plan import Memory, Plan, at_once, pooled, sweep
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
 
@@ -134,8 +134,12 @@ def timed_sizes(settings: Settings) -> tuple[list[int], int]:
 def timings(settings: Settings) -> Plan[Timings]:
     """Shortest first, each as it comes in."""
     lengths, width = timed_sizes(settings)
-    pairs = [(design, steps) for steps in lengths for design in DESIGNS]
-    return sweep({pair: pooled(_seconds, *pair, width, settings.seed, cost=0.08 + 4e-4 * pair[1]) for pair in pairs})
+
+    def timing(design: str, steps: int) -> Plan[tuple[float, float]]:
+        memory = Memory(working=8e6 + steps * (50_000 + 200 * width), kept=5_000)
+        return pooled(_seconds, design, steps, width, settings.seed, cost=0.08 + 4e-4 * steps, memory=memory)
+
+    return sweep({(design, steps): timing(design, steps) for steps in lengths for design in DESIGNS})
 
 
 def plan(settings: Settings) -> Plan[Result]:

@@ -10,7 +10,7 @@ import numpy as np
 from rnnviz.arrays import Array, median
 from rnnviz.cells.reach import log10_input_gradient
 from rnnviz.cells.unroll import record
-from rnnviz.experiments.plan import Plan, pooled, together
+from rnnviz.experiments.plan import Memory, Plan, pooled, together
 from rnnviz.experiments.results import BaseResult, stacked
 from rnnviz.experiments.runs import LEARNING_RATES, for_each_seed
 from rnnviz.experiments.settings import CELL_LABELS, BaseSettings, seed_setting, seeds_setting, setting
@@ -222,7 +222,8 @@ def _padded(cell: str, most: int, seed: int) -> Padded:
 
 
 def padded(settings: Settings) -> Plan[Padded]:
-    return pooled(_padded, settings.cell, settings.padding, settings.seed, cost=0.02 + 0.004 * settings.padding)
+    cost, memory = 0.02 + 0.004 * settings.padding, Memory(8e6 + 4e5 * settings.padding, kept=30_000)
+    return pooled(_padded, settings.cell, settings.padding, settings.seed, cost=cost, memory=memory)
 
 
 def plan(settings: Settings) -> Plan[Result]:

@@ -7,6 +7,7 @@ between visitors, and assembles whatever is in so far.
 from collections.abc import Callable, Generator, Hashable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -39,7 +40,7 @@ class Plan(Generic[Value]):
     rounds: Sequence[Sequence[Part]]  # the first is enough for a first result; later ones add to it
     assemble: Callable[[Mapping[Part, Any]], Value]  # given a value for, at least, each part of the first round
 
-    @property
+    @cached_property
     def parts(self) -> list[Part]:
         return list(dict.fromkeys(part for parts in self.rounds for part in parts))
 
@@ -47,16 +48,19 @@ class Plan(Generic[Value]):
     def cost(self) -> float:
         return sum(part.cost for part in self.parts)
 
+    @cached_property
+    def memories(self) -> list[Memory]:
+        return [part.memory for part in self.parts]
+
     @property
     def assembling_bytes(self) -> float:
-        return sum(part.memory.assembling for part in self.parts)
+        return sum(memory.assembling for memory in self.memories)
 
     def peak_bytes(self, workers: int) -> float:
         """An upper estimate, if `workers` parts run at a time. Those of the first round take turns, so all pause."""
-        memories = [part.memory for part in self.parts]
         paused = sum(part.memory.paused for part in set(self.rounds[0])) if self.rounds else 0
-        working = sum(sorted(memory.working for memory in memories)[-workers:])
-        return paused + working + sum(memory.kept + memory.assembling for memory in memories)
+        working = sum(sorted(memory.working for memory in self.memories)[-workers:])
+        return paused + working + sum(memory.kept + memory.assembling for memory in self.memories)
 
     def then(self, change: Callable[[Value], Other]) -> "Plan[Other]":
         return Plan(self.rounds, lambda values: change(self.assemble(values)))

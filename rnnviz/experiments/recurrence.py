@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.cells.weights import GATE_NAMES
-from rnnviz.experiments.plan import Plan, pooled, single, together
+from rnnviz.experiments.plan import Memory, Plan, pooled, single, together
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.runs import updates_setting
 from rnnviz.experiments.settings import CELL_LABELS, BaseSettings, seed_setting, setting
@@ -204,8 +204,9 @@ def _tensors(inputs: int, hidden: int, layers: int, directions: int, batch_first
 
 def tensors(settings: Settings) -> Plan[Tensors]:
     sizes = settings.inputs, settings.hidden, settings.layers, settings.direction_count
-    cost = 0.003 + 2e-8 * parameter_count("lstm", settings)
-    return pooled(_tensors, *sizes, settings.layout == "batch_first", settings.seed, cost=cost)
+    count = parameter_count("lstm", settings)
+    cost, memory = 0.003 + 2e-8 * count, Memory(16 * count, kept=5_000)
+    return pooled(_tensors, *sizes, settings.layout == "batch_first", settings.seed, cost=cost, memory=memory)
 
 
 def plan(settings: Settings) -> Plan[Result]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 import numpy as np
 
 from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Plan, pooled, together
+from rnnviz.experiments.plan import Memory, Plan, pooled, together
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.rivals import Runs, latest, measured, rivals, trained_for
 from rnnviz.experiments.runs import retrain_setting
@@ -131,7 +131,8 @@ def _average(steps: int, decay: float, bonus: float, seed: int) -> Average:
 
 def average(settings: Settings) -> Plan[Average]:
     cost = 5e-4 + 2e-8 * settings.steps**2
-    return pooled(_average, settings.steps, settings.decay, settings.bonus, settings.seed, cost=cost)
+    memory = Memory(working=4_000 * settings.steps, kept=10_000 + 200 * settings.steps)
+    return pooled(_average, settings.steps, settings.decay, settings.bonus, settings.seed, cost=cost, memory=memory)
 
 
 class Reading(NamedTuple):

@@ -75,7 +75,8 @@ class Reversal(TorchRecipe[EncoderDecoder]):
 
     @property
     def cost(self) -> float:
-        return 0.05 + self.updates * (0.0015 + 4e-6 * self.steps * self.hidden)
+        measuring = 2e-6 * sum(self.lengths) * self.hidden * (self.snapshots + 1)
+        return 0.05 + measuring + self.updates * (0.0015 + 4e-6 * self.steps * self.hidden)
 
     @property
     def sizes(self) -> tuple[float, float]:

@@ -21,4 +21,4 @@ SMALL = Memory(kept=10_000)
 
 def of_curves(updates: int) -> Memory:
     """A run's loss, accuracy and gradient norm, which a board stacks, smooths and sorts."""
-    return Memory(kept=5_000 + 3 * 8 * updates, assembling=12 * 8 * updates)
+    return Memory(kept=5_000 + 3 * 8 * updates, assembling=6 * 8 * updates)

@@ -42,12 +42,12 @@ class Tagger(nn.Module):
     @one_torch_thread()
     def influence(self, words: Sequence[int]) -> Array:
         """[t, s]  how far the belief at t moves when word s is replaced, on average over all the other words."""
-        length, places = len(words), torch.arange(len(words))
-        edited = torch.tensor(words)[:, None, None].repeat(1, length, len(WORDS))  # [T, s, replacement]
-        edited[places, places] = torch.arange(len(WORDS))
-        beliefs = self.forward(edited.flatten(1)).softmax(dim=2).view(length, length, len(WORDS), len(TAGS))
-        moved = difference(beliefs.numpy(), self.beliefs(words)[:, None, None])
-        return np.asarray(moved.sum(axis=2) / (len(WORDS) - 1))
+        before, moved = self.beliefs(words)[:, None], np.empty((len(words), len(words)))
+        for place in range(len(words)):  # all places at once would take tens of megabytes
+            edited = torch.tensor(words)[:, None].repeat(1, len(WORDS))  # [T, replacement]
+            edited[place] = torch.arange(len(WORDS))
+            moved[:, place] = difference(self.forward(edited).softmax(dim=2).numpy(), before).sum(axis=1)
+        return moved / (len(WORDS) - 1)
 
 
 def by_length(sentences: Sequence[Sentence]) -> list[Tensor]:
