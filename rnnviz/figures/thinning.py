@@ -14,8 +14,8 @@ from rnnviz.arrays import Array
 from rnnviz.figures.board import Board, Chart, Json
 from rnnviz.figures.film import Film
 
-MOST_POINTS, MOST_CELLS = 2_000, 40_000  # of one curve, and of one heatmap
-MOST_NUMBERS = 80_000  # of a board, with all the stills of its film; JSON takes about 20 bytes for each
+MOST_POINTS, MOST_CELLS = 2_000, 30_000  # of one curve, and of one heatmap
+MOST_NUMBERS = 60_000  # of a board, with all the stills of its film; JSON takes about 20 bytes for each
 FEWEST_POINTS, FEWEST_CELLS = 50, 3_200  # what is left to each, however many share a board
 KEPT_OF_A_STRETCH = 5
 NOTE = "Long curves and large maps are thinned to fit, keeping their peaks."
@@ -126,7 +126,7 @@ def _thinned_panels(panels: Sequence[Any], share: float) -> list[Any]:
 
 
 def thinned(board: Board) -> Board:
-    """The board whole, if it is small. Otherwise each trace has a chart's worth of points, or fewer if many share it."""
+    """The board whole, if it is small. Otherwise with a chart's worth of points in each trace, or fewer."""
     traces = [trace for chart in _charts(board.panels) for trace in chart.data]
     if sum(_size(trace) * (1 if "z" in trace else 2) for trace in traces) <= MOST_NUMBERS:
         return board

@@ -33,7 +33,7 @@ class Admission:
             workers -= 1
         return workers, needed
 
-    def is_large(self, ticket: Ticket) -> bool:
+    def _is_large(self, ticket: Ticket) -> bool:
         return ticket.needed_bytes > LARGE * self.most_bytes
 
     def note_leaving(self, ticket: Ticket) -> None:
@@ -67,12 +67,12 @@ class Admission:
 
     def _fits(self, ticket: Ticket, others: list[Ticket]) -> bool:
         def large_or_lengthy(each: Ticket) -> bool:
-            return self.is_large(each) or each.seconds > SHORT_SECONDS
+            return self._is_large(each) or each.seconds > SHORT_SECONDS
 
         def within(share: float, belongs: Callable[[Ticket], bool]) -> bool:
             return not belongs(ticket) or _total(filter(belongs, [ticket, *others])) <= share * self.most_bytes
 
-        return within(FOR_LARGE, self.is_large) and within(FOR_LARGE_OR_LENGTHY, large_or_lengthy) and within(1, bool)
+        return within(FOR_LARGE, self._is_large) and within(FOR_LARGE_OR_LENGTHY, large_or_lengthy) and within(1, bool)
 
     def _make_room(self, ticket: Ticket, active: list[Ticket]) -> bool:
         """By emptying tickets that no page has collected, the largest first, and only if that is enough."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from rnnviz.figures.board import Board, encode
 from rnnviz.serving.tickets import Ticket
 
-MOST_BYTES = 2_500_000  # for all the boards of one request before its last
+MOST_BYTES = 1_300_000  # for all the boards of one request before its last, which may have 3.7 MB
 
 
 @dataclass
@@ -18,12 +18,12 @@ class Allowance:
     first_result_sent: bool = False
 
     def board(self, make: Callable[[], Board | None], ticket: Ticket) -> Board | None:
-        """The board so far, if one is due. The very first is, and the first result does not wait for its share."""
+        """The board so far, if one is due. Neither the very first nor the first result waits for its share."""
         first_in = ticket.first_in.is_set()
-        earned = MOST_BYTES * (1 if first_in and not self.first_result_sent else ticket.share)
+        earned = MOST_BYTES * (1 if not self.spent or (first_in and not self.first_result_sent) else ticket.share)
 
         def due() -> bool:
-            return not self.spent or self.spent + self.latest <= earned
+            return self.spent + self.latest <= earned
 
         if not due() or (board := make()) is None:
             return None

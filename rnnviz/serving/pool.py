@@ -28,6 +28,7 @@ from rnnviz.serving.tickets import Job, Lane, Ticket
 from rnnviz.serving.turns import Turns
 
 SLIDER_SECONDS = 1.5  # a first result that costs no more than this goes ahead of all other work
+LONG_CHUNK_BYTES = 25e6  # a part that works on more than this cannot pause every few milliseconds
 MOST_PREVIEWS = 8
 QUIET_SECONDS = 0.25  # previews are mostly Python, as pages are, so they wait this long after any page's request
 GIVE_BACK_SECONDS = 5.0  # how often freed memory is returned to the system
@@ -83,11 +84,11 @@ class Pool:
 
         A plan is `personal` if it is made from the visitor's text or file. The log then leaves out an error's message.
         """
+        most_running, needed_bytes = self._admission.workers_and_bytes(plan, self.limits.workers)
         with self._changed:
             earlier = self.cancel(visitor)  # kept until the end, so that shared parts keep their progress
             if earlier:
                 self._admission.forget(earlier)  # its page lets go of it
-            most_running, needed_bytes = self._admission.workers_and_bytes(plan, self.limits.workers)
             self._check_size(plan.cost, needed_bytes)
             jobs = {part: self._job(visitor, part, personal) for part in plan.parts}
             first = [jobs[part] for part in dict.fromkeys(plan.rounds[0] if plan.rounds else ())]
@@ -97,6 +98,7 @@ class Pool:
             ticket.seconds = sum(job.part.cost for job in ticket.jobs if not job.done)
             ticket.needed_bytes, ticket.assembling_bytes = needed_bytes, plan.assembling_bytes
             ticket.most_running = most_running
+            ticket.long_chunks = any(memory.working > LONG_CHUNK_BYTES for memory in plan.memories)
             if not all(job.done for job in ticket.jobs):
                 self._admission.admit_if_bulky(ticket, self._tickets.values())
             ticket.take_stock()
@@ -187,10 +189,10 @@ class Pool:
         self._admission.admit(self._tickets.values())
         quiet = time.monotonic() >= self._quiet_from
         able = [ticket for ticket in self._tickets.values() if self.kernels_ready or not ticket.needs_kernels]
-        # A large request has long chunks. Were they on every worker, a slider would have to wait for one to end.
-        large = {ticket for ticket in able if self._admission.is_large(ticket)}
-        if len({job for ticket in large for job in ticket.jobs if job.running}) >= max(1, self.limits.workers - 1):
-            able = [ticket for ticket in able if ticket not in large]
+        # Were long chunks on every worker, a slider would have to wait for one to end.
+        slow = {ticket for ticket in able if ticket.long_chunks}
+        if len({job for ticket in slow for job in ticket.jobs if job.running}) >= max(1, self.limits.workers - 1):
+            able = [ticket for ticket in able if ticket not in slow]
         return self._turns.choose([ticket for ticket in able if quiet or ticket.lane is not Lane.PREVIEW])
 
     def _work(self) -> None:

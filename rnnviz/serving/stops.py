@@ -16,7 +16,7 @@ from rnnviz.serving.scene import Scene
 
 MOST_STOPS, FEWEST_STOPS = 100, 7
 # Past these a drag snaps to fewer stops. The bytes are those sent for all the sliders of a view together.
-MOST_SECONDS, MOST_BYTES = 4.0, 3_200_000
+MOST_SECONDS, MOST_BYTES = 4.0, 2_300_000
 MOST_UNZIPPED_BYTES = 12_000_000  # for one slider
 GZIP = 31  # as zlib names the format
 

@@ -56,6 +56,7 @@ class Ticket:
     needed_bytes: float = 0.0
     assembling_bytes: float = 0.0  # of those
     most_running: int = 1  # of its jobs at a time
+    long_chunks: bool = False
     admitted: bool = False  # its bytes are reserved, so its work may start
     dropped: bool = False
     failed: bool = False

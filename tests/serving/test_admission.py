@@ -1,4 +1,4 @@
-"""The pool keeps all requests together within its memory. Here that is 120 MB: 80 for large ones, which need over 10."""
+"""The pool keeps all requests within its memory. Here that is 120 MB: 80 for large ones, which need over 10."""
 
 import random
 import threading
@@ -71,10 +71,10 @@ def test_a_very_large_request_gets_fewer_workers_and_is_not_refused(new_pool):
     assert (ticket.most_running, ticket.needed_bytes) == (1, 50e6)
 
 
-def test_large_requests_leave_a_worker_to_sliders(new_pool):
+def test_large_parts_leave_a_worker_to_sliders(new_pool):
     pool, reached, go_on = new_pool(memory_mb=120, workers=2), threading.Event(), threading.Event()
     stuck = {1: lambda: (reached.set(), go_on.wait(2 * PATIENCE))}
-    large = [pool.submit(name, plan(needing(name, 20, during=stuck))) for name in "AB"]
+    large = [pool.submit(name, plan(needing(name, 30, during=stuck))) for name in "AB"]
     pool.open_for_kernels()
     assert reached.wait(PATIENCE)
     compute(pool, "cat", Work("s", chunks=30))
