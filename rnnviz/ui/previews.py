@@ -33,7 +33,8 @@ def addresses(scene: Scene, controls: Collection[str]) -> Json:
     """Where the browser finds the previews for the controls that are shown."""
 
     def address(route: str, name: str) -> str:
-        others = {key: value for key, value in scene.content.query().items() if key != name}
+        dropped = {name, *scene.settings.LET_GO.get(name, ())}
+        others = {key: value for key, value in scene.content.query().items() if key not in dropped}
         return f"_rnnviz/{route}/{scene.lesson}/{name}?{urlencode(others)}"
 
     lesson = LESSONS[scene.lesson]
