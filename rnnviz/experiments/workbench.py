@@ -9,7 +9,7 @@ import numpy as np
 from rnnviz.experiments import datasets, fitting, own_files
 from rnnviz.experiments.datasets import Dataset
 from rnnviz.experiments.fitting import Result, Training
-from rnnviz.experiments.plan import Call, Plan, pooled, single, together
+from rnnviz.experiments.plan import Call, Memory, Plan, pooled, single, together
 from rnnviz.experiments.runs import for_each_seed
 from rnnviz.experiments.settings import seeds_setting, setting
 from rnnviz.experiments.uploads import Upload, Uploads
@@ -85,10 +85,16 @@ def train_and_examine(recipe: "Scored") -> Iterator[tuple[float, Examined]]:
         yield share, Examined(recipe, run, *seen)
 
 
+def _diagnosis_memory(steps: int, units: int, weights: int, largest: int) -> Memory:
+    """`largest` is the size of the largest recurrent matrix. The report keeps every gate at every step."""
+    return Memory(working=40 * steps * units + 12 * weights + 33 * largest, kept=32 * steps * units)
+
+
 def _first_run(settings: Training, data: Dataset) -> Call:
     """Every view has this part, so a change of view trains nothing again."""
     recipe = fitting.recipe(settings, data, settings.seed)
-    return Call(train_and_examine, (recipe,), recipe.cost + 0.1)
+    inside = _diagnosis_memory(EXAMINED, settings.hidden * settings.layers, recipe.sizes[0], 4 * settings.hidden**2)
+    return Call(train_and_examine, (recipe,), recipe.cost + 0.1, recipe.memory + inside)
 
 
 def examined(settings: Training, data: Dataset) -> Plan[Examined]:
@@ -100,7 +106,8 @@ def training(settings: Repeated, data: Dataset) -> Plan[tuple[Result, Examined]]
     runs = for_each_seed(
         settings, lambda seed: first if seed == settings.seed else fitting.recipe(settings, data, seed)
     )
-    rival = pooled(fitting.baseline, data, cost=1e-6 * len(data.stream.steps))
+    steps = len(data.stream.steps)
+    rival = pooled(fitting.baseline, data, cost=1e-6 * steps, memory=Memory((170 if data.is_text else 16) * steps))
 
     def assemble(runs: Sequence["Examined | TorchRun"], rival: fitting.Baseline) -> tuple[Result, Examined]:
         assert isinstance(runs[0], Examined)
@@ -119,9 +126,18 @@ def diagnose_own(model: Upload, given: Upload | None, data: Upload | None, seed:
 
 
 def own_report(uploads: Uploads, seed: int) -> Plan[Report]:
+    from rnnviz.inspection import inputs
+
     model, given, data = (uploads.held.get(slot) for slot in ("model", "input", "data"))
-    weights = sum(tensor.numel() for tensor in uploads.held["model"].value.tensors.values())
-    return pooled(diagnose_own, model, given, data, seed, cost=0.1 + 1e-6 * weights)
+    network = uploads.held["model"].value
+    weights = sum(tensor.numel() for tensor in network.tensors.values())
+    sizes = [each.numel() for module in network.modules for each in module.parameters()]
+    file = given or (data if network.coding else None)
+    read = len(file.content) if file else 0  # its table is ready, but its numbers are taken out again
+    steps = min(own_files.MOST_STEPS if file else inputs.NOISE_STEPS, inputs.most_steps(network))
+    memory = _diagnosis_memory(steps, network.units, sum(sizes), max(sizes)) + Memory(40e6 + min(8 * read, 40e6))
+    cost = 0.1 + 1e-6 * weights + 0.25e-6 * read
+    return pooled(diagnose_own, model, given, data, seed, cost=cost, memory=memory)
 
 
 def plan(settings: Settings) -> Plan[Result]:

@@ -15,7 +15,7 @@ from rnnviz.serving.tickets import Ticket
 
 Reader = Callable[[Upload, Uploads], Upload]
 
-MOST_HELD_BYTES = 400_000_000  # by all visitors' files together
+MOST_HELD_BYTES = 320_000_000  # by all visitors' files together: six of the largest tables
 SMALL_BYTES = 500_000  # a file up to this size is taken even then, so that nobody can lock a class out
 
 _turn = threading.Lock()  # reading is mostly Python, so a second at once would only take the GIL from the pages

@@ -2,17 +2,18 @@
 
 import gc
 import threading
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from rnnviz.experiments import own_files
+from rnnviz.experiments import datasets, fitting, own_files, workbench
 from rnnviz.experiments.uploads import NO_UPLOADS, Upload
 from rnnviz.inspection import data_files
 from rnnviz.inspection.data_files import ParsedOnce
 from rnnviz.serving import readings
-from rnnviz.serving.readings import Readings
+from rnnviz.serving.readings import Read, Readings
 from tests.serving.parts import PATIENCE, Work, compute
 from tests.serving.test_watch import Gate
 
@@ -120,3 +121,24 @@ def test_all_visitors_large_files_share_a_limit_and_small_ones_always_fit(pool, 
     visitors[0].drop("data")
     gc.collect()
     visitors[2].add("model", unchanged, Upload("large", bytes(800_000)))
+
+
+def traced_peak(part):
+    tracemalloc.start()
+    try:
+        return [value for _, value in part.compute()][-1], tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def test_reading_short_cells_and_counting_random_n_grams_stay_within_their_estimates():
+    """These two take the most memory for their size."""
+    table = Upload("a.csv", ParsedOnce(b"12,34,56,78,90,11,22,33,44,55\n" * 5000))
+    reading = Read(own_files.read_data, table, NO_UPLOADS)
+    asked, peak = traced_peak(reading)
+    assert asked.waiting and reading.memory.working / 10 < peak < reading.memory.working
+
+    text = np.random.default_rng(0).integers(32, 127, 200_000, np.uint8).tobytes()
+    parts = workbench.training(workbench.Repeated(), datasets.read("a.txt", text)).parts
+    counting = next(part for part in parts if getattr(part, "function", None) is fitting.baseline)
+    assert counting.memory.working / 2 < traced_peak(counting)[1] < counting.memory.working
