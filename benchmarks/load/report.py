@@ -53,13 +53,14 @@ def errors_of(server: Server, *seen_by_visitors: Sequence[str]) -> int:
 @dataclass
 class Usage:
     megabytes: list[float] = field(default_factory=list)  # resident, once a second
+    peak: float = 0  # resident megabytes, from 50 samples a second
     health: list[float] = field(default_factory=list)  # seconds that the health check took
     counts: Counter[str] = field(default_factory=Counter)  # what the pool's statistics gained
     cores: float = 0
 
     def print(self) -> None:
         counts = self.counts
-        print(f"server: peak {max(self.megabytes):.0f} MB, {self.cores:.2f} cores")
+        print(f"server: peak {self.peak:.0f} MB, {self.cores:.2f} cores")
         print(f"    health check, s   {spread(self.health)}")
         print(
             f"    {counts['parts_computed']} parts computed and {counts['parts_reused']} reused; "
@@ -80,12 +81,18 @@ async def measuring(server: Server) -> AsyncIterator[Usage]:
             usage.health.append(time.monotonic() - began if healthy else math.inf)
             await asyncio.sleep(began + 1 - time.monotonic())
 
+    async def watch_peak() -> None:
+        while True:
+            usage.peak = max(usage.peak, process.memory_info().rss / 1e6)
+            await asyncio.sleep(0.02)
+
     before = server.status()
     process.cpu_percent()
     async with asyncio.TaskGroup() as tasks:
-        sampling = tasks.create_task(sample())
+        samplers = [tasks.create_task(sample()), tasks.create_task(watch_peak())]
         yield usage
-        sampling.cancel()
+        for sampler in samplers:
+            sampler.cancel()
     usage.cores = process.cpu_percent() / 100
     after = await asyncio.to_thread(server.status)
     usage.counts.update({name: value - before[name] for name, value in after.items() if type(value) is int})

@@ -180,7 +180,7 @@ class Tab:
         self._start("listen", self._listen(self._socket))
         return await self._rerun()
 
-    async def _rerun(self, trigger: WidgetState | None = None) -> None:
+    async def _rerun(self, trigger: WidgetState | None = None, fragment: str = "") -> None:
         message = BackMsg()
         rerun = message.rerun_script
         rerun.query_string, rerun.page_script_hash = self._query, self._page
@@ -188,24 +188,26 @@ class Tab:
         rerun.context_info.url = f"{self.url}/{self.lesson}"
         rerun.cached_message_hashes.extend(self._hashes)
         rerun.widget_states.widgets.extend(self._states.values())
+        rerun.fragment_id = fragment
         if trigger:
-            rerun.fragment_id = self._fragment
             rerun.widget_states.widgets.append(trigger)
         assert self._socket
         await self._socket.send(message.SerializeToString())
 
     async def _listen(self, socket: ClientConnection) -> None:
         while True:
-            message = ForwardMsg.FromString(await socket.recv(decode=False))
-            if message.metadata.cacheable:
-                self._hashes.append(message.hash)
-            match message.WhichOneof("type"):
-                case "navigation":
-                    self._page = message.navigation.page_script_hash
-                case "page_info_changed":
-                    self._query = message.page_info_changed.query_string
-                case "delta":
-                    self._take_element(message)
+            self._take_message(ForwardMsg.FromString(await socket.recv(decode=False)))
+
+    def _take_message(self, message: ForwardMsg) -> None:
+        if message.metadata.cacheable:
+            self._hashes.append(message.hash)
+        match message.WhichOneof("type"):
+            case "navigation":
+                self._page = message.navigation.page_script_hash
+            case "page_info_changed":
+                self._query = message.page_info_changed.query_string
+            case "delta":
+                self._take_element(message)
 
     def _take_element(self, message: ForwardMsg) -> None:
         place, element = tuple(message.metadata.delta_path), message.delta.new_element
@@ -247,5 +249,5 @@ class Tab:
             await asyncio.sleep(milliseconds / 1000)
             event = json.dumps([{"event": "poll", "value": time.time_ns()}])
             key = f"$$STREAMLIT_INTERNAL_KEY_{self._component}__events"
-            await self._rerun(WidgetState(id=key, json_trigger_value=event))
+            await self._rerun(WidgetState(id=key, json_trigger_value=event), self._fragment)
             milliseconds = 10_000

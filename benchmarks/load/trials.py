@@ -7,6 +7,7 @@ import random
 import statistics
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from urllib.parse import urlencode
 
@@ -14,6 +15,8 @@ import psutil
 
 from benchmarks.load.report import errors_of, measuring, percentile, print_actions, share_within
 from benchmarks.load.students import LESSON_MIX, Group
+from benchmarks.load.tab import Action
+from benchmarks.load.uploads import UploadingTab, large_csv
 from benchmarks.load.visitor import Visitor
 from rnnviz import lessons
 from rnnviz.serving.limits import Limits
@@ -63,7 +66,7 @@ async def lecture(trial: Trial, mix: Sequence[str] = LESSON_MIX) -> bool:
     print_actions("Chromium alongside", clicks, 1.5)
     usage.print()
     errors = errors_of(trial.server, group.errors, trial.visitor.errors)
-    return not errors and share_within(group.actions, 1.5) >= 0.95 and max(usage.megabytes) < 1500
+    return not errors and share_within(group.actions, 1.5) >= 0.95 and usage.peak < 1500
 
 
 async def spread(trial: Trial) -> bool:
@@ -145,6 +148,47 @@ async def largest(trial: Trial) -> bool:
     errors = errors_of(trial.server, heavy.errors, other.errors, trial.visitor.errors)
     taken = not any(action.refused for action in heavy.actions)
     return not errors and taken and share_within([*other.actions[1:], *clicks], 0.5) == 1
+
+
+async def uploads(trial: Trial) -> bool:
+    """Six visitors upload a 24 MB CSV at once, and train on it. Under 1.5 GB, and another's sliders answer in 1 s."""
+    content, others = large_csv(), {"scalar": trial.group(), "flow": trial.group()}  # flow needs the pool
+    clicks: list[Action] = []
+
+    async def work(tab: UploadingTab) -> None:
+        await tab.upload("large.csv", content)
+        asked = time.monotonic() - began
+        await tab.train_on("x3")
+        print(f"    asked for its column after {asked:.1f} s, trained after {time.monotonic() - began:.1f} s")
+
+    async def slide(lesson: str) -> None:
+        for seed in itertools.takewhile(lambda _: not working.done(), itertools.count(3000, 100)):
+            await others[lesson].step_through(lesson, 10, {"seed": seed}, pause=0.5)
+
+    async def click() -> None:
+        while not working.done():
+            clicks.extend(await trial.visitor.move(1, 1))
+
+    for lesson in others:
+        await (alone := trial.group()).step_through(lesson, 10, {"seed": 1000})
+        print_actions(f"a student on {lesson}, alone", alone.actions[1:], 1)
+    print_actions("Chromium alone", await trial.visitor.move(5, 0.3), 1)
+    async with AsyncExitStack() as stack:
+        tabs = [await stack.enter_async_context(UploadingTab(trial.server.url)) for _ in range(trial.students)]
+        for tab in tabs:
+            await (await tab.open({"source": "data"})).ended.wait()
+            await tab.open_files()
+        print(f"{len(tabs)} uploads of {len(content) / 1e6:.1f} MB")
+        async with measuring(trial.server) as usage:
+            began, working = time.monotonic(), asyncio.gather(*map(work, tabs))
+            await asyncio.gather(working, click(), *map(slide, others))
+    moves = {lesson: [action for action in group.actions if not action.opening] for lesson, group in others.items()}
+    for lesson, actions in moves.items():
+        print_actions(f"a student on {lesson}", actions, 1)
+    print_actions("Chromium on scalar", clicks, 1)
+    usage.print()
+    errors = errors_of(trial.server, trial.visitor.errors, *(each.errors for each in (*tabs, *others.values())))
+    return not errors and usage.peak < 1500 and all(share_within(each, 1) == 1 for each in (clicks, *moves.values()))
 
 
 async def flood(trial: Trial) -> bool:
@@ -236,6 +280,7 @@ TRIALS = {
     "spread": (spread, 100, 300),
     "link": (link, 100, 10),
     "largest": (largest, 5, 30),
+    "uploads": (uploads, 6, 10),
     "flood": (flood, 1000, 45),
     "soak": (soak, 20, 1200),
     "same": (same, 100, 30),

@@ -86,3 +86,16 @@ def test_a_model_is_asked_about_and_bad_files_leave_the_page_working(own_tab):
     tab.open_files()
     tab.page.locator(".st-key-remove-data button").click()
     expect(tab.page.locator(".board")).to_contain_text("No data of yours is open")
+
+
+def test_a_large_table_is_read_while_the_page_waits_and_a_wide_one_leaves_it_in_place(own_tab):
+    tab = own_tab.visit("workbench", source="data", **QUICK)
+    rows = "".join(f"{at % 7}.5,{at % 5}.25,{at % 3}.75\n" for at in range(150_000))
+    tab.upload("data", "long.csv", f"Other,Level,Last\n{rows}".encode())
+    choose(tab, "Which column", "Level")
+    expect(note(tab)).to_contain_text("of 150,000 steps")
+    expect(tab.page.get_by_role("status").filter(has_text="long.csv")).to_have_count(0)
+
+    tab.upload("data", "wide.csv", (b"1.5," * 89_999 + b"1.5\n") * 20)
+    expect(tab.page.get_by_role("alert").filter(has_text="wide.csv")).to_contain_text("90,000 columns")
+    expect(note(tab)).to_contain_text("of 150,000 steps")
