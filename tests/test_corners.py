@@ -33,8 +33,9 @@ def kind(part):
     """What parts that differ only in their seed have in common."""
     if isinstance(part, Call):
         return part.function, part.cost, part.memory
-    if is_dataclass(part) and part.__dataclass_params__.eq:
-        return type(part), *(kind(getattr(part, each.name)) for each in fields(part) if each.name != "seed")
+    if is_dataclass(part):
+        names = [each.name for each in fields(part) if each.compare and each.name != "seed"]
+        return type(part), *(kind(getattr(part, name)) for name in names)
     return part
 
 
