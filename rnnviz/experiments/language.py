@@ -8,8 +8,8 @@ import numpy as np
 from rnnviz.arrays import Array
 from rnnviz.experiments import language_probes as probes
 from rnnviz.experiments.language_probes import Clamp, Embedding, Explanation, Intervention, Reading, Writing
-from rnnviz.experiments.language_units import UNITS, Ranking, Search, ranking
-from rnnviz.experiments.plan import Plan, pooled, together
+from rnnviz.experiments.language_units import UNITS, Ranking, Search, probe_text, ranking
+from rnnviz.experiments.plan import Memory, Plan, pooled, together
 from rnnviz.experiments.results import BaseResult
 from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
 from rnnviz.notation import percent
@@ -92,29 +92,37 @@ class Result(BaseResult):
         return {"t": np.arange(len(self.text)), "character": np.array(list(self.text))} | surprises | self.signals
 
 
+def _memory(characters: int) -> Memory:
+    """Of a pass over a text, with every gate kept."""
+    return Memory(working=8e6 + 16_000 * characters, kept=10_000 + 80 * characters)
+
+
 def reading(settings: Settings) -> Plan[Reading]:
     text = settings.passage
-    return pooled(probes.read, settings.search, text, settings.unit, cost=0.01 + SECONDS_A_STEP * len(text))
+    cost = 0.01 + SECONDS_A_STEP * len(text)
+    return pooled(probes.read, settings.search, text, settings.unit, cost=cost, memory=_memory(len(text)))
 
 
 def untrained_ranking(settings: Settings) -> Plan[Ranking]:
-    return pooled(ranking, settings.search, settings.seed, cost=0.2)
+    return pooled(ranking, settings.search, settings.seed, cost=0.2, memory=_memory(len(probe_text(settings.model))))
 
 
 def explanation(settings: Settings) -> Plan[Explanation]:
     text = settings.passage
-    return pooled(probes.explain, settings.model, text, settings.position, cost=0.01 + 3 * SECONDS_A_STEP * len(text))
+    cost = 0.01 + 3 * SECONDS_A_STEP * len(text)
+    return pooled(probes.explain, settings.model, text, settings.position, cost=cost, memory=_memory(len(text)))
 
 
 def intervention(settings: Settings) -> Plan[Intervention]:
     text, clamp = settings.passage, Clamp(settings.search, settings.clamp, settings.unit, settings.count)
     cost = 0.02 + 5 * SECONDS_A_STEP * len(text)
-    return pooled(probes.intervene, clamp, text, settings.position, settings.seed, cost=cost)
+    return pooled(probes.intervene, clamp, text, settings.position, settings.seed, cost=cost, memory=_memory(len(text)))
 
 
 def writing(settings: Settings) -> Plan[Writing]:
     drawing = settings.length, settings.temperature, settings.seed
-    return pooled(probes.write, settings.model, settings.passage, *drawing, cost=0.05)
+    memory = _memory(len(settings.passage) + settings.length)
+    return pooled(probes.write, settings.model, settings.passage, *drawing, cost=0.05, memory=memory)
 
 
 def embedding(settings: Settings) -> Plan[Embedding]:
