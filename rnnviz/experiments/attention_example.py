@@ -25,4 +25,4 @@ def raised(numbers: Array, row: int, column: int) -> str:
     """The matrix as text, with one number 1 higher. Past 3 it starts again from −3."""
     changed = numbers.copy()
     changed[row, column] = numbers[row, column] + 1 if numbers[row, column] < 3 else -3
-    return "; ".join(" ".join(f"{number:.15g}" for number in each) for each in changed)
+    return "; ".join(" ".join(f"{number:g}" for number in each) for each in changed)

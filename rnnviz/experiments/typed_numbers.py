@@ -62,12 +62,15 @@ def words_of_rows(typed: str) -> list[list[str]]:
     """The text of each number in a table that has semicolons between its rows.
 
     Where spaces alone keep numbers apart, a comma between digits is a decimal comma. Otherwise commas keep them apart,
-    unless each could just as well be a decimal comma, as in 0,5.
+    unless each could just as well be a decimal comma, as in 0,5. Rows may differ in this, if their lengths then agree.
     """
     rows = [row.strip().rstrip(",") for row in typed.split(";")]
     by_comma = [words for row in rows if (words := row.replace(",", " ").split())]
     by_space = [words for row in rows if (words := re.sub(r",(?!\S)", " ", row).split())]
-    if by_comma == by_space or any(re.search(r"[^\s,]\s+[^\s,]", row) for row in rows):
+    spaced = [row for row in rows if re.search(r"[^\s,]\s+[^\s,]", row)]
+    if spaced and "," not in "".join(spaced) and len(set(map(len, by_comma))) == 1:  # as in 1,0; 0 1
+        return by_comma
+    if by_comma == by_space or spaced:
         return by_space
     with_commas = [word for words in by_space for word in words if "," in word]
     if all(_NUMBER.fullmatch(_tidied(word)) for word in with_commas):
