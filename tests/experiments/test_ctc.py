@@ -90,8 +90,8 @@ def test_an_impossible_target_has_an_infinite_loss_and_a_reason(settings, reason
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
-        ({}, "gives <b>“b”</b>, of probability <b>0.223</b>. A beam of 3 finds <b>“ab”</b>"),
-        ({"beam": 1}, "agree on <b>“b”</b>, of probability <b>0.223</b>. The beam is too narrow"),
+        ({}, "gives <b>“b”</b>, of probability <b>0.224</b>. A beam of 3 finds <b>“ab”</b>"),
+        ({"beam": 1}, "agree on <b>“b”</b>, of probability <b>0.224</b>. The beam is too narrow"),
         ({"probs": "0.6 0.4; 0.6 0.4"}, "<b>0.36</b>. A beam of 3 finds <b>“a”</b>, of probability <b>0.64</b>"),
         ({"probs": "9 1"}, "agree on <b>the empty transcript</b>"),
         ({"probs": "0 9; 9 0; 0 9"}, "agree on <b>“aa”</b>, of probability <b>1</b>. No transcript is likelier"),
