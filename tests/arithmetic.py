@@ -13,6 +13,7 @@ from scipy.special import softmax
 RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
 KNOWN = {"tanh": np.tanh, "softmax": softmax, "sqrt": math.sqrt, "C": math.comb, "inf": math.inf, "vector": np.array}
+KNOWN |= {"ln": math.log, "log2": math.log2}
 
 
 def lines_of(html):
@@ -23,6 +24,7 @@ def lines_of(html):
         text = re.sub("×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: f"e{power[1].translate(RAISED)}", text)
         text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda power: f"**{power[0].translate(RAISED)}", text)
         text = re.sub(rf"({NUMBER})%", r"\1e-2", re.sub(r"√(\d+)", r"sqrt(\1)", text))
+        text = re.sub(rf"(ln|log2) ({NUMBER})", r"\1(\2)", text.replace("log₂", "log2"))
         yield text.translate(str.maketrans("−×·", "-**")).replace("∞", "inf").replace("…", "more")
 
 

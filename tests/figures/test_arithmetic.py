@@ -51,6 +51,18 @@ def cost(rng):
     return {"steps": int(2 ** rng.uniform(0, 18)), "hidden": int(2 ** rng.uniform(3, 12))}
 
 
+def jacobians(rng):
+    return {"gain": round(rng.uniform(0.1, 2.5), 2), "steps": rng.integers(1, 99), "hidden": 4}
+
+
+def scan(rng):
+    return {"seed": rng.integers(99)}
+
+
+def text(rng):
+    return {"text": letters(rng, "etaoin ", 4, 12)}
+
+
 # Random settings, how many to try, and the fewest equations that each has to print.
 CASES = {
     ("scalar", "distance"): (scalar, 60, 2),
@@ -66,6 +78,11 @@ CASES = {
     ("recurrence", "tensors"): (recurrence, 3, 2),
     ("cost", "training"): (cost, 10, 2),
     ("cost", "generating"): (cost, 10, 1),
+    ("jacobians", "product"): (jacobians, 15, 1),
+    ("scan", "tree"): (scan, 10, 2),
+    ("scan", "rwkv"): (scan, 10, 1),
+    ("elman", "letters"): (lambda rng: {"updates": 2, "seeds": 1, "seed": rng.integers(99)}, 3, 1),
+    **{("language", view): (text, 6, 1) for view in ("units", "gates", "next")},
 }
 
 
