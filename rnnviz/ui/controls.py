@@ -65,7 +65,7 @@ def catch_up() -> None:
 
 
 def replace_widgets() -> None:
-    """Has every widget made anew. Back needs this: its message holds no widget's value, and may displace one that does."""
+    """Makes every widget anew. Back needs this: its message holds no values, and may displace one that does."""
     for binding in _bindings().values():
         binding.retired = True
 

@@ -83,7 +83,7 @@ def current(lesson: str) -> Visit:
 
 
 def write_url(visit: Visit) -> None:
-    """Writes on every run but a session's first, since an earlier write may have been lost, or have landed after Back."""
+    """Writes the URL on every run but a session's first: an earlier write may have been lost, or landed after Back."""
     if visit.touched and visit.scene.query() != visit.queries[-1]:
         visit.queries.append(visit.scene.query())
     if visit.touched or "written" in st.session_state:

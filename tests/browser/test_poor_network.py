@@ -21,7 +21,8 @@ SEQUENCES = int(os.environ.get("SEQUENCES", 4))
 SLOW = (0.1, 0.25)
 CONNECTED = ".stApp[data-test-connection-state=CONNECTED]"
 IDLE = f"{CONNECTED}[data-test-script-state=notRunning] .stage[data-state=done]"
-CONTROLS = """(lesson) => [...document.querySelectorAll(`.stElementContainer[class*="st-key-${lesson}-"]`)].map((widget) => {
+CONTROLS = """(lesson) => [...document.querySelectorAll(`.stElementContainer[class*="st-key-${lesson}-"]`)]
+.map((widget) => {
   const input = widget.querySelector("input[type=range], input[type=text]");
   const chosen = widget.querySelector("[aria-checked=true]")?.textContent ?? null;
   const name = widget.className.match(/st-key-\\w+-(\\w+)/)[1];
