@@ -4,7 +4,7 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.figures.board import Chart, Json
-from rnnviz.figures.marks import axis, count_axis, extent, frame, line
+from rnnviz.figures.marks import axis, count_axis, extent, frame, line, points
 from rnnviz.figures.theme import CELL_COLOURS, DESIGN_COLOURS
 from rnnviz.notation import readable
 
@@ -24,7 +24,7 @@ def thinning_note(steps: int) -> str:
 def dots(name: str, t: Array, values: Array, colour: str, symbol: str = "circle") -> Json:
     marker: Json = {"symbol": symbol, "size": 14 if len(values) <= 32 else 8, "color": colour}
     marker |= {"line": {"width": 2}} if symbol.endswith("open") else {}
-    return {"type": "scatter", "mode": "markers", "name": name, "x": t + 1, "y": values[t], "marker": marker}
+    return points(name, t + 1, values[t]) | {"marker": marker}
 
 
 def loop_line(name: str, values: Array) -> Json:
