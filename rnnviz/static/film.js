@@ -34,7 +34,7 @@ export class Film {
     this.scrubber.ariaValueText = this.label.textContent = label;
     setHtml(this.sentence, sentence);
     // The worked lines lie outside the board, where the page may replace them at any time. A style rule outlasts that.
-    this.style.textContent = `.worked [data-still] { display: none } .worked [data-still="${this.at}"] { display: block }`;
+    this.style.textContent = `.worked [data-still] { display: none } .worked [data-still="${this.at}"] { display: block !important }`;
     for (const panel of panels) this.panels.get(panel.name).show(panel, this.look);
   }
 
@@ -52,6 +52,11 @@ export class Film {
   stepBy(count) {
     this.clock.stop();
     this.goTo(this.at + count);
+  }
+
+  reset() {
+    this.clock.stop();
+    this.at = this.start;
   }
 
   close() {
