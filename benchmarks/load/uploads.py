@@ -44,12 +44,19 @@ class UploadingTab(Tab):
         files.add(name=name, size=len(content), file_id=urls.file_id, file_urls=urls)
         await self._set(state)
         await self._widget("ask-data-column")
+        self._stop_timer()
 
     async def train_on(self, column: str) -> None:
         """Returns when the training is done."""
         await self._set(WidgetState(id=await self._widget("ask-data-column"), string_value=column))
         while "Held-out" not in self.board["sentence"] or self.message["status"]["state"] != "done":
             await asyncio.sleep(0.1)
+        self._stop_timer()
+
+    def _stop_timer(self) -> None:
+        """It asks for news while a file is being read."""
+        if timer := self._tasks.get("timer"):
+            timer.cancel()
 
     def _put(self, path: str, name: str, content: bytes) -> None:
         with requests.Session() as http:
@@ -78,9 +85,6 @@ class UploadingTab(Tab):
         match message.WhichOneof("type"):
             case "new_session":
                 self._session = message.new_session.initialize.session_id
-            case "script_finished" if message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                if timer := self._tasks.get("timer"):  # the next run of the whole page sets it again, if it is needed
-                    timer.cancel()
             case "auto_rerun":
                 self._start("timer", self._rerun_fragment(message.auto_rerun.fragment_id, message.auto_rerun.interval))
             case "file_urls_response":
