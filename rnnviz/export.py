@@ -4,13 +4,11 @@ import csv
 import io
 import json
 import math
-import os
 import re
 from base64 import b64encode
 from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
-from pathlib import Path
 from string import Template
 
 from plotly.offline import get_plotlyjs
@@ -22,12 +20,8 @@ from rnnviz.lessons import LESSONS
 
 STATIC = files("rnnviz") / "static"
 SCRIPTS = files("rnnviz") / "scripts"
-
-
-def check_writable(path: Path) -> None:
-    """Before the work, so that none is lost."""
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise ValueError(f"Cannot write {path}. Name a file in a folder that exists and is writable.")
+# The view whose numbers each lesson's script computes.
+SCRIPT_VIEWS = {"scalar": "distance", "flow": "reach", "clipping": "training", "truncation": "training"}
 
 
 def strict_json(value: object) -> str:

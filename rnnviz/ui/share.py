@@ -9,12 +9,12 @@ from urllib.parse import urlencode, urlsplit
 
 import segno
 import streamlit as st
-from streamlit import runtime
 
-from rnnviz import export
+from rnnviz import export, figures
 from rnnviz.figures.board import File
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
+from rnnviz.ui import streamlit_internals
 from rnnviz.ui.watch import Watch
 
 SAVER = """export default ({ data }) => {
@@ -67,7 +67,21 @@ def _private_download(file: File) -> None:
     """Down the visitor's own WebSocket. Streamlit's button would put the file at a URL that anyone could fetch."""
     if st.button(file.label, width="stretch"):
         heading = f"{file.name} {time.monotonic()}\n"  # the time makes a second click a new message
-        _saver(runtime.exists() and runtime.get_instance())(data=heading.encode() + file.make())
+        _saver(streamlit_internals.current_runtime())(data=heading.encode() + file.make())
+
+
+def _offer_script(scene: Scene, name: str, options: dict[str, Any]) -> None:
+    """Offers the lesson's script on the view that it computes. The other views name that one."""
+    view = export.SCRIPT_VIEWS.get(scene.lesson, scene.view)
+    if scene.view != view:
+        st.caption(
+            f"This view has no Python script. The view “{figures.load(scene.lesson).VIEWS[view].label}” has one."
+        )
+        return
+    script = export.as_script(scene.lesson, scene.settings)
+    st.download_button("A Python script for these settings", script, name, "text/x-python", **options)
+    ghost = " It leaves out the pinned curve." if scene.pinned else ""
+    st.caption(f"Plain NumPy or PyTorch. It does not need rnnviz.{ghost}")
 
 
 @st.dialog("Save")
@@ -89,7 +103,5 @@ def save_dialog(watch: Watch) -> None:
     else:
         st.caption("The HTML file is offered here once there is a chart.")
     if export.has_script(scene.lesson):
-        script = export.as_script(scene.lesson, scene.settings)
-        st.download_button("A Python script for these settings", script, f"{name}.py", "text/x-python", **options)
-        st.caption("Plain NumPy or PyTorch. It does not need rnnviz.")
+        _offer_script(scene, f"{name}.py", options)
     st.caption("For one chart as SVG, PNG or CSV, use the arrow at its top.")
