@@ -28,7 +28,7 @@ if (!("unicodeSets" in RegExp.prototype)) {
   addEventListener("DOMContentLoaded", () => {
     document.body.innerHTML = `<main style="font-family:sans-serif;max-width:30em;margin:15vh auto;padding:1em">
       <h1>This browser is too old for rnnviz</h1>
-      <p>Please update it, or open this page on another device. rnnviz needs at least Safari 17 (iOS 17), Chrome 112 or Firefox 119.</p>
+      <p>Please update it, or open this page on another device. rnnviz needs at least Safari 17 (iOS 17), Chrome 112 or Firefox 121.</p>
     </main>`;
   });
 }
