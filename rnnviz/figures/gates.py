@@ -146,7 +146,7 @@ def with_skipped(settings: Settings, result: Result, sentence: str) -> str:
     task, more = TASKS[settings.task], " …" * (len(result.skipped) > 20)
     notice = result.skipped and f"Skipped as unknown: {' '.join(result.skipped[:20])}{more}."
     instead = ", so the network reads the task's example" * (result.symbols == task.example)
-    return noticed(notice, sentence, f"This task has only “{task.alphabet}”{instead}.")
+    return noticed(notice, sentence, f"This task has only “{' '.join(task.alphabet)}”{instead}.")
 
 
 def inside_board(settings: Settings, result: Result) -> Board:

@@ -104,7 +104,7 @@ def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
     title = "cross-entropy" if task.classify else "mean squared error"
     y_axis = loss_axis(title, task.baseline, [trace["y"] for trace in thick])
     levels = {"no<br>memory": task.baseline, "solved": FINISH_LINE * task.baseline}
-    rules, margin = [Rule(at, text) for text, at in levels.items()], {"l": 74, "r": 58, "t": 8, "b": 50}
+    rules, margin = [Rule(at, text) for text, at in levels.items()], {"l": 74, "r": 66, "t": 8, "b": 50}
     layout = frame(count_axis("update", 0, settings.updates), y_axis, rules, margin=margin)
     for note in layout["annotations"]:  # in the margin, clear of the curves
         note.update(x=1, xanchor="left", yanchor="middle", align="left")

@@ -6,7 +6,7 @@ from rnnviz.arrays import Array, log10
 from rnnviz.experiments.pitfalls import SUMMED, TOO_FAST, Explosion, Settings, final_loss
 from rnnviz.figures.board import Board, Chart, Json
 from rnnviz.figures.curves import over_seeds, span, trailing
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, line, log_axis, power_axis, spread
+from rnnviz.figures.marks import Rule, count_axis, extent, frame, label, line, log_axis, power_axis, spread
 from rnnviz.figures.pitfalls_programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, LAST, Program, listing
 from rnnviz.notation import digits_for, exact, percent, readable, superscript
 
@@ -27,9 +27,14 @@ def programs(settings: Settings) -> dict[str, Program]:
 
 def runs_drawn(program: Program, loss: Array, start: int, width: float) -> list[Json]:
     """Each run on its own, from index `start`: a median would hide those that die."""
-    heights = np.nan_to_num(log10(loss[:MOST_RUNS_DRAWN, start:]), nan=NAN_LANE)
-    updates = 1 + np.arange(start, loss.shape[1])
-    return [line(program.label, updates, row, program.colour, width, mode="lines", showlegend=False) for row in heights]
+    updates, traces = 1 + np.arange(start, loss.shape[1]), []
+    for run in loss[:MOST_RUNS_DRAWN, start:]:
+        text = ["NaN" if np.isnan(value) else f"{value:.4g}" for value in run]  # for the hover and the CSV
+        style: Json = {"mode": "lines", "showlegend": False, "text": text, "hoverinfo": "x+text+name"}
+        traces.append(
+            line(program.label, updates, np.nan_to_num(log10(run), nan=NAN_LANE), program.colour, width, **style)
+        )
+    return traces
 
 
 def symptom_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
@@ -38,7 +43,7 @@ def symptom_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     late = runs_drawn(named["late"], runs["late"].loss, settings.clip_from - 1, 5)
     traces = [*late, *runs_drawn(named["broken"], runs["broken"].loss, 0, 2)]
     ticks = {"tickvals": [*powers, NAN_LANE], "ticktext": [*(f"10{superscript(power)}" for power in powers), "NaN"]}
-    y = axis("loss", -1, NAN_LANE + 9, **ticks)
+    y = power_axis("loss", -1, NAN_LANE + 9) | ticks
     rules = [Rule(settings.clip_from, "clip on", 1, below=True, upright=True)] * (
         settings.clip_from <= settings.nan_updates
     )

@@ -209,3 +209,12 @@ def test_a_broken_run_that_has_blown_up_but_is_not_yet_nan_is_not_called_a_succe
     heights = [trace["y"] for trace in charts_of(board)["symptom"]["data"] if trace["name"] == "Broken"]
     assert np.max(heights) < 39 and np.median(heights, axis=1).min() > 3  # log10 of the loss
     assert "Broken: <b>2 of 2</b> blown up." in board["sentence"]
+
+
+def test_the_symptom_chart_saves_each_loss_and_not_the_height_at_which_nan_is_drawn():
+    chart = charts_of(board_of("pitfalls", clip_from=30))["symptom"]
+    assert chart["layout"]["yaxis"]["tickprefix"]  # which heads the CSV's column "log10 loss"
+    saved, heights = (np.concatenate([floats(trace[key]) for trace in chart["data"]]) for key in ("text", "y"))
+    finite = heights < np.log10(np.finfo("float32").max)
+    assert not finite.all() and np.isnan(saved[~finite]).all()
+    assert saved[finite] == pytest.approx(10 ** heights[finite], rel=1e-3)
