@@ -9,7 +9,7 @@ import numpy as np
 from rnnviz.arrays import Array, median
 from rnnviz.cells.reach import log10_input_gradient
 from rnnviz.cells.unroll import record
-from rnnviz.experiments.plan import Plan, together
+from rnnviz.experiments.plan import Memory, Plan, together
 from rnnviz.experiments.results import BaseResult, by_run_and_update, stacked, tail
 from rnnviz.experiments.runs import cell_setting, for_each_seed, lr_setting, updates_setting
 from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
@@ -66,6 +66,11 @@ class ProbedRun(Run):
 @dataclass(frozen=True)
 class ProbedRecipe(Recipe):
     """A run that also measures how much the network's answer depends on each input, before and after."""
+
+    @property
+    def memory(self) -> Memory:
+        probes = 2 * 8 * self.task.steps
+        return super().memory + Memory(self.tape_bytes(self.task.steps, self.task.batch), probes, 3 * probes)
 
     def probe(self, model: Parameters) -> Array:
         """log10 |∂answer/∂x_t|, as a root mean square over fresh sequences. A perfect adder has 1 for every t."""

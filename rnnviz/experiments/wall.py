@@ -12,7 +12,7 @@ import numpy as np
 
 from rnnviz.arrays import Array
 from rnnviz.experiments.clipping import Settings
-from rnnviz.experiments.plan import Call, Plan, together
+from rnnviz.experiments.plan import Call, Memory, Plan, together
 from rnnviz.experiments.runs import for_each_seed
 
 STEPS, FIRST_STATE, TARGET = 50, 0.5, 0.7
@@ -96,7 +96,8 @@ def comparison(settings: Settings) -> Plan[dict[str, Sequence[Descent]]]:
     """The same starts, without and with clipping."""
 
     def runs(clip: float | None) -> Plan[Sequence[Descent]]:
-        cost = 3e-5 * settings.updates
-        return for_each_seed(settings, lambda seed: Call(descend, (seed, settings.lr, clip, settings.updates), cost))
+        lr, updates = settings.lr, settings.updates
+        cost, memory = 3e-5 * updates, Memory(kept=2_000 + 5 * 8 * updates, assembling=2 * 8 * updates)
+        return for_each_seed(settings, lambda seed: Call(descend, (seed, lr, clip, updates), cost, memory))
 
     return together({"unclipped": runs(None), "clipped": runs(settings.clip)})
