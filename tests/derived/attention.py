@@ -16,7 +16,8 @@ def attention_example(shown):
 
 def attention_scaling(shown):
     gradient = shown.result.softmax_gradient
-    return [*shown.result.logit_variance.values(), gradient["scaled"] / gradient["unscaled"]]
+    divisor = np.sqrt(shown.settings.d_k)
+    return [divisor, *shown.result.logit_variance.values(), gradient["scaled"] / gradient["unscaled"]]
 
 
 DERIVED = {"example": attention_example, "scaling": attention_scaling}

@@ -3,9 +3,13 @@ def against_lstm(by_design):
 
 
 def cost_timed(shown):
-    curves = {name.lower(): y for name, (_, y) in shown.curves("operations").items() if len(y)}
-    steps, width = min(shown.settings.steps, 2048), shown.settings.hidden
-    return [against_lstm(curves), (4 * width + 2 * steps) / (8 * width)] if curves else []
+    """The chart holds logarithms. The figures are for the longest length that it shows."""
+    if shown.settings.timings != "measure":
+        return []
+    curves = shown.curves("operations")
+    steps, width = 2 ** curves["LSTM"][0][-1], min(shown.settings.hidden, 256)
+    times = {name.lower(): 10**y for name, (_, y) in curves.items()}
+    return [steps, width, against_lstm(times), (4 * width + 2 * steps) / (8 * width)]
 
 
 def cost_training(shown):

@@ -24,8 +24,8 @@ def ctc_transducer(shown):
 
 def ctc_lattice(shown):
     result, (target, _) = shown.result, ctc_examples.read_target(shown.settings.target)
-    needed = len(target) + repeats(target)
-    return [1, 5, 14, needed, result.alignments, result.target_loss, np.exp(-result.target_loss)]
+    needed, frames = len(target) + repeats(target), len(ctc_examples.read_frames(shown.settings.frames)[0])
+    return [1, 5, 14, needed, frames, result.alignments, result.target_loss, np.exp(-result.target_loss)]
 
 
 def ctc_decoding(shown):
