@@ -19,9 +19,6 @@ def pinned_differences(current: BaseSettings, pinned: BaseSettings) -> Differenc
     return {name: spelled(value) for name, value in pinned if value != getattr(current, name)}
 
 
-pin_label = pinned_differences
-
-
 def _listed(differences: Differences, ignoring: tuple[str, ...] = ()) -> str:
     return escape(", ".join(f"{name} = {value}" for name, value in differences.items() if name not in ignoring))
 

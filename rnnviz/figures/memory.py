@@ -216,11 +216,11 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     # [snapshot, steps back]
     gradients = {name: median(memory.latest_gradients(runs, updates))[:, ::-1] for name, runs in race.items()}
     back = np.arange(memory.task_of(settings).steps)
-    # The axis reaches far enough to show some of each entrant's history.
+    # The axis reaches down to some of each entrant's history, and up to all of it.
     strongest = extent([[0], [rows[:, far].max() for rows in gradients.values()]])[0]
-    weakest = extent([[0], [rows[:, far].min() for rows in gradients.values()]])[1]
+    highest = extent([[0], *(rows[:, far] for rows in gradients.values())])[1]
     y_axis = power_axis(
-        "size of ∂answer / ∂input", -rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * weakest)
+        "size of ∂answer / ∂input", -rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * highest)
     )
     rules = [Rule(memory.receptive_field(settings) - 1, "CNN's reach", 0.02, upright=True)] * ("cnn" in race)
     by_distance = frame(count_axis("steps back", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]])
