@@ -77,6 +77,11 @@ def test_scalar_prints_the_pages_digits(output_of, given):
     np.testing.assert_allclose(printed, rnnviz.run("scalar", **given).log10_gradient, rtol=0, atol=1e-6)
 
 
+def test_scalar_prints_the_gradients_sign(output_of):
+    printed = np.loadtxt(output_of("scalar", w=-1.5, steps=5).splitlines(), skiprows=1, usecols=2)
+    np.testing.assert_allclose(printed, (-1.5) ** np.arange(6), rtol=1e-3)
+
+
 @pytest.mark.parametrize(
     "given",
     [
