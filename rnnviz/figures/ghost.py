@@ -28,7 +28,7 @@ def _curves(chart: Chart) -> dict[str, Json]:
     groups: dict[str, list[Json]] = {}
     for trace in chart.data:
         if trace.get("meta") == CURVE or isinstance(trace.get("meta"), dict):
-            groups.setdefault(trace.get("legendgroup", trace["name"]), []).append(trace)
+            groups.setdefault(trace.get("legendgroup") or trace["name"], []).append(trace)
     curves = {name: group[0] | joined([(each["x"], each["y"]) for each in group]) for name, group in groups.items()}
     return {name: curve for name, curve in curves.items() if np.isfinite(curve["y"]).any()}
 
