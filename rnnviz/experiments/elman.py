@@ -138,7 +138,7 @@ class MeasuredRecipe(Recipe):
                 if update < last and isinstance(each, Clustered) and each.states is not None
             }
             models = run.models if self.keeps_snapshots else {last: run.models[last]}
-            yield share, MeasuredRun(**vars(run) | {"models": models}, measures=measures)
+            yield share, MeasuredRun(**vars(replace(run, models=models)), measures=measures)
 
 
 def task_of(settings: Settings, unit: str) -> NextSymbol:

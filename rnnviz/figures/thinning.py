@@ -69,8 +69,8 @@ def _thinned_heatmap(trace: Json, most: int) -> Json:
     down = math.ceil(rows / max(math.isqrt(most), most // columns))
     across = math.ceil(columns / (most // math.ceil(rows / down)))
     whole = np.pad(z, [(0, -rows % down), (0, -columns % across)], constant_values=np.nan)
-    blocks = whole.reshape(len(whole) // down, down, -1, across).swapaxes(1, 2)
-    blocks = blocks.reshape(*blocks.shape[:2], -1)
+    tiles = whole.reshape(len(whole) // down, down, -1, across).swapaxes(1, 2)
+    blocks = tiles.reshape(*tiles.shape[:2], -1)
     finite = z[np.isfinite(z)]
     distance = np.where(np.isfinite(blocks), np.abs(blocks - (np.median(finite) if finite.size else 0)), -1)
     furthest = distance.argmax(axis=2)[..., None]
