@@ -41,7 +41,8 @@ def assert_lines_were_sketched_alike(page, panel="gradient"):
     page.wait_for_function(NO_SKETCH)
     sketched, plotted = page.locator(f"[data-panel={panel}] .sketch").evaluate(LINES)
     assert sketched["ends"] or sketched["bars"]
-    assert sketched["ends"] + sketched["bars"] == pytest.approx(plotted["ends"] + plotted["bars"], abs=1)
+    corners = [each["ends"] + each["bars"] for each in (sketched, plotted)]
+    assert corners[0] == pytest.approx(corners[1], abs=1), (sketched, plotted)
     assert sorted(sketched["texts"]) == sorted(plotted["texts"])
 
 

@@ -65,7 +65,8 @@ def test_each_lesson_plots_what_the_api_returns(tab):
     assert tab.trace("step", "raw gradient")["y"] == pytest.approx(expected)
 
     window = nudge(tab.open("truncation", seeds=1), "truncation")
-    expected = rnnviz.run("truncation", window=window, seeds=1).accuracy.reshape(60, 20).mean(axis=1)
+    accuracy = rnnviz.run("truncation", window=window, seeds=1).accuracy[0]
+    expected = [accuracy[:end][-100:].mean() for end in range(20, 1201, 20)]
     assert tab.trace("accuracy", "one seed")["y"] == pytest.approx(expected)
     assert_lines_were_sketched_alike(tab.page, "accuracy")
 
@@ -83,7 +84,7 @@ def test_charts_follow_a_drag_and_release_commits_it(tab, lesson, setting):
     stops = [value for value, _ in response.value.json()]
     assert len(stops) >= min(55, len(slider_values(specs_of(lesson)[setting])))
     drag_to = tab.grab(setting)
-    for share in (0.2, 0.8):
+    for share in (0.2, 0.85):  # not mirror images, since w and −w have the same chart
         sentence = tab.page.locator(".sentence").inner_text()
         drag_to(share)
         expect(tab.page.locator(".sentence")).not_to_have_text(sentence)
