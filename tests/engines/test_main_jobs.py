@@ -108,13 +108,13 @@ def test_presenter_mode_fills_the_screen_and_follows_a_clicker(window):
         return window.call("() => [document.querySelector('h1')?.textContent, location.search].join()")
 
     def shows_its_link():
-        query = window.query
+        query = scene_of("scalar", **window.query).content.query()
         return window.is_settled(**query) and window.plotted() == computed("scalar", **query)
 
     window.open("scalar", **SCALAR)
     usual = type_size()
     window.click("Present")
-    window.settle(present="1").until(lambda: type_size() > usual)
+    window.until(lambda: "present" in window.query and shows_its_link() and type_size() > usual)
     assert not window.find("[data-testid=stHeader]").is_displayed()
     slides = [slide()]
     for key in (Keys.PAGE_DOWN, Keys.ARROW_RIGHT):
