@@ -89,7 +89,7 @@ def _slider(spec: Spec, key: str, value: Any, change: Callable[[Any], None]) -> 
         st.slider(spec.label, low, high, at, step, "%g", help=spec.help, **binding)
         return
     value = 0 if value == 0 else value  # a link may say −0
-    numbers = {*spec.stops, value} - {None}
+    numbers = {stop for stop in (*spec.stops, value) if stop is not None}
     if spec.step:
         count = round((spec.high - spec.low) / spec.step)
         numbers |= {round(spec.low + index * spec.step, 10) + 0.0 for index in range(count + 1)}
@@ -133,6 +133,7 @@ def control(visit: Visit, name: str, typed_box: bool = True) -> None:
     spec, key = visit.scene.settings.specs()[name], f"{visit.scene.lesson}-{name}"
     value = visit.drafts[name][0] if name in visit.drafts else getattr(visit.scene.settings, name)
     text = spelled(value)
+    options: dict[str, Any]
 
     def change(chosen: Any) -> None:
         visit.change(name, chosen)
