@@ -16,7 +16,7 @@ from playwright.sync_api import Page
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.stops import slider_values
 from tests.browser.tab import Tab
-from tests.lessons import main_setting, specs_of, view_with
+from tests.every_lesson import main_setting, specs_of, view_with
 from tests.servers import chromium, serving
 
 MOVES = 5  # to each side

@@ -18,9 +18,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from benchmarks.load.report import errors_of
 from benchmarks.load.students import within
 from benchmarks.load.tab import Tab
-from rnnviz import figures
-from rnnviz.experiments.plan import Plan
-from rnnviz.lessons import LESSONS
+from rnnviz.core.plan import Plan
+from rnnviz.lessons import LESSONS, views_of
 from rnnviz.serving.admission import Admission
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.scene import Scene
@@ -71,7 +70,7 @@ def scenes_of(name: str) -> list[Scene]:
         def fits(plan: Plan[Any], seconds: float = seconds) -> bool:
             return plan.cost <= seconds and plan.peak_bytes(1) <= most_bytes
 
-        for view in figures.load(name).VIEWS:
+        for view in views_of(name).VIEWS:
             wide, long = widest(name, view, fits), longest(name, view, fits)
             both = replace(long, pinned=wide.settings)
             scenes += [wide, both if long.pinnable and fits(both.plan()) else long]

@@ -17,8 +17,8 @@ import torch
 from torch import nn
 
 import rnnviz
-from rnnviz.experiments import memory
-from rnnviz.experiments.plan import single
+from rnnviz.core.plan import single
+from rnnviz.lessons.memory import experiment as memory
 
 WINDOWS = (2, 4, 8, 16)
 Work = Callable[[], object]

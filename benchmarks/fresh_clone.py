@@ -20,7 +20,7 @@ from pathlib import Path
 from benchmarks.browser import report
 from rnnviz.lessons import LESSONS
 from tests.browser.tab import Tab, computed
-from tests.lessons import main_setting
+from tests.every_lesson import main_setting
 from tests.servers import ROOT, chromium
 
 CORE_LESSONS = ("scalar", "flow", "clipping", "truncation", "gates")

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.browser import report
-from rnnviz.figures.language import VIEWS
+from rnnviz.lessons.language.views import VIEWS
 from tests.browser.tab import Tab
 from tests.servers import chromium, serving
 

@@ -2,7 +2,7 @@
 
     python -m benchmarks.language_models english tiny-shakespeare.txt
 
-docs/lessons/language.md says how to get each text. Exits with 1 unless the model beats every n-gram, both on the end
+rnnviz/lessons/language/README.md says how to get each text. Exits with 1 unless the model beats every n-gram, both on the end
 of that text and on the lesson's probe text.
 """
 
@@ -12,10 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rnnviz.experiments import datasets
-from rnnviz.experiments.language_units import probe_text, shipped
-from rnnviz.training import ngram
-from rnnviz.training.predictor import held_out_loss
+from rnnviz.lessons.language.units import probe_text, shipped
+from rnnviz.prediction import datasets, ngram
+from rnnviz.prediction.predictor import held_out_loss
 
 
 def main(name: str, file: str) -> int:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rnnviz.figures.board import Chart
+from rnnviz.charts.board import Chart
 from rnnviz.serving.scene import Scene
 
 w = st.slider("w", -3.0, 3.0, 0.9, 0.01)

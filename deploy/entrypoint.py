@@ -69,7 +69,7 @@ def main() -> int:
     else:
         print("rnnviz: no folder is writable, so the kernels compile anew. Mount a tmpfs at /tmp.", file=sys.stderr)
 
-    from rnnviz import cli  # only now, since Numba reads its settings on import
+    from rnnviz.cli import main as cli  # only now, since Numba reads its settings on import
 
     return cli.main()
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from rnnviz import experiments, figures, output_files
-from rnnviz.experiments.settings import spelled
-from rnnviz.lessons import CHAPTERS, LESSONS
+from rnnviz.core import output_files
+from rnnviz.core.settings import spelled
+from rnnviz.lessons import CHAPTERS, LESSONS, experiment_of, views_of
 
 DOCS = Path(__file__).parent
 MADE = "<!-- Written by `python -m docs.make_tables`. -->"
@@ -24,7 +24,7 @@ def short(default: object) -> str:
 def settings_page() -> str:
     sections = [MADE, "# Settings", "[Reference](reference.md#spelling-a-setting) says how to spell them."]
     for name in LESSONS:
-        specs = experiments.load(name).Settings.specs().items()
+        specs = experiment_of(name).Settings.specs().items()
         rows = ([f"`{key}`", short(spec.default), spec.allowed, spec.help] for key, spec in specs)
         sections += [f"## [{name}](lessons/{name}.md)", table(["Setting", "Default", "Allowed", "Meaning"], rows)]
     return "\n\n".join(sections) + "\n"
@@ -33,7 +33,7 @@ def settings_page() -> str:
 def lessons_page() -> str:
     sections = [MADE, "# Lessons", "In teaching order. A lesson's name is its URL, and the first view is its default."]
     for chapter, lessons in CHAPTERS.items():
-        views = {lesson: ", ".join(f"`{view}`" for view in figures.load(lesson.name).VIEWS) for lesson in lessons}
+        views = {lesson: ", ".join(f"`{view}`" for view in views_of(lesson.name).VIEWS) for lesson in lessons}
         rows = ([f"[{each.name}]({each.name}.md)", each.question, each.blurb, views[each]] for each in lessons)
         sections += [f"## {chapter}", table(["Lesson", "Question", "Shows", "Views (`view=`)"], rows)]
     return "\n\n".join(sections) + "\n"

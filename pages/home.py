@@ -1,7 +1,6 @@
 import streamlit as st
 
 from rnnviz.lessons import CHAPTERS, LESSONS
-from rnnviz.timeline import TIMELINE
 from rnnviz.ui import watch
 
 watch.leave()
@@ -24,7 +23,8 @@ with st.container(key="route", horizontal=True):
 
 st.container(key="history").header("From Elman to Mamba", anchor=False)
 with st.container(key="timeline", horizontal=True):
-    for milestone in TIMELINE:
+    papers = [(lesson.paper, name) for name, lesson in LESSONS.items() if lesson.paper]
+    for paper, name in sorted(papers, key=lambda pair: pair[0].year):
         with st.container(gap=None):
-            st.page_link(f"pages/{milestone.lesson}.py", label=f"**{milestone.year}** {milestone.idea}")
-            st.markdown(f"{milestone.authors}, [{milestone.paper}]({milestone.url})")
+            st.page_link(f"pages/{name}.py", label=f"**{paper.year}** {paper.idea}")
+            st.markdown(f"{paper.authors}, [{paper.title}]({paper.url})")

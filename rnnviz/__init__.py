@@ -5,7 +5,8 @@ The names in `__all__` are the public Python interface. The rest is there to be 
 
 from typing import TYPE_CHECKING, Any
 
-from rnnviz import experiments, figures
+from rnnviz import figures
+from rnnviz.lessons import experiment_of
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -21,7 +22,7 @@ def run(name: str, /, **settings: Any) -> Any:
 
     `rnnviz list` shows the names and their settings. A bad name or setting raises ValueError.
     """
-    experiment = experiments.load(name)
+    experiment = experiment_of(name)
     return experiment.plan(experiment.Settings.checked(settings)).run()
 
 
@@ -57,6 +58,6 @@ def ctc_loss(probs: "ArrayLike", target: "ArrayLike", blank: int = 0) -> float:
     `probs` is frames × classes, as a softmax gives them: not logits or logarithms. A frame may sum to less than 1, as
     when unused classes are left out. `target` is a list of class numbers, without `blank`. Bad input raises ValueError.
     """
-    from rnnviz.training import ctc, ctc_input
+    from rnnviz.models import ctc, ctc_input
 
     return ctc.loss(*ctc_input.checked(probs, target, blank))

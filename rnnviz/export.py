@@ -13,13 +13,13 @@ from string import Template
 
 from plotly.offline import get_plotlyjs
 
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import BaseSettings, spelled
-from rnnviz.figures.board import Board, encode
+from rnnviz.charts.board import Board, encode
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, spelled
 from rnnviz.lessons import LESSONS
 
 STATIC = files("rnnviz") / "static"
-SCRIPTS = files("rnnviz") / "scripts"
+LESSON_FOLDERS = files("rnnviz.lessons")
 # The view whose numbers each lesson's script computes.
 SCRIPT_VIEWS = {"scalar": "distance", "flow": "reach", "clipping": "training", "truncation": "training"}
 
@@ -76,12 +76,12 @@ def as_page(title: str, opening: str, boards: Mapping[str, Board]) -> str:
 
 
 def has_script(lesson: str) -> bool:
-    return (SCRIPTS / f"{lesson}.py").is_file()
+    return (LESSON_FOLDERS / lesson / "script.py").is_file()
 
 
 def as_script(lesson: str, settings: BaseSettings) -> str:
     """The lesson's script, with each constant that is named after a setting given that setting's value."""
-    script = (SCRIPTS / f"{lesson}.py").read_text("utf-8")
+    script = (LESSON_FOLDERS / lesson / "script.py").read_text("utf-8")
     for name, value in settings:
         literal = json.dumps(value) if isinstance(value, str) else repr(value)
         script = re.sub(rf"(?m)^({name.upper()}(?:: [^=]+)? = )\S+", rf"\g<1>{literal}", script)

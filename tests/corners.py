@@ -11,7 +11,7 @@ from types import FunctionType, ModuleType
 
 import numpy as np
 
-from rnnviz import figures
+from rnnviz.lessons import views_of
 from rnnviz.serving.scene import Scene
 
 NOT_SIZES = ("seed", "layer")
@@ -30,7 +30,7 @@ LONGEST_TEXTS = {
 
 
 def sizes_of(lesson):
-    specs = figures.load(lesson).Settings.specs()
+    specs = views_of(lesson).Settings.specs()
     return [name for name, spec in specs.items() if spec.kind == "integer" and name not in NOT_SIZES]
 
 
@@ -39,7 +39,7 @@ def corner(lesson, view, first, fits, seed=0):
 
     The seed orders the rest, and draws the settings that are choices.
     """
-    dice, specs = random.Random(f"{lesson} {seed}"), figures.load(lesson).Settings.specs()
+    dice, specs = random.Random(f"{lesson} {seed}"), views_of(lesson).Settings.specs()
     sizes = sizes_of(lesson)
     scene = Scene.read(lesson, {"view": view})[0]
 

@@ -1,33 +1,22 @@
 """What the checks that run over every lesson need to know about one."""
 
 import json
-import runpy
-from functools import cache, lru_cache
+from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
-from unittest.mock import patch
 
 import numpy as np
 
-from rnnviz import figures
-from rnnviz.experiments.plan import single
-from rnnviz.experiments.settings import spelled
-from rnnviz.experiments.threads import one_blas_thread
-from rnnviz.figures.board import encode
-from rnnviz.lessons import LESSONS
+from rnnviz.charts.board import encode
+from rnnviz.core.plan import single
+from rnnviz.core.settings import spelled
+from rnnviz.core.threads import one_blas_thread
+from rnnviz.lessons import LESSONS, page_of, views_of
 from rnnviz.serving.scene import Scene
-from tests.servers import ROOT
 
 # What the frame does alike for every lesson is tried on one that computes at once and one that trains.
 SAMPLE = ["scalar", "truncation"]
-VIEWS = [(lesson, view) for lesson in LESSONS for view in figures.load(lesson).VIEWS]
-
-
-@cache
-def page_of(lesson):
-    with patch("rnnviz.ui.frame.show") as show:
-        runpy.run_path(str(ROOT / "pages" / f"{lesson}.py"))
-    return show.call_args.args[0]
+VIEWS = [(lesson, view) for lesson in LESSONS for view in views_of(lesson).VIEWS]
 
 
 def main_setting(lesson, view=None):
@@ -35,17 +24,17 @@ def main_setting(lesson, view=None):
 
 
 def view_with(lesson, setting):
-    return next(view for view in figures.load(lesson).VIEWS if setting in page_of(lesson).controls_of(view))
+    return next(view for view in views_of(lesson).VIEWS if setting in page_of(lesson).controls_of(view))
 
 
 def specs_of(lesson):
-    return figures.load(lesson).Settings.specs()
+    return views_of(lesson).Settings.specs()
 
 
 def brief(lesson):
     """Settings that make a lesson quick, for checks that are not about what it learns. Its tests may set BRIEF."""
     usual = {"updates": 20, "seeds": 2} if "updates" in specs_of(lesson) else {}
-    own = find_spec(name := f"tests.experiments.test_{lesson}") and getattr(import_module(name), "BRIEF", None)
+    own = find_spec(name := f"tests.lessons.{lesson}.test_{lesson}") and getattr(import_module(name), "BRIEF", None)
     return {name: value for name, value in (own or usual).items() if name in specs_of(lesson)}
 
 

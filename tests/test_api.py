@@ -13,7 +13,7 @@ import torch
 
 import rnnviz
 from rnnviz.lessons import LESSONS
-from tests.lessons import brief
+from tests.every_lesson import brief
 from tests.servers import ROOT
 
 

@@ -11,15 +11,15 @@ from functools import lru_cache
 
 import pytest
 
-from rnnviz.experiments.plan import Call, single
-from rnnviz.experiments.threads import one_blas_thread
-from rnnviz.figures.board import encode
+from rnnviz.charts.board import encode
+from rnnviz.core.plan import Call, single
+from rnnviz.core.threads import one_blas_thread
 from rnnviz.lessons import LESSONS
 from rnnviz.serving import allowance, stops
 from rnnviz.serving.admission import Admission
 from rnnviz.serving.limits import Limits
 from tests.corners import bytes_held, longest, sizes_of, widest, with_peak
-from tests.lessons import VIEWS, scene_of, specs_of
+from tests.every_lesson import VIEWS, scene_of, specs_of
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="The peaks are read from /proc.")
 

@@ -12,11 +12,11 @@ import pytest
 import torch
 
 from docs import make_tables
-from rnnviz import cli, experiments
-from rnnviz.experiments.settings import spelled
-from rnnviz.lessons import LESSONS
+from rnnviz.cli import main as cli
+from rnnviz.core.settings import spelled
+from rnnviz.lessons import LESSONS, experiment_of
 from rnnviz.serving.scene import Scene
-from tests.lessons import board_of, brief
+from tests.every_lesson import board_of, brief
 from tests.manual import PAGES, anchors, app_links, examples, name_of
 from tests.servers import ROOT
 
@@ -29,7 +29,7 @@ OUTSIDE = ("pip ", "pip-compile ", "docker ", "kubectl ")
 TESTED_BY = {
     "python run.py": "tests/deploy/test_run.py",
     "python run.py test": ".ci/run",
-    "rnnviz reproduce": "tests/test_cli.py",
+    "rnnviz reproduce": "tests/cli/test_main.py",
     "streamlit run app.py": "tests/test_packaging.py",
 }
 
@@ -68,7 +68,7 @@ def run_rnnviz(words, folder, capsys):
         return
     if words[:1] == ["run"]:
         given = {name[2:].replace("-", "_"): value for name, value in zip(words, words[1:], strict=False)}
-        model = experiments.load(words[1]).Settings
+        model = experiment_of(words[1]).Settings
         model.checked({name: value for name, value in given.items() if name in model.specs()})
         words += [f"{cli.flag(name)}={spelled(value)}" for name, value in brief(words[1]).items()]
     if words[:1] == ["train"]:
@@ -129,4 +129,4 @@ def test_the_example_lesson_passes_the_checks_of_every_lesson(tmp_path):
         return done.stdout
 
     assert f"{0.5**50:.3g}" in run("rnnviz", "run", "leak", "--forget", "0.5")
-    assert "passed" in run("pytest", "tests/figures/test_boards.py", "-k", "leak")
+    assert "passed" in run("pytest", "tests/lessons/test_boards.py", "-k", "leak")

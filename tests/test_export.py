@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import rnnviz
-from rnnviz import experiments, export
-from rnnviz.figures.board import Board
-from rnnviz.lessons import LESSONS
-from tests.lessons import brief
+from rnnviz import export
+from rnnviz.charts.board import Board
+from rnnviz.lessons import LESSONS, experiment_of
+from tests.every_lesson import brief
 
 
 def strict(text):
@@ -80,7 +80,7 @@ def test_text_in_a_csv_stays_text_and_numbers_stay_numbers():
 
 def test_html_links_to_nothing_and_keeps_typed_text_as_text():
     typed = "</script><b>$title"
-    settings = experiments.load("gates").Settings(sequence=typed)
+    settings = experiment_of("gates").Settings(sequence=typed)
     page = export.as_html("gates", settings, Board([], "", sentence=typed))
     assert typed not in page and "sequence = &lt;/script&gt;&lt;b&gt;$title" in page
     assert strict(re.search('id="board">(.*?)</script>', page)[1])["sentence"] == typed

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 import rnnviz
-from rnnviz import export, figures
-from rnnviz.experiments import flow
-from rnnviz.lessons import LESSONS
+from rnnviz import export
+from rnnviz.lessons import LESSONS, views_of
+from rnnviz.lessons.flow import experiment as flow
 
 # One process serves every script, because PyTorch takes seconds to load.
 RUNNER = """
@@ -31,7 +31,7 @@ def output_of(tmp_path_factory):
     with subprocess.Popen(command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as python:
 
         def run(lesson, **given):
-            script = export.as_script(lesson, figures.load(lesson).Settings.checked(given))
+            script = export.as_script(lesson, views_of(lesson).Settings.checked(given))
             (folder / f"{lesson}.py").write_text(script, "utf-8")
             print(f"{lesson}.py", file=python.stdin, flush=True)
             return ast.literal_eval(python.stdout.readline())
@@ -49,7 +49,7 @@ def test_the_four_lessons_have_scripts():
 
 @pytest.mark.parametrize("lesson", list(filter(export.has_script, LESSONS)))
 def test_every_setting_reaches_a_short_script_that_uses_it(lesson):
-    model = figures.load(lesson).Settings
+    model = views_of(lesson).Settings
     others = {
         name: next(choice for choice in spec.choices if choice != spec.default) if spec.choices else spec.default + 1
         for name, spec in model.specs().items()

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 Cell = Literal["rnn", "gru", "lstm"]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from rnnviz.experiments.plan import Plan
+from rnnviz.core.plan import Plan
 
 Json = dict[str, Any]
 

@@ -8,11 +8,11 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.figures.board import Text
-from rnnviz.figures.marks import picks
-from rnnviz.figures.theme import ORANGE, VERMILION, faded
-from rnnviz.notation import readable
+from rnnviz.charts.board import Text
+from rnnviz.charts.marks import picks
+from rnnviz.charts.theme import ORANGE, VERMILION, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import readable
 
 STRONGEST = 0.72  # the opacity at the end of a scale, through which the ink of either theme still reads
 UNKNOWN = f"text-decoration:underline wavy {VERMILION};"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.figures.board import Chart, Json
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, spread
-from rnnviz.notation import counted, fixed, readable
+from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, spread
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.notation import counted, fixed, readable
 
 CHAOS = "Training is chaotic: digits vary with seed and processor."
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rnnviz.figures.board import Board, encode
+from rnnviz.charts.board import Board, encode
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.experiments.settings import BaseSettings, spelled
-from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.limits import with_limits
-from rnnviz.figures.marks import CURVE, joined, log_ticks
+from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.limits import with_limits
+from rnnviz.charts.marks import CURVE, joined, log_ticks
+from rnnviz.core.settings import BaseSettings, spelled
 
 Differences = Mapping[str, str]  # setting: its pinned value, spelled
 

@@ -5,10 +5,10 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.figures.board import Chart, Json
-from rnnviz.figures.marks import axis, frame
-from rnnviz.figures.theme import BLUE, INK, VERMILION, faded
+from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.marks import axis, frame
+from rnnviz.charts.theme import BLUE, INK, VERMILION, faded
+from rnnviz.core.arrays import Array
 
 MOST_TICKS = 48
 

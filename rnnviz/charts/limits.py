@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.figures.board import Json
-from rnnviz.figures.marks import Rule, frame, label, power_axis
-from rnnviz.notation import superscript
+from rnnviz.charts.board import Json
+from rnnviz.charts.marks import Rule, frame, label, power_axis
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import superscript
 
 FLOATS = {name: np.finfo(name) for name in ("float16", "float32", "float64")}
 UNDERFLOW = {name: math.log10(info.smallest_subnormal) for name, info in FLOATS.items()}

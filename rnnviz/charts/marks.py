@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rnnviz.arrays import Array, quantiles
-from rnnviz.figures.board import Json
-from rnnviz.figures.theme import GREY, GRID, INK, faded
+from rnnviz.charts.board import Json
+from rnnviz.charts.theme import GREY, GRID, INK, faded
+from rnnviz.core.arrays import Array, quantiles
 
 CURVE = "curve"  # the `meta` of a trace that stays as a ghost when pinned
 

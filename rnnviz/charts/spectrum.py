@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.figures.board import Chart, Json
-from rnnviz.figures.marks import axis, frame, rung
-from rnnviz.figures.theme import BLUE, GREY, INK, VERMILION, faded
-from rnnviz.notation import against_one
+from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.marks import axis, frame, rung
+from rnnviz.charts.theme import BLUE, GREY, INK, VERMILION, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import against_one
 
 ON_THE_CIRCLE = 1e-6  # wider than the rounding of a float32 orthogonal matrix
 

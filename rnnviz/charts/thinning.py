@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.film import Film
+from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.film import Film
+from rnnviz.core.arrays import Array
 
 MOST_POINTS, MOST_CELLS = 2_000, 30_000  # of one curve, and of one heatmap
 MOST_NUMBERS = 60_000  # of a board, with all the stills of its film; JSON takes about 20 bytes for each

@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rnnviz import output_files
+from rnnviz.core import output_files
 from rnnviz.inspection.results import Report
 
 if TYPE_CHECKING:  # PyTorch takes seconds to load, which `--help` does without
@@ -33,8 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _network(given: argparse.Namespace) -> "Network":
+    from rnnviz.files.tensor_files import read_bytes
     from rnnviz.inspection.model_files import Question, read_model
-    from rnnviz.inspection.tensor_files import read_bytes
 
     try:
         return read_model(read_bytes(given.model)).network(given.module, given.nonlinearity, given.embedding)
@@ -43,7 +43,8 @@ def _network(given: argparse.Namespace) -> "Network":
 
 
 def _report(given: argparse.Namespace) -> Report:
-    from rnnviz.inspection import data_files, inputs
+    from rnnviz.files import data_files
+    from rnnviz.inspection import inputs
     from rnnviz.inspection.diagnosis import diagnose
 
     network = _network(given)
@@ -82,7 +83,7 @@ def summary(report: Report) -> str:
 
 def run(given: argparse.Namespace) -> None:
     from rnnviz import export
-    from rnnviz.figures.report import about, offline_boards
+    from rnnviz.inspection.report import about, offline_boards
 
     if given.seed < 0:
         raise ValueError("--seed takes a whole number from 0.")

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.special import entr
 
 from rnnviz.cells.weights import unpack
-from rnnviz.experiments import reservoir, wall
-from rnnviz.experiments.checks import Check, in_band, same_digits
-from rnnviz.training.ctc import count_alignments
+from rnnviz.core.checks import Check, in_band, same_digits
+from rnnviz.lessons.clipping import wall
+from rnnviz.lessons.reservoir import experiment as reservoir
+from rnnviz.models.ctc import count_alignments
 from rnnviz.training.tasks import Adding, Copy, Recall
 from rnnviz.training.trainer import Recipe
 

@@ -13,12 +13,13 @@ from typing import Any, NoReturn
 
 from tqdm import tqdm
 
-from rnnviz import experiments, inspect_command, output_files, train_command
-from rnnviz.experiments.plan import Plan, together
-from rnnviz.experiments.settings import Spec, spelled
-from rnnviz.lessons import LESSONS
+from rnnviz.cli import inspect_command, train_command
+from rnnviz.core import output_files
+from rnnviz.core.plan import Plan, together
+from rnnviz.core.settings import Spec, spelled
+from rnnviz.lessons import LESSONS, experiment_of
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 BAR_DELAY = 1.0  # seconds of work before a progress bar appears
 
 
@@ -76,7 +77,7 @@ def serve(host: str, port: int | None) -> NoReturn:
 
 
 def list_experiments(as_json: bool) -> None:
-    specs = {name: experiments.load(name).Settings.specs() for name in LESSONS}
+    specs = {name: experiment_of(name).Settings.specs() for name in LESSONS}
     if as_json:
         described = {
             name: {key: {"default": s.default, "allowed": s.allowed, "help": s.help} for key, s in each.items()}
@@ -91,7 +92,7 @@ def list_experiments(as_json: bool) -> None:
 
 
 def announce_compiling() -> None:
-    from rnnviz.cells.compiled import CACHE_FOLDER
+    from rnnviz.cells.kernels.compiled import CACHE_FOLDER
 
     if not (CACHE_FOLDER and any(CACHE_FOLDER.rglob("*.nbi"))):
         print("Compiling the kernels first, which takes about half a minute.", file=sys.stderr)
@@ -105,9 +106,10 @@ def with_progress(plan: Plan[Any]) -> Any:
 
 
 def run_experiment(name: str, options: Sequence[str]) -> None:
-    from rnnviz import export, figures
+    from rnnviz import export
+    from rnnviz.lessons import views_of
 
-    experiment = experiments.load(name)
+    experiment = experiment_of(name)
     specs = experiment.Settings.specs()
     parser = Parser(prog=f"rnnviz run {name}", description=LESSONS[name].question)
     add_flags(parser, specs)
@@ -122,7 +124,7 @@ def run_experiment(name: str, options: Sequence[str]) -> None:
 
     plans = {"result": experiment.plan(settings)}
     if given["html"]:
-        module = figures.load(name)
+        module = views_of(name)
         plans["board"] = next(iter(module.VIEWS.values())).plan(module.Settings.checked(dict(settings)))
     made = with_progress(together(plans))
     if given["csv"]:
@@ -133,7 +135,7 @@ def run_experiment(name: str, options: Sequence[str]) -> None:
 
 
 def reproduce() -> int:
-    from rnnviz.experiments.reproduce import SEEDS, checks
+    from rnnviz.cli.reproduce import SEEDS, checks
 
     announce_compiling()
     print(f"Training rows are medians of {SEEDS} seeds.\n{'':<48}{'expected':>16}{'computed':>12}")

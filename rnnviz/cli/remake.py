@@ -1,4 +1,4 @@
-"""`python -m rnnviz.experiments.remake [LESSON …]` trains the runs under rnnviz/weights/ again.
+"""`python -m rnnviz.cli.remake [LESSON …]` trains the runs under rnnviz/weights/ again.
 
 A lesson ships runs by giving its experiment a function `shipped_recipes()`.
 """
@@ -9,14 +9,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from rnnviz import experiments
-from rnnviz.lessons import LESSONS
+from rnnviz.lessons import LESSONS, experiment_of
 from rnnviz.training.shipped import path_of, ship
 from rnnviz.training.torch_loop import TorchRecipe
 
 
 def recipes_of(lesson: str) -> list[TorchRecipe[Any]]:
-    return list(getattr(experiments.load(lesson), "shipped_recipes", list)())
+    return list(getattr(experiment_of(lesson), "shipped_recipes", list)())
 
 
 def remake(recipes: Sequence[TorchRecipe[Any]], only_missing: bool = False) -> None:
@@ -31,7 +30,7 @@ def remake(recipes: Sequence[TorchRecipe[Any]], only_missing: bool = False) -> N
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m rnnviz.experiments.remake", description="Train the shipped runs.")
+    parser = argparse.ArgumentParser(prog="python -m rnnviz.cli.remake", description="Train the shipped runs.")
     parser.add_argument("lessons", nargs="*", metavar="LESSON", help="default: every lesson that ships runs")
     parser.add_argument("--missing", action="store_true", help="keep the runs that are there")
     given = parser.parse_args()

@@ -4,9 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rnnviz.experiments import clipping, course, flow, literature, scalar, truncation
-from rnnviz.experiments.checks import Check, in_band, same_digits
-from rnnviz.experiments.settings import spelled
+from rnnviz.cli import literature
+from rnnviz.core import course
+from rnnviz.core.checks import Check, in_band, same_digits
+from rnnviz.core.settings import spelled
+from rnnviz.lessons.clipping import experiment as clipping
+from rnnviz.lessons.flow import experiment as flow
+from rnnviz.lessons.scalar import experiment as scalar
+from rnnviz.lessons.truncation import experiment as truncation
 
 SEEDS = 20
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from rnnviz import output_files
-from rnnviz.experiments import datasets, fitting
-from rnnviz.experiments.fitting import Training
-from rnnviz.experiments.plan import Plan, single
-from rnnviz.inspection.data_files import read_bytes
+from rnnviz.core import output_files
+from rnnviz.core.plan import Plan, single
+from rnnviz.files.data_files import read_bytes
+from rnnviz.prediction import datasets, fitting
+from rnnviz.prediction.fitting import Training
 
 SPECS = Training.specs()
 
@@ -35,7 +35,7 @@ def run(given: argparse.Namespace, with_progress: Callable[[Plan[Any]], Any]) ->
     for note in data.notes:  # before the work, which they may be a reason to stop
         print(f"rnnviz: {note}", file=sys.stderr)
 
-    from rnnviz.training import saved  # only now, since PyTorch takes seconds to load
+    from rnnviz.prediction import saved  # only now, since PyTorch takes seconds to load
 
     recipe = fitting.recipe(settings, data, settings.seed)
     trained = with_progress(single(recipe))

@@ -1,11 +1,10 @@
 """What a page says about its lesson."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from rnnviz.experiments.uploads import Upload, Uploads
-from rnnviz.serving.scene import Scene
+from rnnviz.core.uploads import Upload, Uploads
 
 
 @dataclass(frozen=True)
@@ -14,10 +13,6 @@ class Preset:
     question: str  # put to the class before the result is shown
     settings: Mapping[str, Any] = field(default_factory=dict)  # the rest take their defaults
     view: str = ""
-
-    def applied_to(self, scene: Scene) -> Scene:
-        opening = Scene.opening(scene.lesson).but(**self.settings)
-        return replace(scene, settings=opening.settings, view=self.view or opening.view)
 
 
 @dataclass(frozen=True)

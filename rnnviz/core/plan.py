@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any, Generic, Protocol, TypeVar
 
-from rnnviz.experiments.threads import blas as blas  # the server sets the limit for good
-from rnnviz.experiments.threads import one_blas_thread
-from rnnviz.training.footprint import SMALL
-from rnnviz.training.footprint import Memory as Memory
+from rnnviz.core.footprint import SMALL
+from rnnviz.core.footprint import Memory as Memory
+from rnnviz.core.threads import blas as blas  # the server sets the limit for good
+from rnnviz.core.threads import one_blas_thread
 
 Value = TypeVar("Value")
 Other = TypeVar("Other")

@@ -3,15 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rnnviz.arrays import Array, padded
-
-if TYPE_CHECKING:  # it loads Numba, which `scalar` does without
-    from rnnviz.training.torch_loop import TorchRun
-    from rnnviz.training.trainer import Run
+from rnnviz.core.arrays import Array, padded
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +22,7 @@ class BaseResult(ABC):
         """The numbers as one table, by column."""
 
 
-def stacked(runs: Sequence["Run | TorchRun"], curve: str, updates: int) -> Array:
+def stacked(runs: Sequence[object], curve: str, updates: int) -> Array:
     """One curve of each run as [run, update], NaN past the run's last update."""
     return padded([getattr(run, curve) for run in runs], updates)
 

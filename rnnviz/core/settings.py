@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal, Self, get_args, get_origin
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
-from rnnviz.experiments.typed_numbers import Ambiguous, read_number
+from rnnviz.core.typed_numbers import Ambiguous, read_number
 
 CELL_LABELS = {"rnn": "RNN", "gru": "GRU", "lstm": "LSTM"}
 # Every whole number at first, then about 10% apart: short lengths matter one by one, long ones by their size.

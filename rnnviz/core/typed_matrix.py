@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.settings import quoted
-from rnnviz.experiments.typed_numbers import Ambiguous, read_number, words_of_rows
+from rnnviz.core.arrays import Array
+from rnnviz.core.settings import quoted
+from rnnviz.core.typed_numbers import Ambiguous, read_number, words_of_rows
 
 MOST_ROWS, MOST_COLUMNS, LARGEST = 6, 4, 99
 

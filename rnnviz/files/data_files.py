@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from charset_normalizer import from_bytes
 
-from rnnviz.arrays import Array
-from rnnviz.inspection.spellings import folded, quoted
-from rnnviz.inspection.tables import BETWEEN, MOST_CELLS, MOST_COLUMNS, Table, check_columns, lines_named, read_table
-from rnnviz.inspection.timeline import TIME_NAME, time_column, timeline
-from rnnviz.notation import counted
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted
+from rnnviz.files.dates import TIME_NAME, time_column, timeline
+from rnnviz.files.spellings import folded, quoted
+from rnnviz.files.tables import BETWEEN, MOST_CELLS, MOST_COLUMNS, Table, check_columns, lines_named, read_table
 
 MOST_BYTES = 25_000_000
 MOST_CHOICES = 1000  # columns to offer in a list

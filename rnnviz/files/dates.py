@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.inspection.spellings import date_readers, folded, kind_of, quoted
-from rnnviz.inspection.tables import BETWEEN, MOST_ROWS, Table, lines_named
-from rnnviz.notation import counted
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted
+from rnnviz.files.spellings import date_readers, folded, kind_of, quoted
+from rnnviz.files.tables import BETWEEN, MOST_ROWS, Table, lines_named
 
 TIME_NAME = re.compile(r"(t|time|timestamp|date|datum|year|yr|jahr|month|week|day|step|index)( ?[(\[].*)?")
 

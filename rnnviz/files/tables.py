@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.inspection.spellings import GAP, Kind, decimal_mark, kind_of, number, quoted
-from rnnviz.notation import counted
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted
+from rnnviz.files.spellings import GAP, Kind, decimal_mark, kind_of, number, quoted
 
 MOST_ROWS, MOST_CELLS = 200_000, 2_000_000
 MOST_COLUMNS = 16_384  # as many as a spreadsheet has

@@ -14,7 +14,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from rnnviz.inspection.spellings import quoted
+from rnnviz.files.spellings import quoted
 
 MOST_BYTES = 200_000_000  # of a file, and of what an archive unpacks to
 MOST_NUMBERS = 50_000_000  # in one tensor

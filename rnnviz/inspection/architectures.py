@@ -8,9 +8,9 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from rnnviz.core.notation import counted
+from rnnviz.files.spellings import quoted
 from rnnviz.inspection.modules import blank
-from rnnviz.inspection.spellings import quoted
-from rnnviz.notation import counted
 
 RECURRENT = re.compile(r"(?:(.*)\.)?((?:weight|bias)_(?:ih|hh|hr))(_l\d{1,3}(?:_reverse)?)?")
 CELLS = {1: "rnn", 3: "gru", 4: "lstm"}  # by the number of blocks in weight_hh

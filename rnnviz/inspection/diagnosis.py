@@ -6,16 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, fixed, from_log10, percent, readable
+from rnnviz.files.spellings import quoted
 from rnnviz.inspection.gradients import flow_of
 from rnnviz.inspection.inputs import Input
 from rnnviz.inspection.measures import FADED, KEEPING, growth, layer_name, reach
 from rnnviz.inspection.model_files import Network
 from rnnviz.inspection.passes import Pass, Unrolled, unrolled
 from rnnviz.inspection.results import Finding, GradientFlow, Report, Trace
-from rnnviz.inspection.spellings import quoted
 from rnnviz.inspection.trace import trace_of
-from rnnviz.notation import counted, fixed, from_log10, percent, readable
 from rnnviz.training.torch_tools import one_torch_thread
 
 SHORT_REACH = 20  # steps

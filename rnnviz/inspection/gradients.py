@@ -1,6 +1,6 @@
 """BPTT through a PyTorch module's states, in float64 and in the log domain, so that 1e−366 is still a number.
 
-A gradient is kept as 10^scale × a direction, for each step and sequence. cells/reach.py does the same for one small
+A gradient is kept as 10^scale × a direction, for each step and sequence. cells/kernels/reach.py does the same for one small
 cell. Here there are also layers, directions and projections, and nothing to compile.
 """
 
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import Tensor, nn
 
-from rnnviz.arrays import Array, log10
+from rnnviz.core.arrays import Array, log10
 from rnnviz.inspection.passes import Pass, Unrolled, reordered, unrolled
 from rnnviz.inspection.results import GradientFlow
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from rnnviz.arrays import Array
-from rnnviz.inspection import data_files
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted
+from rnnviz.files import data_files
 from rnnviz.inspection.model_files import Network
-from rnnviz.notation import counted
-from rnnviz.training.streams import Alphabet, Scaling
+from rnnviz.prediction.streams import Alphabet, Scaling
 
 MOST_STEPS = 20_000
 MOST_STATES = 2_000_000  # steps × units in all layers, and steps × inputs

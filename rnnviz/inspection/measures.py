@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.inspection.results import GradientFlow, Layer, Trace
 
 FADED = 3  # decades below the strongest gradient: beyond this, an input has little say in an update

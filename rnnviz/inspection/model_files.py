@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from rnnviz.core.notation import counted
+from rnnviz.files.spellings import quoted
+from rnnviz.files.tensor_files import SAVE, is_safetensors, read_tensors
 from rnnviz.inspection.architectures import FLOATS, Architecture, described, recurrent_modules
-from rnnviz.inspection.spellings import quoted
-from rnnviz.inspection.tensor_files import SAVE, is_safetensors, read_tensors
-from rnnviz.notation import counted
-from rnnviz.training import saved
-from rnnviz.training.streams import Alphabet, Coding
+from rnnviz.prediction import saved
+from rnnviz.prediction.streams import Alphabet, Coding
 
 MOST_HIDDEN, MOST_LAYERS, MOST_WEIGHTS = 2048, 16, 25_000_000
 MOST_MODULES = 1000  # in a file, to choose from

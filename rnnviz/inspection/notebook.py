@@ -3,8 +3,8 @@
 from plotly.graph_objects import Figure
 from plotly.subplots import make_subplots
 
-from rnnviz.figures.inside import checked_layer, gradient_chart, signal_chart, signals
 from rnnviz.inspection.measures import layer_name
+from rnnviz.inspection.panels import checked_layer, gradient_chart, signal_chart, signals
 from rnnviz.inspection.results import GradientFlow, Trace
 
 MOST_STEPS, MOST_UNITS = 1000, 256  # six such heatmaps add 8 MB to a notebook

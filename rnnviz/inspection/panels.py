@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.figures.board import Chart, Json
-from rnnviz.figures.heatmap import heatmap
-from rnnviz.figures.limits import gradient_frame
-from rnnviz.figures.marks import axis, bars, count_axis, extent, frame, line
-from rnnviz.figures.theme import BLUE, CELL_COLOURS, GATE_COLOURS, ORANGE
+from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.heatmap import heatmap
+from rnnviz.charts.limits import gradient_frame
+from rnnviz.charts.marks import axis, bars, count_axis, extent, frame, line
+from rnnviz.charts.theme import BLUE, CELL_COLOURS, GATE_COLOURS, ORANGE
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, from_log10, percent
 from rnnviz.inspection.measures import layer_name, reach, shares_at_the_ends
 from rnnviz.inspection.results import GradientFlow, Layer, Trace
-from rnnviz.notation import counted, from_log10, percent
 
 MOST_POINTS = 1000  # on a line
 BOUNDS = {"cell": None, "hidden": None, "candidate": (-1.0, 1.0)}  # every other signal is a sigmoid's

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.inspection.modules import GATES, blank, cell_of, suffixes, tensor_names
 
 

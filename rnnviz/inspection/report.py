@@ -6,8 +6,12 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.figures.board import Board, Chart, Text
-from rnnviz.figures.inside import (
+from rnnviz.charts.board import Board, Chart, Text
+from rnnviz.charts.spectrum import outside, spectrum_chart
+from rnnviz.charts.theme import GREEN, VERMILION, faded
+from rnnviz.core.notation import counted, fixed, from_log10, percent, readable
+from rnnviz.inspection.measures import layer_name, reach, shares_at_the_ends
+from rnnviz.inspection.panels import (
     TITLES,
     cell_colour,
     checked_layer,
@@ -16,12 +20,8 @@ from rnnviz.figures.inside import (
     signal_chart,
     signals,
 )
-from rnnviz.figures.spectrum import outside, spectrum_chart
-from rnnviz.figures.theme import GREEN, VERMILION, faded
-from rnnviz.inspection.measures import layer_name, reach, shares_at_the_ends
 from rnnviz.inspection.results import Finding, Report
 from rnnviz.lessons import LESSONS
-from rnnviz.notation import counted, fixed, from_log10, percent, readable
 
 MOST_STEPS, MOST_UNITS = 200, 48  # in a heatmap: beyond this, a cell is too small to see
 

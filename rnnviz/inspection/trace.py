@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.inspection.passes import Pass, Unrolled, reordered, unrolled
 from rnnviz.inspection.results import Layer, Trace
 

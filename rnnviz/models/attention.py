@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 
 class Stages(NamedTuple):

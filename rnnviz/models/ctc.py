@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 Symbol = TypeVar("Symbol")
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 ROUNDING = 0.02  # a softmax in half precision may sum to this much over 1
 

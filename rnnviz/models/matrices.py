@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 MATRIX_LABELS = {
     "gaussian": "Gaussian",

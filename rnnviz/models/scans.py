@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 
 def step_by_step(a: Array, b: Array, activation: Callable[[Array], Array] = np.asarray) -> Array:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from rnnviz.training.scans import scan
+from rnnviz.models.scans import scan
 
 
 class LinearRecurrence(torch.autograd.Function):

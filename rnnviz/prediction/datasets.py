@@ -7,9 +7,9 @@ from pathlib import PurePath
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.inspection import data_files
-from rnnviz.training.streams import Alphabet, Scaling, Stream, series_stream, text_stream
+from rnnviz.core.arrays import Array
+from rnnviz.files import data_files
+from rnnviz.prediction.streams import Alphabet, Scaling, Stream, series_stream, text_stream
 
 MOST_HELD_OUT = 500_000  # characters; a tenth of a longer text would only slow each measurement
 TABLES = (".csv", ".tsv", ".npy")

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.experiments.datasets import Dataset
-from rnnviz.experiments.results import BaseResult, by_run_and_update, stacked
-from rnnviz.experiments.runs import cell_setting, lr_setting, updates_setting
-from rnnviz.experiments.settings import BadSettings, BaseSettings, seed_setting, setting
-from rnnviz.training import ngram
-from rnnviz.training.streams import Scaling
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.results import BaseResult, by_run_and_update, stacked
+from rnnviz.core.settings import BadSettings, BaseSettings, seed_setting, setting
+from rnnviz.prediction import ngram
+from rnnviz.prediction.datasets import Dataset
+from rnnviz.prediction.streams import Scaling
+from rnnviz.training.runs import cell_setting, lr_setting, updates_setting
 
 if TYPE_CHECKING:
-    from rnnviz.training.scored import Scored
+    from rnnviz.prediction.validation import Scored
     from rnnviz.training.torch_loop import TorchRun
 
 POWERS = (1, 2, 4, 8, 16, 32, 64, 128)
@@ -94,7 +94,7 @@ def baseline(data: Dataset) -> Baseline:
 
 
 def recipe(settings: Training, data: Dataset, seed: int) -> "Scored":
-    from rnnviz.training.scored import Scored
+    from rnnviz.prediction.validation import Scored
 
     given: dict[str, Any] = settings.model_dump(include=set(Training.specs())) | {"seed": seed}
     given["forget_bias"] = settings.forget_bias if settings.cell == "lstm" else None

@@ -5,8 +5,8 @@ It has Chen and Goodman's three discounts, for counts of 1, 2 and more, estimate
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.training.streams import Alphabet, Stream
+from rnnviz.core.arrays import Array
+from rnnviz.prediction.streams import Alphabet, Stream
 
 HIGHEST_ORDER = 5
 PLAIN_DISCOUNT = 0.75  # where the counts are too few or too even to estimate from

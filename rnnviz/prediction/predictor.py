@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from rnnviz.arrays import Array
-from rnnviz.training.streams import Alphabet, Coding, Stream
+from rnnviz.core.arrays import Array
+from rnnviz.prediction.streams import Alphabet, Coding, Stream
 from rnnviz.training.torch_loop import TorchRecipe
 
 MODULES = {"rnn": nn.RNN, "gru": nn.GRU, "lstm": nn.LSTM}

@@ -12,8 +12,8 @@ import torch
 from pydantic import BaseModel, Field, ValidationError
 from safetensors import SafetensorError
 
-from rnnviz.training.predictor import EMBEDDING, Predictor
-from rnnviz.training.streams import Alphabet, Coding, Scaling
+from rnnviz.prediction.predictor import EMBEDDING, Predictor
+from rnnviz.prediction.streams import Alphabet, Coding, Scaling
 from rnnviz.training.torch_tools import seeded
 
 VERSION = 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 MOST_CHARACTERS = 255  # in an alphabet; rarer ones count as unknown
 RAREST = 1_000_000  # so do those met less often than once in this many, which no model would learn

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from rnnviz.arrays import Array
-from rnnviz.training.predictor import NextStep, Predictor, held_out_outputs, step_losses
-from rnnviz.training.streams import Alphabet
+from rnnviz.core.arrays import Array
+from rnnviz.prediction.predictor import NextStep, Predictor, held_out_outputs, step_losses
+from rnnviz.prediction.streams import Alphabet
 from rnnviz.training.torch_tools import one_torch_thread
 
 SHOWN = 400  # held-out steps whose predictions are kept

@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from rnnviz.experiments.plan import Plan
-from rnnviz.serving.tickets import Ticket
+from rnnviz.core.plan import Plan
+from rnnviz.serving.jobs import Ticket
 
 # Shares of the memory. A request is large above LARGE, and lengthy above SHORT_SECONDS of work.
 LARGE, FOR_LARGE, FOR_LARGE_OR_LENGTHY = 1 / 12, 2 / 3, 5 / 6  # so a sixth is always left to sliders

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rnnviz.figures.board import Board, encode
-from rnnviz.serving.tickets import Ticket
+from rnnviz.charts.board import Board, encode
+from rnnviz.serving.jobs import Ticket
 
 MOST_BYTES = 1_300_000  # for all the boards of one request before its last, which may have 3.7 MB
 

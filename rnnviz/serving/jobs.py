@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from rnnviz.experiments.plan import Part
+from rnnviz.core.plan import Part
 
 
 class Lane(Enum):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Literal, Self
 
-from rnnviz.experiments.settings import BadSettings, BaseSettings, setting
+from rnnviz.core.settings import BadSettings, BaseSettings, setting
 
 
 class Limits(BaseSettings):

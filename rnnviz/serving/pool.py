@@ -20,12 +20,12 @@ from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
-from rnnviz.experiments.plan import Part, Plan
+from rnnviz.core.plan import Part, Plan
 from rnnviz.serving.admission import Admission, give_back_free_memory
+from rnnviz.serving.jobs import Job, Lane, Ticket
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.logs import log, log_failure
-from rnnviz.serving.tickets import Job, Lane, Ticket
-from rnnviz.serving.turns import Turns
+from rnnviz.serving.scheduler import Turns
 
 SLIDER_SECONDS = 1.5  # a first result that costs no more than this goes ahead of all other work
 LONG_CHUNK_BYTES = 25e6  # a part that works on more than this cannot pause every few milliseconds

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakSet
 
-from rnnviz.experiments.plan import Memory, Plan, single
-from rnnviz.experiments.settings import quoted
-from rnnviz.experiments.uploads import Upload, Uploads
+from rnnviz.core.plan import Memory, Plan, single
+from rnnviz.core.settings import quoted
+from rnnviz.core.uploads import Upload, Uploads
+from rnnviz.serving.jobs import Ticket
 from rnnviz.serving.logs import log
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
-from rnnviz.serving.tickets import Ticket
 
 Reader = Callable[[Upload, Uploads], Upload]
 

@@ -6,13 +6,13 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from rnnviz import figures
-from rnnviz.experiments.plan import Part, Plan, together
-from rnnviz.experiments.settings import BaseSettings, quoted
-from rnnviz.experiments.uploads import NO_UPLOADS, Uploads
-from rnnviz.figures.board import Board
-from rnnviz.figures.ghost import pinned_differences, with_ghost
-from rnnviz.figures.thinning import thinned
+from rnnviz.charts.board import Board
+from rnnviz.charts.ghost import pinned_differences, with_ghost
+from rnnviz.charts.thinning import thinned
+from rnnviz.core.plan import Part, Plan, together
+from rnnviz.core.settings import BaseSettings, quoted
+from rnnviz.core.uploads import NO_UPLOADS, Uploads
+from rnnviz.lessons import views_of
 
 SWITCHES = ("pin", "present", "predict")
 ON, OFF = ("1", "true", "on", "yes"), ("0", "false", "off", "no")
@@ -33,7 +33,7 @@ class Scene:
     @classmethod
     def read(cls, lesson: str, query: Mapping[str, str]) -> tuple[Self, list[str]]:
         """The scene that a URL's parameters describe, and what had to be ignored."""
-        module, problems = figures.load(lesson), []
+        module, problems = views_of(lesson), []
         given = {name.strip().lower().replace("-", "_"): value for name, value in query.items()}
         views = list(module.VIEWS)
         view = given.pop("view", views[0]).strip().lower()
@@ -58,7 +58,7 @@ class Scene:
     def query(self) -> dict[str, str]:
         """Only what is not at its default."""
         query = self.settings.changed()
-        if self.view != next(iter(figures.load(self.lesson).VIEWS)):
+        if self.view != next(iter(views_of(self.lesson).VIEWS)):
             query["view"] = self.view
         if self.pinned:
             query |= {f"pin.{name}": value for name, value in self.pinned.changed().items()} or {"pin": "1"}
@@ -74,7 +74,7 @@ class Scene:
 
     @property
     def pinnable(self) -> bool:
-        return figures.load(self.lesson).VIEWS[self.view].pinnable
+        return views_of(self.lesson).VIEWS[self.view].pinnable
 
     def plan(self) -> Plan[Board]:
         """Of the board as it is sent."""
@@ -87,7 +87,7 @@ class Scene:
         return Plan(whole.rounds, assemble)
 
     def _whole_plan(self) -> Plan[Board]:
-        view = figures.load(self.lesson).VIEWS[self.view]
+        view = views_of(self.lesson).VIEWS[self.view]
         files = () if self.uploads is NO_UPLOADS else (self.uploads,)
         if self.pinned is None or not view.pinnable:
             return view.plan(self.settings, *files)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from rnnviz.serving.tickets import Job, Lane, Ticket
+from rnnviz.serving.jobs import Job, Lane, Ticket
 
 OPEN_TURN = 10  # sliders go first on all turns but each tenth, so that a busy class cannot starve a long run
 

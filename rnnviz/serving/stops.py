@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from rnnviz.experiments.plan import Memory, Part, Plan, single
-from rnnviz.experiments.settings import Spec
-from rnnviz.figures.board import Board, encode
+from rnnviz.charts.board import Board, encode
+from rnnviz.core.plan import Memory, Part, Plan, single
+from rnnviz.core.settings import Spec
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
 

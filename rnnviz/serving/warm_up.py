@@ -10,10 +10,10 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from rnnviz.cells.compiled import CACHE_FOLDER
-from rnnviz.experiments.clipping import Settings, recipe
-from rnnviz.experiments.plan import Plan, blas
+from rnnviz.cells.kernels.compiled import CACHE_FOLDER
+from rnnviz.core.plan import Plan, blas
 from rnnviz.lessons import LESSONS
+from rnnviz.lessons.clipping.experiment import Settings, recipe
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene

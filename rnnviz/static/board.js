@@ -1,4 +1,4 @@
-// Draws a board (figures/board.py): its panels on a grid, and its sentence. The app and saved pages share this.
+// Draws a board (charts/board.py): its panels on a grid, and its sentence. The app and saved pages share this.
 
 import { Chart } from "./chart.js";
 import { Diagram, Picture } from "./diagram.js";

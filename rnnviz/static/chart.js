@@ -5,7 +5,7 @@ import { saveMenu } from "./save.js";
 import { LineSketch } from "./sketch.js";
 import { HeatmapSketch } from "./sketch-heatmaps.js";
 
-const INK = "#1a1a1b"; // as in figures/theme.py
+const INK = "#1a1a1b"; // as in charts/theme.py
 const NUMBERS = new Set(["x", "y", "z", "text"]);
 const SIZES = new Set(["size", "width", "l", "r", "t", "b"]);
 const CONFIG = { displayModeBar: false, doubleClick: false, showTips: false, showSendToCloud: false };

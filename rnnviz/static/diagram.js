@@ -35,7 +35,7 @@ export class Picture {
   }
 }
 
-// With blanks for one unit's values at one step. See figures/cell_diagram.py.
+// With blanks for one unit's values at one step. See lessons/gates/cell_diagram.py.
 export class Diagram extends Picture {
   fill(title, now, before) {
     this.now = now;

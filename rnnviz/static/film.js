@@ -1,4 +1,4 @@
-// Plays a board step by step (figures/film.py). It only swaps panels; Python computed them all.
+// Plays a board step by step (charts/film.py). It only swaps panels; Python computed them all.
 
 import { adjustableClock } from "./clock.js";
 import { button, element, setHtml } from "./dom.js";

@@ -1,5 +1,5 @@
 // A stand-in for a chart, for the moments when it changes faster than plotly can draw: in a drag, or in playback.
-// It draws the same figure far sooner, but knows only what figures/marks.py makes on linear axes.
+// It draws the same figure far sooner, but knows only what charts/marks.py makes on linear axes.
 
 import { element, setHtml } from "./dom.js";
 

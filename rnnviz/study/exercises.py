@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.experiments import clipping, truncation
-from rnnviz.experiments.plan import Plan, together
-from rnnviz.notation import fixed, from_log10, readable
+from rnnviz.core.notation import fixed, from_log10, readable
+from rnnviz.core.plan import Plan, together
+from rnnviz.lessons.clipping import experiment as clipping
+from rnnviz.lessons.truncation import experiment as truncation
 from rnnviz.study.further_exercises import FURTHER
 from rnnviz.study.marking import Link
 from rnnviz.study.prediction import Exercise, Outcome, bold, result_of

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.experiments.ctc_examples import decode
-from rnnviz.experiments.plan import Plan, at_once, together
-from rnnviz.notation import fixed, percent, readable
+from rnnviz.core.notation import fixed, percent, readable
+from rnnviz.core.plan import Plan, at_once, together
+from rnnviz.lessons.ctc.examples import decode
 from rnnviz.study.marking import Link
 from rnnviz.study.prediction import Exercise, Outcome, bold, result_of
 

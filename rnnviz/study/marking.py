@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rnnviz.experiments.typed_numbers import read_number
-from rnnviz.notation import fixed, readable, value_of
+from rnnviz.core.notation import fixed, readable, value_of
+from rnnviz.core.typed_numbers import read_number
 
 TOLERANCE = 0.01
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from rnnviz import experiments
-from rnnviz.experiments.plan import Plan
-from rnnviz.notation import from_log10
+from rnnviz.core.notation import from_log10
+from rnnviz.core.plan import Plan
+from rnnviz.lessons import experiment_of
 from rnnviz.study.marking import Link
 
 
@@ -25,7 +25,7 @@ class Exercise:
 
 
 def result_of(lesson: str, **settings: Any) -> Plan[Any]:
-    experiment = experiments.load(lesson)
+    experiment = experiment_of(lesson)
     return experiment.plan(experiment.Settings.checked(settings))
 
 

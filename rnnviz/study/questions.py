@@ -5,9 +5,11 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from rnnviz.experiments import recurrence, scalar, seq2seq
-from rnnviz.experiments.truncation import linked_share
-from rnnviz.notation import exact, fixed, readable, value_of
+from rnnviz.core.notation import exact, fixed, readable, value_of
+from rnnviz.lessons.recurrence import experiment as recurrence
+from rnnviz.lessons.scalar import experiment as scalar
+from rnnviz.lessons.seq2seq import experiment as seq2seq
+from rnnviz.lessons.truncation.experiment import linked_share
 from rnnviz.study.marking import Link, Question
 
 OFF_BY_ONE = "The exponent is off by one. Count the steps between the two states: each gives one factor."

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.compiled import borrowed, kernel
-from rnnviz.cells.products import add_to, multiply, sum_of_outer_products
-from rnnviz.cells.unroll import Tape, forward, step_back
+from rnnviz.cells.kernels.compiled import borrowed, kernel
+from rnnviz.cells.kernels.products import add_to, multiply, sum_of_outer_products
+from rnnviz.cells.kernels.unroll import Tape, forward, step_back
 from rnnviz.cells.weights import GRU
+from rnnviz.core.arrays import Array
 from rnnviz.training.losses import count_scored, cross_entropy, squared_error
 from rnnviz.training.optimisers import adam, clip_norm, flush, sgd
 

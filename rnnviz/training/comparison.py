@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Part, Plan, together
-from rnnviz.experiments.runs import Seeded, for_each_seed
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Part, Plan, together
+from rnnviz.training.runs import Seeded, for_each_seed
 
 if TYPE_CHECKING:
     from rnnviz.training.torch_loop import TorchRecipe, TorchRun

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 
 def set_orthogonal(tensors: Mapping[str, Array], rng: np.random.Generator) -> None:

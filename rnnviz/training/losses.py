@@ -2,8 +2,8 @@
 
 import math
 
-from rnnviz.arrays import Array
-from rnnviz.cells.compiled import kernel
+from rnnviz.cells.kernels.compiled import kernel
+from rnnviz.core.arrays import Array
 
 
 @kernel

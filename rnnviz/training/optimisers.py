@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.activations import ZERO, f32
-from rnnviz.cells.compiled import kernel
+from rnnviz.cells.kernels.activations import ZERO, f32
+from rnnviz.cells.kernels.compiled import kernel
+from rnnviz.core.arrays import Array
 
 
 @kernel

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from rnnviz.experiments.plan import Part, Plan, by_seed
-from rnnviz.experiments.settings import CELL_LABELS, setting
+from rnnviz.core.plan import Part, Plan, by_seed
+from rnnviz.core.settings import CELL_LABELS, setting
 
 LEARNING_RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.3, 0.5, 1.0)
 

@@ -1,10 +1,11 @@
 """Finished runs that come with the package, so that a page need not wait for them.
 
 A run is one safetensors file, named after its recipe: other settings find no file, and are trained.
-Weights and curves are float16. `python -m rnnviz.experiments.remake` writes the files.
+Weights and curves are float16. `python -m rnnviz.cli.remake` writes the files.
 """
 
 import hashlib
+import inspect
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,20 +16,20 @@ import torch
 from safetensors import safe_open
 from safetensors.numpy import save
 
-from rnnviz import output_files
-from rnnviz.arrays import Array
-from rnnviz.training.footprint import Memory
+from rnnviz.core import output_files
+from rnnviz.core.arrays import Array
+from rnnviz.core.footprint import Memory
 from rnnviz.training.torch_loop import TorchRecipe, TorchRun
 from rnnviz.training.torch_tools import one_torch_thread
 
-FOLDER = Path(__file__).parents[1] / "weights"
 FORMAT = "1"
 CURVES = ("loss", "accuracy", "grad_norm")
 
 
 def path_of(recipe: TorchRecipe[Any]) -> Path:
     digest = hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]
-    return FOLDER / type(recipe).__name__ / f"seed{recipe.seed}-{digest}.safetensors"
+    lesson_folder = Path(inspect.getfile(type(recipe))).parent
+    return lesson_folder / "weights" / type(recipe).__name__ / f"seed{recipe.seed}-{digest}.safetensors"
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ def load(recipe: TorchRecipe[Any]) -> TorchRun:
     path = path_of(recipe)
     with safe_open(path, "numpy") as file:
         if file.metadata() != {"format": FORMAT, "recipe": repr(recipe)}:
-            raise ValueError(f"{path.name} is of another version. Run `python -m rnnviz.experiments.remake`.")
+            raise ValueError(f"{path.name} is of another version. Run `python -m rnnviz.cli.remake`.")
         tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118  (it is no dict)
 
     def under(folder: str) -> dict[str, Array]:

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 
 def one_hot(symbols: Array, size: int) -> Array:

@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnnviz.arrays import Array, aligned_zeros
-from rnnviz.training.footprint import Memory, of_curves
+from rnnviz.core.arrays import Array, aligned_zeros
+from rnnviz.core.footprint import Memory, of_curves
 from rnnviz.training.optimisers import adam, clip_norm, sgd
 from rnnviz.training.torch_tools import one_torch_thread, seeded
 from rnnviz.training.trainer import CHUNK_SECONDS

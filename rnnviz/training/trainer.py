@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array, aligned_zeros
-from rnnviz.cells.unroll import blank_tape
+from rnnviz.cells.kernels.unroll import blank_tape
 from rnnviz.cells.weights import CELL_NUMBER, draw, pack, set_forget_bias
+from rnnviz.core.arrays import Array, aligned_zeros
+from rnnviz.core.footprint import Memory, of_curves
 from rnnviz.training.bptt import Parameters, Rules, train_windows
-from rnnviz.training.footprint import Memory, of_curves
 from rnnviz.training.initialisers import set_chrono, set_orthogonal
 from rnnviz.training.tasks import Task
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from rnnviz.experiments.settings import Spec, spelled
+from rnnviz.core.settings import Spec, spelled
 from rnnviz.ui import streamlit_internals
 from rnnviz.ui.visit import Visit
 

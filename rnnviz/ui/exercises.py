@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from rnnviz.experiments.plan import Part, Plan, together
-from rnnviz.experiments.settings import quoted
-from rnnviz.figures.board import Board
+from rnnviz.charts.board import Board
+from rnnviz.core.plan import Part, Plan, together
+from rnnviz.core.settings import quoted
 from rnnviz.serving.scene import Scene
 from rnnviz.study.exercises import EXERCISES
 from rnnviz.ui import watch

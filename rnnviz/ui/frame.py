@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from rnnviz import figures
-from rnnviz.figures.board import Json
-from rnnviz.lessons import LESSONS
+from rnnviz.charts.board import Json
+from rnnviz.core.page import Page
+from rnnviz.lessons import LESSONS, page_of, views_of
 from rnnviz.serving.logs import working_on
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import assets, presenter, previews, uploads, watch
 from rnnviz.ui.controls import bound, catch_up, control, line_joins, press_button
-from rnnviz.ui.page import Page
 from rnnviz.ui.share import save_dialog, share_dialog
 from rnnviz.ui.visit import Visit, current, write_url
 
@@ -58,7 +57,7 @@ def _controls(page: Page, visit: Visit) -> None:
 
 
 def _views(visit: Visit) -> None:
-    views, view = figures.load(visit.scene.lesson).VIEWS, visit.scene.view
+    views, view = views_of(visit.scene.lesson).VIEWS, visit.scene.view
     st.segmented_control(
         "View",
         list(views),
@@ -99,7 +98,9 @@ def _look(page: Page, visit: Visit, question: str) -> Json:
     return previews.addresses(scene, page.controls_of(scene.view)) | look
 
 
-def show(page: Page) -> None:
+def show(name: str) -> None:
+    """Lays out the page of the lesson with this name."""
+    page = page_of(name)
     visit = current(page.lesson)
     presenter.follow_step(page, visit)
     write_url(visit)

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from rnnviz.experiments.settings import spelled
+from rnnviz.core.settings import spelled
 from rnnviz.serving.scene import Scene
 from rnnviz.study.marking import Link
 

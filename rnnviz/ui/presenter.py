@@ -4,20 +4,26 @@ from dataclasses import replace
 
 import streamlit as st
 
+from rnnviz.core.page import Page, Preset
 from rnnviz.lessons import LESSONS
+from rnnviz.serving.scene import Scene
 from rnnviz.ui.controls import bound, press_button
-from rnnviz.ui.page import Page
 from rnnviz.ui.visit import Visit
+
+
+def applied(preset: Preset, scene: Scene) -> Scene:
+    opening = Scene.opening(scene.lesson).but(**preset.settings)
+    return replace(scene, settings=opening.settings, view=preset.view or opening.view)
 
 
 def matching_preset(page: Page, visit: Visit) -> int | None:
     """The preset that the scene is at. Of two that are the same, the one that was chosen."""
-    matches = [index for index, preset in enumerate(page.presets) if preset.applied_to(visit.scene) == visit.scene]
+    matches = [index for index, preset in enumerate(page.presets) if applied(preset, visit.scene) == visit.scene]
     return visit.preset if visit.preset in matches else next(iter(matches), None)
 
 
 def go_to_preset(page: Page, visit: Visit, index: int, veiled: bool = False) -> None:
-    visit.begin(page.presets[index].applied_to(visit.scene))
+    visit.begin(applied(page.presets[index], visit.scene))
     visit.preset, visit.veiled = index, veiled
 
 

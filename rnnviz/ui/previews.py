@@ -15,8 +15,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 
-from rnnviz.experiments.plan import Part, Plan
-from rnnviz.figures.board import Json, encode
+from rnnviz.charts.board import Json, encode
+from rnnviz.core.plan import Part, Plan
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.logs import is_personal
 from rnnviz.serving.pool import Busy, TooMuchWork

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from rnnviz.experiments.typed_numbers import HINT
+from rnnviz.core.typed_numbers import HINT
 from rnnviz.study.marking import Question
 from rnnviz.study.questions import TOPICS, nth_question
 from rnnviz.ui import watch

@@ -14,9 +14,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from rnnviz.lessons import LESSONS, STUDY_PAGES
-from rnnviz.serving.door import Door
 from rnnviz.serving.files import Files
 from rnnviz.serving.limits import Limits
+from rnnviz.serving.load_shedding import Door
 from rnnviz.serving.logs import log_to_stderr
 from rnnviz.serving.process import SERVER_ID, pool, prepare_for_a_crowd, warm_up
 from rnnviz.serving.visitors import KEPT_SECONDS

@@ -10,9 +10,9 @@ from urllib.parse import urlencode, urlsplit
 import segno
 import streamlit as st
 
-from rnnviz import export, figures
-from rnnviz.figures.board import File
-from rnnviz.lessons import LESSONS
+from rnnviz import export
+from rnnviz.charts.board import File
+from rnnviz.lessons import LESSONS, views_of
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import streamlit_internals
 from rnnviz.ui.watch import Watch
@@ -74,9 +74,7 @@ def _offer_script(scene: Scene, name: str, options: dict[str, Any]) -> None:
     """Offers the lesson's script on the view that it computes. The other views name that one."""
     view = export.SCRIPT_VIEWS.get(scene.lesson, scene.view)
     if scene.view != view:
-        st.caption(
-            f"This view has no Python script. The view “{figures.load(scene.lesson).VIEWS[view].label}” has one."
-        )
+        st.caption(f"This view has no Python script. The view “{views_of(scene.lesson).VIEWS[view].label}” has one.")
         return
     script = export.as_script(scene.lesson, scene.settings)
     st.download_button("A Python script for these settings", script, name, "text/x-python", **options)

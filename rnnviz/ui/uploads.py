@@ -8,14 +8,14 @@ from typing import Any
 
 import streamlit as st
 
-from rnnviz.experiments.settings import quoted
-from rnnviz.experiments.uploads import NO_UPLOADS, UPLOADS_OFF, Upload, Uploads
-from rnnviz.inspection.data_files import ParsedOnce
+from rnnviz.core.page import Slot
+from rnnviz.core.settings import quoted
+from rnnviz.core.uploads import NO_UPLOADS, UPLOADS_OFF, Upload, Uploads
+from rnnviz.files.data_files import ParsedOnce
 from rnnviz.serving.process import pool
 from rnnviz.serving.readings import Outcome, Readings
 from rnnviz.ui import streamlit_internals
 from rnnviz.ui.controls import bound
-from rnnviz.ui.page import Slot
 from rnnviz.ui.visit import Visit
 
 PASTED = "pasted text"

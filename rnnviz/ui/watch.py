@@ -12,14 +12,14 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from rnnviz.experiments.plan import Plan
-from rnnviz.figures.board import Board, Json, encode
+from rnnviz.charts.board import Board, Json, encode
+from rnnviz.core.plan import Plan
 from rnnviz.serving.allowance import Allowance
+from rnnviz.serving.jobs import Job, Ticket
 from rnnviz.serving.logs import is_personal, log_failure
 from rnnviz.serving.pool import Busy, TooMuchWork, is_private
 from rnnviz.serving.process import SERVER_ID, pool
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.tickets import Job, Ticket
 from rnnviz.serving.visitors import Visitors
 from rnnviz.ui.assets import ASSETS
 from rnnviz.ui.streamlit_internals import current_runtime, is_connected, is_fragment_run, session_id, uninterrupted

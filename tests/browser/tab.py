@@ -6,7 +6,7 @@ import json
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from rnnviz.serving.scene import Scene
-from tests.lessons import board_of, charts_of, numbers_of
+from tests.every_lesson import board_of, charts_of, numbers_of
 
 SETTLED = """(wanted) => {
   const stage = document.querySelector('.stage[data-state="done"]:not(.stale)');

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lessons import brief
+from tests.every_lesson import brief
 
 CONTROLS = ":is(button, input, select, summary):not(:disabled, [type=hidden])"
 # Of a group of choices, Tab visits one and the arrow keys do the rest.

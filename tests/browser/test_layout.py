@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import expect
+from rnnviz.timeline import TIMELINE
 
 from rnnviz.lessons import LESSONS
-from rnnviz.timeline import TIMELINE
-from tests.lessons import SAMPLE, brief
+from tests.every_lesson import SAMPLE, brief
 
 TICK_SIZE = "() => parseFloat(document.querySelector('.ytick text').style.fontSize)"
 

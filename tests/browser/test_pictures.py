@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import rnnviz
-from tests.lessons import board_of
+from tests.every_lesson import board_of
 
 
 def test_a_film_is_stepped_and_played_without_the_server(tab):

@@ -8,13 +8,13 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from rnnviz import figures
-from rnnviz.experiments.settings import spelled
-from rnnviz.lessons import LESSONS
+from rnnviz.core.settings import spelled
+from rnnviz.lessons import LESSONS, views_of
 from rnnviz.serving.scene import Scene
+from rnnviz.ui.presenter import applied
 from tests.browser.network import Network
 from tests.browser.tab import Tab, computed
-from tests.lessons import page_of
+from tests.every_lesson import page_of
 from tests.servers import serving
 
 SEQUENCES = int(os.environ.get("SEQUENCES", 4))
@@ -97,10 +97,10 @@ def check_agreement(tab):
     assert controls
     for name, shown in controls:
         if name == "view":
-            assert shown == figures.load(lesson).VIEWS[scene.view].label
+            assert shown == views_of(lesson).VIEWS[scene.view].label
         elif name == "preset":
             assert shown in (
-                [each.label for each in page_of(lesson).presets if each.applied_to(scene) == scene] or [None]
+                [each.label for each in page_of(lesson).presets if applied(each, scene) == scene] or [None]
             )
         else:
             value = getattr(scene.settings, name)

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from rnnviz.lessons import LESSONS
 from tests.browser.tab import computed
-from tests.lessons import SAMPLE, board_of, brief, charts_of, main_setting, other_value, page_of
+from tests.every_lesson import SAMPLE, board_of, brief, charts_of, main_setting, other_value, page_of
 
 FIRST = "scalar"
 SECOND = list(LESSONS)[list(LESSONS).index(FIRST) + 1]

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from rnnviz import export
 from rnnviz.serving.scene import Scene
-from tests.lessons import as_float32, brief, main_setting, other_value
+from tests.every_lesson import as_float32, brief, main_setting, other_value
 
 
 @pytest.mark.parametrize(("lesson", "view"), [("clipping", "training"), ("scalar", "map"), ("gates", "inside")])

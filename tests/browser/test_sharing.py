@@ -5,7 +5,7 @@ import segno
 from playwright.sync_api import expect
 
 from tests.browser.tab import computed
-from tests.lessons import SAMPLE, brief, main_setting, other_value
+from tests.every_lesson import SAMPLE, brief, main_setting, other_value
 from tests.servers import serving
 
 

@@ -8,7 +8,7 @@ from rnnviz.serving.scene import Scene
 from rnnviz.serving.stops import slider_values
 from tests.browser.sketches import assert_lines_were_sketched_alike
 from tests.browser.tab import computed
-from tests.lessons import SAMPLE, brief, main_setting, other_value, specs_of, view_with
+from tests.every_lesson import SAMPLE, brief, main_setting, other_value, specs_of, view_with
 
 LIVE = [(lesson.name, setting) for lesson in LESSONS.values() for setting in lesson.live]
 SKETCHED = {

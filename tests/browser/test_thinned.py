@@ -1,4 +1,4 @@
-from rnnviz.figures.thinning import NOTE
+from rnnviz.charts.thinning import NOTE
 
 
 def test_a_thinned_chart_says_so_on_the_page_and_in_its_csv(tab):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.sketches import LINES
-from tests.lessons import board_of, specs_of
+from tests.every_lesson import board_of, specs_of
 
 # With the page's timers stopped the box never reports, so only a preview can change the board.
 STOP_TIMERS = "window.realTimeout = setTimeout; window.setTimeout = (run, ms) => ms >= 400 ? 0 : realTimeout(run, ms)"

@@ -4,11 +4,11 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from rnnviz.experiments.settings import spelled
+from rnnviz.core.settings import spelled
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
 from tests.browser.tab import computed
-from tests.lessons import VIEWS, brief, main_setting, other_value, specs_of
+from tests.every_lesson import VIEWS, brief, main_setting, other_value, specs_of
 
 # Streamlit scrolls an inner element, so the document alone would never show an overflow.
 MEASURED = """() => {

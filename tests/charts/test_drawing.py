@@ -3,8 +3,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from rnnviz.figures.drawing import arrow, box, group, sub, svg, text
-from rnnviz.figures.marks import picks
+from rnnviz.charts.drawing import arrow, box, group, sub, svg, text
+from rnnviz.charts.marks import picks
 
 
 def parsed(*parts):

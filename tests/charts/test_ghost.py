@@ -6,8 +6,8 @@ import numpy as np
 import plotly.graph_objects as go
 import pytest
 
-from tests.figures.charts import bare_legend_entries
-from tests.lessons import board_of, charts_of
+from tests.every_lesson import board_of, charts_of
+from tests.lessons.charts import bare_legend_entries
 
 
 def pinned_board(lesson, pinned, shared=None, **now):

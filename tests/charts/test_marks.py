@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from rnnviz.figures.curves import in_blocks, trailing
-from rnnviz.figures.limits import lost_in
-from rnnviz.figures.marks import line, points
-from tests.lessons import board_of, charts_of
+from rnnviz.charts.curves import in_blocks, trailing
+from rnnviz.charts.limits import lost_in
+from rnnviz.charts.marks import line, points
+from tests.every_lesson import board_of, charts_of
 
 
 @pytest.mark.parametrize("robust", [False, True])

@@ -1,7 +1,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from rnnviz.figures.spectrum import spectrum_chart
+from rnnviz.charts.spectrum import spectrum_chart
 
 
 def test_each_eigenvalue_is_drawn_on_its_side_of_the_circle_and_rounding_does_not_count_as_outside():

@@ -5,11 +5,11 @@ import json
 import numpy as np
 import pytest
 
-from rnnviz.figures.board import Board, Chart, encode
-from rnnviz.figures.film import filmed
-from rnnviz.figures.heatmap import heatmap
-from rnnviz.figures.thinning import MOST_CELLS, MOST_NUMBERS, MOST_POINTS, NOTE, kept_points, thinned
-from tests.lessons import board_of, charts_of
+from rnnviz.charts.board import Board, Chart, encode
+from rnnviz.charts.film import filmed
+from rnnviz.charts.heatmap import heatmap
+from rnnviz.charts.thinning import MOST_CELLS, MOST_NUMBERS, MOST_POINTS, NOTE, kept_points, thinned
+from tests.every_lesson import board_of, charts_of
 
 
 def board_with(*traces, layout=None):

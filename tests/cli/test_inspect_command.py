@@ -12,10 +12,10 @@ from numpy.testing import assert_allclose
 from torch import nn
 
 import rnnviz
-from rnnviz.cli import main
-from rnnviz.figures import report as boards
-from rnnviz.figures.board import encode
+from rnnviz.charts.board import encode
+from rnnviz.cli.main import main
 from rnnviz.inspection import inputs
+from rnnviz.inspection import report as boards
 from rnnviz.inspection.diagnosis import diagnose
 from tests.inspection.saving import made, opened, state
 from tests.servers import ROOT

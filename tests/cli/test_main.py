@@ -10,11 +10,12 @@ import time
 
 import pytest
 
-from rnnviz import cli, output_files
-from rnnviz.experiments import course, literature, reproduce
-from rnnviz.experiments.plan import Plan
+from rnnviz.cli import literature, reproduce
+from rnnviz.cli import main as cli
+from rnnviz.core import course, output_files
+from rnnviz.core.plan import Plan
 from rnnviz.lessons import LESSONS
-from tests.lessons import board_of, brief
+from tests.every_lesson import board_of, brief
 from tests.servers import ROOT
 
 

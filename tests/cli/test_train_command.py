@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from rnnviz import cli
-from rnnviz.experiments.fitting import Training
-from rnnviz.training import saved
+from rnnviz.cli import main as cli
+from rnnviz.prediction import saved
+from rnnviz.prediction.fitting import Training
 
 QUICK = ["--updates", "4", "--hidden", "4"]
 WAVE = 50 + 10 * np.sin(np.arange(100) / 2)

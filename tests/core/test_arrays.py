@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from rnnviz.arrays import aligned_zeros, log10, median, padded, quantiles
+from rnnviz.core.arrays import aligned_zeros, log10, median, padded, quantiles
 
 
 @pytest.mark.filterwarnings("ignore:All-NaN")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnviz.notation import (
+from rnnviz.core.notation import (
     against_one,
     counted,
     digits_apart,

@@ -11,7 +11,8 @@ import pytest
 import safetensors.torch
 import torch
 
-from rnnviz import cli, output_files
+from rnnviz.cli import main as cli
+from rnnviz.core import output_files
 from tests.servers import ROOT
 
 WRITERS = {

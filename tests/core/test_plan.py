@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from rnnviz.experiments import truncation
-from rnnviz.experiments.plan import by_seed, sweep, together
-from rnnviz.experiments.threads import blas, one_blas_thread
+from rnnviz.core.plan import by_seed, sweep, together
+from rnnviz.core.threads import blas, one_blas_thread
+from rnnviz.lessons.truncation import experiment as truncation
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rnnviz
-from rnnviz import experiments
-from rnnviz.experiments import clipping, flow, scalar
-from rnnviz.experiments.plan import Plan
-from rnnviz.experiments.settings import BadSettings
-from rnnviz.lessons import LESSONS
+from rnnviz.core.plan import Plan
+from rnnviz.core.settings import BadSettings
+from rnnviz.lessons import LESSONS, experiment_of
+from rnnviz.lessons.clipping import experiment as clipping
+from rnnviz.lessons.flow import experiment as flow
+from rnnviz.lessons.scalar import experiment as scalar
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
-SPECS = [(lesson, *item) for lesson in LESSONS for item in experiments.load(lesson).Settings.specs().items()]
+SPECS = [(lesson, *item) for lesson in LESSONS for item in experiment_of(lesson).Settings.specs().items()]
 NUMERIC = [
     pytest.param(lesson, name, spec, id=f"{lesson}-{name}")
     for lesson, name, spec in SPECS
@@ -46,7 +47,7 @@ def test_a_bad_number_is_refused_with_its_name_and_limits(lesson, name, spec):
 @pytest.mark.parametrize(("lesson", "name", "spec"), NUMERIC)
 def test_both_limits_and_every_stop_of_a_slider_are_allowed(lesson, name, spec):
     for value in (spec.low, spec.high, *spec.stops):
-        assert getattr(experiments.load(lesson).Settings.model_validate({name: value}), name) == value
+        assert getattr(experiment_of(lesson).Settings.model_validate({name: value}), name) == value
 
 
 @pytest.mark.parametrize(
@@ -87,7 +88,7 @@ def test_values_are_read_as_people_type_them():
 @quick
 @given(data=st.data())
 def test_anything_in_a_url_gives_settings_that_survive_being_spelled(lesson, data):
-    model = experiments.load(lesson).Settings
+    model = experiment_of(lesson).Settings
     values = st.text(max_size=8) | (st.floats() | st.floats(-3, 3) | st.integers(-1, 20_000) | st.none()).map(str)
     query = data.draw(st.dictionaries(st.sampled_from([*model.specs(), "typo"]), values))
     read, problems = model.lenient(query)

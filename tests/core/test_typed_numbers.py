@@ -3,12 +3,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnviz.experiments import clipping, scalar
-from rnnviz.experiments.ctc_examples import read_probs
-from rnnviz.experiments.typed_matrix import matrix
-from rnnviz.experiments.typed_numbers import read_number
-from rnnviz.notation import exact, readable
-from tests.lessons import board_of
+from rnnviz.core.notation import exact, readable
+from rnnviz.core.typed_matrix import matrix
+from rnnviz.core.typed_numbers import read_number
+from rnnviz.lessons.clipping import experiment as clipping
+from rnnviz.lessons.ctc.examples import read_probs
+from rnnviz.lessons.scalar import experiment as scalar
+from tests.every_lesson import board_of
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 

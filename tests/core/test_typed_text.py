@@ -1,4 +1,4 @@
-from rnnviz.experiments.typed import letters_of, readable_part
+from rnnviz.core.typed_text import letters_of, readable_part
 
 
 def read(text):

@@ -15,7 +15,7 @@ import uvicorn
 from starlette.responses import PlainTextResponse
 from websockets.sync.client import connect
 
-from rnnviz.serving.door import FULL_PAGE, SEAT_SECONDS, Door
+from rnnviz.serving.load_shedding import FULL_PAGE, SEAT_SECONDS, Door
 from tests.deploy.proxy import proxy
 from tests.serving.parts import Clock
 

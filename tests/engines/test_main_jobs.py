@@ -15,7 +15,7 @@ import rnnviz
 from rnnviz import export
 from tests.browser.tab import computed
 from tests.engines.watched import watched
-from tests.lessons import board_of, scene_of
+from tests.every_lesson import board_of, scene_of
 
 SCALAR = {"view": "distance", "w": 0.5, "steps": 20, "activation": "linear"}
 COPY = "[role=dialog] [data-testid=stCode]"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rnnviz import cli
+from rnnviz.cli import main as cli
 from rnnviz.ui import assets
 
 

@@ -9,7 +9,7 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.browser.tab import NO_SKETCH, PLOTTED, SETTLED
-from tests.lessons import numbers_of
+from tests.every_lesson import numbers_of
 
 PATIENCE = 60  # seconds
 PASSING = (ElementClickInterceptedException, StaleElementReferenceException)  # while the page is being redrawn

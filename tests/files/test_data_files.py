@@ -7,8 +7,8 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from rnnviz.inspection import data_files, tables
-from rnnviz.inspection.data_files import read_bytes, read_series, read_steps, read_text, read_tokens, series_columns
+from rnnviz.files import data_files, tables
+from rnnviz.files.data_files import read_bytes, read_series, read_steps, read_text, read_tokens, series_columns
 
 VALUES = [round(1200 * float(np.sin(step / 3)), 2) for step in range(40)]
 DAYS = [date(2024, 1, 1) + timedelta(step) for step in range(40)]

@@ -6,9 +6,9 @@ import torch
 from numpy.testing import assert_allclose
 from torch import nn
 
+from rnnviz.core.notation import from_log10
 from rnnviz.inspection import inputs
 from rnnviz.inspection.diagnosis import diagnose
-from rnnviz.notation import from_log10
 from tests.inspection.saving import made, opened
 
 

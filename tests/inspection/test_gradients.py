@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from torch import nn
 
 import rnnviz
-from rnnviz.arrays import log10
+from rnnviz.core.arrays import log10
 from rnnviz.inspection.gradients import flow_of
 from rnnviz.inspection.passes import unrolled
 from rnnviz.training.torch_tools import seeded

@@ -13,12 +13,13 @@ from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 from torch import nn
 
-from rnnviz.inspection import inputs, tensor_files
+from rnnviz.files import tensor_files
+from rnnviz.inspection import inputs
 from rnnviz.inspection.diagnosis import diagnose
 from rnnviz.inspection.model_files import Question, read_model
-from rnnviz.training.predictor import Predictor
-from rnnviz.training.saved import to_bytes
-from rnnviz.training.streams import Alphabet, Scaling
+from rnnviz.prediction.predictor import Predictor
+from rnnviz.prediction.saved import to_bytes
+from rnnviz.prediction.streams import Alphabet, Scaling
 from tests.inspection.cases import cases
 from tests.inspection.saving import made, opened, saved, state
 

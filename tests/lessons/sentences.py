@@ -13,9 +13,9 @@ from itertools import combinations
 
 import numpy as np
 
-from rnnviz import experiments
-from tests.figures.charts import floats
-from tests.lessons import assembled, charts_of
+from rnnviz.lessons import experiment_of
+from tests.every_lesson import assembled, charts_of
+from tests.lessons.charts import floats
 
 FIGURE = re.compile(
     r"(?P<bound>over |under )?(?<![\w.,])(?P<digits>[−-]?\d+(?:,\d{3})*(?:\.\d+)?)"
@@ -128,7 +128,7 @@ class Shown:
     @cached_property
     def result(self):
         """Where the program refuses a typed text, the page goes on with that setting's default, and so does this."""
-        module = experiments.load(self.lesson)
+        module = experiment_of(self.lesson)
         specs = module.Settings.specs()
         texts = [name for name, spec in specs.items() if spec.kind == "text"]
         for refused in (names for count in range(len(texts) + 1) for names in combinations(texts, count)):
@@ -160,7 +160,7 @@ def gap(one, other):
 
 
 def derived_values(scene, board):
-    own = find_spec(name := f"tests.derived.{scene.lesson}") and import_module(name).DERIVED.get(scene.view)
+    own = find_spec(name := f"tests.lessons.{scene.lesson}.derived") and import_module(name).DERIVED.get(scene.view)
     return exactly(value for values in own(Shown(scene, board)) for value in np.ravel(values)) if own else set()
 
 

@@ -7,9 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from rnnviz.notation import value_of
+from rnnviz.core.notation import value_of
 from tests.arithmetic import checked, slack
-from tests.lessons import board_of
+from tests.every_lesson import board_of
 
 
 def table(rng, rows, columns, low, high):

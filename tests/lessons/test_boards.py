@@ -11,13 +11,14 @@ from urllib.parse import urlencode
 import plotly.graph_objects as go
 import pytest
 
-from rnnviz.experiments.settings import spelled
-from rnnviz.figures.board import encode
+from rnnviz.charts.board import encode
+from rnnviz.core.settings import spelled
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
-from tests.figures.charts import bare_legend_entries, is_empty
-from tests.figures.sentences import figures_in, mutants, unfounded
-from tests.lessons import VIEWS, board_of, brief, charts_of, ends_of, extremes, page_of, scene_of, specs_of
+from rnnviz.ui.presenter import applied
+from tests.every_lesson import VIEWS, board_of, brief, charts_of, ends_of, extremes, page_of, scene_of, specs_of
+from tests.lessons.charts import bare_legend_entries, is_empty
+from tests.lessons.sentences import figures_in, mutants, unfounded
 
 QUICK_SECONDS = 0.5  # as a plan estimates its own work
 WAITING = "as they finish"  # how a sentence explains a chart whose results are still to come
@@ -141,7 +142,7 @@ def test_a_board_can_be_drawn_at_every_stage_of_its_work(lesson, view):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_presets_are_distinct_and_survive_a_link(lesson):
-    scenes = [preset.applied_to(Scene.opening(lesson)) for preset in page_of(lesson).presets]
+    scenes = [applied(preset, Scene.opening(lesson)) for preset in page_of(lesson).presets]
     assert len(set(scenes)) == len(scenes) and Scene.opening(lesson) in scenes
     for scene in scenes:
         assert Scene.read(lesson, scene.query()) == (scene, [])
@@ -151,6 +152,6 @@ def test_presets_are_distinct_and_survive_a_link(lesson):
 def test_each_quick_preset_gives_a_whole_board(lesson):
     """Unlike the random settings, these are trained in full, so their sentences tell of success too."""
     for preset in page_of(lesson).presets:
-        scene = preset.applied_to(Scene.opening(lesson))
+        scene = applied(preset, Scene.opening(lesson))
         if sum(part.cost for part in scene.plan().parts) < QUICK_SECONDS:
             check_at(lesson, scene.query())

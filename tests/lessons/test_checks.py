@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from rnnviz.figures.board import Chart, encode
-from rnnviz.figures.marks import axis, frame, line, log_axis
-from tests.figures.charts import bare_legend_entries, is_empty
-from tests.figures.sentences import exactly, figures_in, on_chart
+from rnnviz.charts.board import Chart, encode
+from rnnviz.charts.marks import axis, frame, line, log_axis
+from tests.lessons.charts import bare_legend_entries, is_empty
+from tests.lessons.sentences import exactly, figures_in, on_chart
 
 X = np.arange(30.0)
 

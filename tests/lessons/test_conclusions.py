@@ -13,10 +13,10 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz import experiments
-from rnnviz.notation import value_of
-from tests.lessons import board_of
-from tests.lessons import value_of as value_of_part
+from rnnviz.core.notation import value_of
+from rnnviz.lessons import experiment_of
+from tests.every_lesson import board_of
+from tests.every_lesson import value_of as value_of_part
 
 each_seed = pytest.mark.parametrize("seed", range(5, 55 if os.environ.get("TEN_SEEDS") else 15, 5))
 NUMBER = r"(−?\d[\d,]*(?:\.\d+)?(?:×10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?)"
@@ -35,7 +35,7 @@ def figures(pattern, sentence):
 
 def result_of(lesson, **given):
     """What rnnviz.run gives, from the runs that the board has already made."""
-    module = experiments.load(lesson)
+    module = experiment_of(lesson)
     plan = module.plan(module.Settings.checked(given))
     return plan.assemble({part: value_of_part(part) for part in plan.parts})
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 import rnnviz
-from rnnviz.figures.board import encode
-from rnnviz.notation import fixed, readable
+from rnnviz.charts.board import encode
+from rnnviz.core.notation import fixed, readable
+from rnnviz.lessons.gates.tasks import Brackets, Hold
 from rnnviz.serving.scene import Scene
-from rnnviz.training.languages import Brackets, Hold
-from tests.figures.charts import bare_legend_entries, floats, is_empty, is_visible
-from tests.lessons import board_of, charts_of
+from tests.every_lesson import board_of, charts_of
+from tests.lessons.charts import bare_legend_entries, floats, is_empty, is_visible
 
 
 def said(lesson, part="sentence", **query):

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import pytest
 
-from tests.figures.sentences import figures_in
-from tests.lessons import board_of
+from tests.every_lesson import board_of
+from tests.lessons.sentences import figures_in
 
 PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−·×", "-0123456789-**")
 FUNCTIONS = {"D": Decimal, "min": min, "max": max, "ln": Decimal.ln, "σ": lambda x: 1 / (1 + (-x).exp())}

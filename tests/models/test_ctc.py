@@ -7,9 +7,10 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.training import ctc, transducer
-from rnnviz.training.ctc_decoding import beam_search, greedy
-from rnnviz.training.recognisers import transducer_loss
+from rnnviz.lessons.ctc import transducer
+from rnnviz.lessons.ctc.decoding import beam_search, greedy
+from rnnviz.lessons.ctc.recognisers import transducer_loss
+from rnnviz.models import ctc
 
 
 def spelled_by(path, blank):

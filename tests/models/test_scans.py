@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from rnnviz.training import scans
-from rnnviz.training.state_space import StateSpace, linear_recurrence
+from rnnviz.models import scans
+from rnnviz.models.state_space import StateSpace, linear_recurrence
 from rnnviz.training.torch_tools import seeded
 
 

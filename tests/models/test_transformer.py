@@ -4,8 +4,8 @@ import pytest
 import torch
 from torch import nn
 
+from rnnviz.models.transformer import TransformerBlock, positions
 from rnnviz.training.torch_tools import seeded
-from rnnviz.training.transformer import TransformerBlock, positions
 
 
 def test_positions_are_the_sinusoids_of_the_paper():

@@ -3,8 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from rnnviz.training import ngram
-from rnnviz.training.streams import text_stream
+from rnnviz.prediction import ngram
+from rnnviz.prediction.streams import text_stream
 
 
 def brute_force(training, gram, size, highest=True):

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 import torch
 
-from rnnviz.training.predictor import NextStep, held_out_loss, held_out_outputs
-from rnnviz.training.streams import series_stream, text_stream
+from rnnviz.prediction.predictor import NextStep, held_out_loss, held_out_outputs
+from rnnviz.prediction.streams import series_stream, text_stream
 
 TEXT = text_stream("the cat sat on the mat. " * 30)
 WAVE = series_stream(50 + 20 * np.sin(np.arange(200) / 2))

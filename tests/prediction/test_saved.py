@@ -6,9 +6,9 @@ import safetensors.torch
 import torch
 from torch import nn
 
-from rnnviz.training import saved
-from rnnviz.training.predictor import Predictor
-from rnnviz.training.streams import Alphabet, Scaling
+from rnnviz.prediction import saved
+from rnnviz.prediction.predictor import Predictor
+from rnnviz.prediction.streams import Alphabet, Scaling
 
 MODELS = Path(__file__).parent / "models"  # as format 1 wrote them: never make these again
 TEXT = (MODELS / "text-1.safetensors").read_bytes()

@@ -8,7 +8,7 @@ import sys
 
 from streamlit import net_util
 
-from rnnviz.cli import main
+from rnnviz.cli.main import main
 from rnnviz.serving.scene import Scene
 
 LOCAL = {"127.0.0.1", "::1", "localhost", None}

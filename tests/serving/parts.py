@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from rnnviz.experiments.plan import SMALL, Memory, by_seed
+from rnnviz.core.plan import SMALL, Memory, by_seed
 
 PATIENCE = 60  # seconds after which a test that hangs fails instead
 LONG = 100.0  # a cost far above a slider's

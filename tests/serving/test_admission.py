@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rnnviz.experiments.plan import Memory, Plan
+from rnnviz.core.plan import Memory, Plan
 from rnnviz.serving.admission import COLLECT_SECONDS
 from rnnviz.serving.pool import TooMuchWork
 from tests.serving.parts import LONG, PATIENCE, Clock, Work, compute, finish, plan

@@ -2,10 +2,10 @@
 
 import pytest
 
-from rnnviz.figures.board import Board
+from rnnviz.charts.board import Board
 from rnnviz.serving.allowance import MOST_BYTES, Allowance
+from rnnviz.serving.jobs import Job, Lane, Ticket
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.tickets import Job, Lane, Ticket
 from rnnviz.ui import watch
 from tests.serving.parts import Work, plan
 

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from rnnviz.experiments.settings import spelled
+from rnnviz.core.settings import spelled
 from rnnviz.serving.limits import Limits
 from tests.servers import RNNVIZ, ROOT
 from tests.serving.parts import PATIENCE

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from rnnviz.experiments.uploads import Upload, Uploads
+from rnnviz.core.uploads import Upload, Uploads
 from rnnviz.serving.logs import QUIET_SECONDS, Repeats, through_our_log, working_on
 from rnnviz.serving.pool import Busy, TooMuchWork
 from rnnviz.serving.scene import Scene

@@ -5,12 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rnnviz.experiments.threads import one_blas_thread
-from rnnviz.figures.board import encode
+from rnnviz.charts.board import encode
+from rnnviz.core.threads import one_blas_thread
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.pool import MOST_PREVIEWS, Busy, TooMuchWork
 from rnnviz.serving.scene import Scene
-from tests.lessons import brief
+from tests.every_lesson import brief
 from tests.serving.parts import LONG, Work, compute, finish, plan
 
 

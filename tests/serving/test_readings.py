@@ -8,10 +8,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rnnviz.experiments import datasets, fitting, own_files, workbench
-from rnnviz.experiments.uploads import NO_UPLOADS, Upload
-from rnnviz.inspection import data_files
-from rnnviz.inspection.data_files import ParsedOnce
+from rnnviz.core.uploads import NO_UPLOADS, Upload
+from rnnviz.files import data_files
+from rnnviz.files.data_files import ParsedOnce
+from rnnviz.lessons.workbench import experiment as workbench
+from rnnviz.lessons.workbench import own_files
+from rnnviz.prediction import datasets, fitting
 from rnnviz.serving import readings
 from rnnviz.serving.readings import Read, Readings
 from tests.serving.parts import PATIENCE, Work, compute

@@ -42,7 +42,7 @@ def test_a_preview_waits_for_a_lull_in_the_pages_requests(pool, diary, monkeypat
 
 def test_further_seeds_rest_after_the_first_result_while_others_work(pool, diary, monkeypatch):
     clock = Clock()
-    monkeypatch.setattr("rnnviz.serving.tickets.time", SimpleNamespace(monotonic=clock))
+    monkeypatch.setattr("rnnviz.serving.jobs.time", SimpleNamespace(monotonic=clock))
     ann = pool.submit("ann", plan(Work("a", diary), Work("A", diary)), rest=0.3)
     finish(pool, pool.submit("bob", plan(Work("b", diary, chunks=3, cost=LONG))))
     assert "".join(diary) == "abbb"

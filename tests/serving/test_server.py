@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 
 from benchmarks.load.tab import Tab
 from rnnviz.lessons import LESSONS
-from tests.lessons import board_of
+from tests.every_lesson import board_of
 from tests.servers import fetch, serving
 from tests.serving.observed import LOCAL
 from tests.serving.parts import PATIENCE

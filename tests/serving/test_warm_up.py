@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from rnnviz.experiments.threads import one_blas_thread
+from rnnviz.core.threads import one_blas_thread
 from rnnviz.lessons import LESSONS
 from rnnviz.serving import warm_up
 from rnnviz.serving.scene import Scene

@@ -4,12 +4,12 @@ import threading
 
 import pytest
 
-from rnnviz.experiments.plan import Plan
-from rnnviz.figures.board import Board
+from rnnviz.charts.board import Board
+from rnnviz.core.plan import Plan
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import watch
-from tests.lessons import assembled, brief, scene_of
+from tests.every_lesson import assembled, brief, scene_of
 from tests.serving.parts import LONG, PATIENCE, Work, finish, plan
 
 

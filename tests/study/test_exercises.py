@@ -5,9 +5,9 @@ import re
 import pytest
 
 from rnnviz.study.exercises import EXERCISES
-from tests.figures.charts import floats
-from tests.figures.sentences import exactly, figures_in, on_board
-from tests.lessons import assembled, board_of, charts_of
+from tests.every_lesson import assembled, board_of, charts_of
+from tests.lessons.charts import floats
+from tests.lessons.sentences import exactly, figures_in, on_board
 
 
 def outcome(name):

@@ -8,12 +8,12 @@ import pytest
 import torch
 from torch import nn
 
-from rnnviz.experiments.settings import spelled
+from rnnviz.core.settings import spelled
 from rnnviz.serving.scene import Scene
 from rnnviz.study import questions
 from rnnviz.study.questions import OFF_BY_ONE, TOPICS, drawn, nth_question
-from tests.figures.sentences import figures_in
-from tests.lessons import board_of
+from tests.every_lesson import board_of
+from tests.lessons.sentences import figures_in
 
 KINDS = [kind for each in TOPICS.values() for kind in each]
 

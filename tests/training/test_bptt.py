@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from rnnviz.cells.weights import unpack
-from rnnviz.training.languages import Hold
+from rnnviz.lessons.gates.tasks import Hold
 from rnnviz.training.tasks import Echo, Sum
 from rnnviz.training.trainer import Recipe, Trainer
 from tests.reference import CELLS, cell_with, unroll

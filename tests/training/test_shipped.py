@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from rnnviz.experiments.remake import recipes_of, remake
+from rnnviz.cli.remake import recipes_of, remake
 from rnnviz.lessons import LESSONS
 from rnnviz.training import shipped
 from rnnviz.training.shipped import load, path_of, ship, shipped_or_live

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnviz.training.languages import Brackets, Count, Hold
+from rnnviz.lessons.gates.tasks import Brackets, Count, Hold
 from rnnviz.training.tasks import Adding, Copy, Echo, Recall, Sum
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)

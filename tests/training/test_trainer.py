@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from rnnviz.lessons.gates.tasks import Hold
 from rnnviz.training import trainer
-from rnnviz.training.languages import Hold
 from rnnviz.training.tasks import Echo, Sum
 from rnnviz.training.trainer import Recipe
 

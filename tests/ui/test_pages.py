@@ -6,12 +6,11 @@ import re
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from rnnviz import figures
-from rnnviz.experiments.plan import at_once
-from rnnviz.figures.board import Board
-from rnnviz.lessons import LESSONS
+from rnnviz.charts.board import Board
+from rnnviz.core.plan import at_once
+from rnnviz.lessons import LESSONS, views_of
 from rnnviz.serving.scene import Scene
-from tests.lessons import SAMPLE, board_of, brief, extremes, main_setting, other_value, page_of
+from tests.every_lesson import SAMPLE, board_of, brief, extremes, main_setting, other_value, page_of
 from tests.servers import ROOT
 
 
@@ -46,7 +45,7 @@ def test_every_control_is_built_at_each_of_its_ends(lesson, monkeypatch):
     """The boards at those ends are in figures/test_boards.py."""
     monkeypatch.setattr(Scene, "plan", lambda scene: at_once(lambda: Board([], "", "")))
     app = opened(lesson)
-    for query in [*extremes(lesson), *({"view": view} for view in figures.load(lesson).VIEWS)]:
+    for query in [*extremes(lesson), *({"view": view} for view in views_of(lesson).VIEWS)]:
         app.query_params = query
         app.session_state["more"] = True
         assert not app.run().exception and not app.warning, query

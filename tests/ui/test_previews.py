@@ -1,5 +1,5 @@
 from rnnviz.ui.previews import addresses
-from tests.lessons import scene_of
+from tests.every_lesson import scene_of
 
 
 def test_a_preview_drops_the_choices_that_its_control_lets_go_of():

@@ -3,9 +3,9 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from rnnviz import export, figures
-from rnnviz.lessons import LESSONS
-from tests.lessons import VIEWS
+from rnnviz import export
+from rnnviz.lessons import LESSONS, views_of
+from tests.every_lesson import VIEWS
 
 SCRIPTED = {("scalar", "distance"), ("flow", "reach"), ("clipping", "training"), ("truncation", "training")}
 
@@ -14,7 +14,7 @@ def save_dialog(lesson, view):
     from types import SimpleNamespace
 
     from rnnviz.ui import share
-    from tests.lessons import scene_of
+    from tests.every_lesson import scene_of
 
     share.save_dialog(SimpleNamespace(scene=scene_of(lesson, view=view), board=lambda: None))
 
@@ -27,11 +27,11 @@ def test_a_view_offers_its_own_script_or_none(lesson, view):
     assert not app.exception
     assert len(app.get("download_button")) == ((lesson, view) in SCRIPTED)
     if export.has_script(lesson) and (lesson, view) not in SCRIPTED:
-        label = figures.load(lesson).VIEWS[export.SCRIPT_VIEWS[lesson]].label
+        label = views_of(lesson).VIEWS[export.SCRIPT_VIEWS[lesson]].label
         assert any(label in caption.value for caption in app.caption)
 
 
 def test_each_script_of_a_lesson_with_several_views_names_its_view():
     for lesson in filter(export.has_script, LESSONS):
-        views = figures.load(lesson).VIEWS
+        views = views_of(lesson).VIEWS
         assert len(views) == 1 or export.SCRIPT_VIEWS.get(lesson) in views

@@ -8,7 +8,7 @@ import numpy as np
 from numba import types
 from numba.extending import overload
 
-from rnnviz.cells.compiled import OPTIONS
+from rnnviz.cells.kernels.compiled import OPTIONS
 
 # A bare 1 or 0.5 would turn a float32 expression into float64, at half the speed.
 f32: Any = np.float32

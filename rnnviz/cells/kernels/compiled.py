@@ -15,16 +15,16 @@ from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _cache_folder() -> Path | None:
     """Named by a hash of all kernel sources: Numba misses a change to a callee in another file."""
-    package = Path(__file__).parent.parent
+    package = Path(__file__).parents[2]
     training = [source for source in package.glob("training/*.py") if b"@kernel" in source.read_bytes()]
-    sources = sorted([*package.glob("cells/*.py"), *training])
+    sources = sorted([*package.glob("cells/**/*.py"), *training])
     setup = f"{package} {sys.version} {numba.__version__}".encode()
     digest = hashlib.sha256(setup + b"".join(source.read_bytes() for source in sources)).hexdigest()
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("rnnviz")) / digest[:16]

@@ -4,9 +4,9 @@ The reset gate scales only the recurrent half of the candidate, so `a` keeps the
 blocks are reset r, update u, the candidate's input half, and its recurrent half m = W_hn·h_{t−1} + b_hn.
 """
 
-from rnnviz.arrays import Array
-from rnnviz.cells.activations import ONE, sigmoid, tanh
-from rnnviz.cells.compiled import kernel
+from rnnviz.cells.kernels.activations import ONE, sigmoid, tanh
+from rnnviz.cells.kernels.compiled import kernel
+from rnnviz.core.arrays import Array
 
 
 @kernel

@@ -1,8 +1,8 @@
 """The LSTM cell. `a` stacks four blocks in PyTorch's order: input, forget, candidate, output."""
 
-from rnnviz.arrays import Array
-from rnnviz.cells.activations import ONE, sigmoid, tanh, tanh_slope
-from rnnviz.cells.compiled import kernel
+from rnnviz.cells.kernels.activations import ONE, sigmoid, tanh, tanh_slope
+from rnnviz.cells.kernels.compiled import kernel
+from rnnviz.core.arrays import Array
 
 
 @kernel

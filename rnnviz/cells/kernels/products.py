@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.compiled import borrowed, kernel
+from rnnviz.cells.kernels.compiled import borrowed, kernel
+from rnnviz.core.arrays import Array
 
 
 @kernel

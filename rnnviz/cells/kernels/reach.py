@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.compiled import kernel
-from rnnviz.cells.unroll import Tape, step_back
+from rnnviz.cells.kernels.compiled import kernel
+from rnnviz.cells.kernels.unroll import Tape, step_back
 from rnnviz.cells.weights import CELL_NUMBER
+from rnnviz.core.arrays import Array
 
 
 @kernel

@@ -1,8 +1,8 @@
 """The Elman cell: h_t = tanh(W_hh·h_{t−1} + W_xh·x_t + b)."""
 
-from rnnviz.arrays import Array
-from rnnviz.cells.activations import ONE, tanh
-from rnnviz.cells.compiled import kernel
+from rnnviz.cells.kernels.activations import ONE, tanh
+from rnnviz.cells.kernels.compiled import kernel
+from rnnviz.core.arrays import Array
 
 
 @kernel

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array, aligned_zeros
-from rnnviz.cells import gru, lstm, rnn
-from rnnviz.cells.compiled import kernel
-from rnnviz.cells.products import multiply
+from rnnviz.cells.kernels import gru, lstm, rnn
+from rnnviz.cells.kernels.compiled import kernel
+from rnnviz.cells.kernels.products import multiply
 from rnnviz.cells.weights import CELL_NUMBER, GRU, LSTM
+from rnnviz.core.arrays import Array, aligned_zeros
 
 
 class Tape(NamedTuple):

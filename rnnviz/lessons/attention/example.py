@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.typed_matrix import matrix
+from rnnviz.core.arrays import Array
+from rnnviz.core.typed_matrix import matrix
 
 
 class Example(NamedTuple):

@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import attention
-from rnnviz.experiments.attention import Settings
-from rnnviz.experiments.attention_example import Example, raised
-from rnnviz.figures.board import Board, Picture
-from rnnviz.figures.drawing import PEN, box, group, patch, svg, text
-from rnnviz.figures.marks import picks
-from rnnviz.figures.notices import noticed
-from rnnviz.figures.theme import BLUE, DESIGN_COLOURS, GREY
-from rnnviz.notation import counted, digits_for, exact, fixed, percent
-from rnnviz.training.attention import Stages, softmax
+from rnnviz.charts.board import Board, Picture
+from rnnviz.charts.drawing import PEN, box, group, patch, svg, text
+from rnnviz.charts.marks import picks
+from rnnviz.charts.notices import noticed
+from rnnviz.charts.theme import BLUE, DESIGN_COLOURS, GREY
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, exact, fixed, percent
+from rnnviz.lessons.attention import experiment
+from rnnviz.lessons.attention.example import Example, raised
+from rnnviz.lessons.attention.experiment import Settings
+from rnnviz.models.attention import Stages, softmax
 
 WIDE, HIGH, TOP, LEFT = 62, 78, 34, 22  # a cell's size, and the room for labels above and beside
 COLOUR = DESIGN_COLOURS["attention"]
@@ -143,7 +143,7 @@ def worked(typed: Example, stages: Stages, row: int) -> str:
 
 def board(settings: Settings) -> Board:
     try:
-        typed, stages = attention.worked(settings)
+        typed, stages = experiment.worked(settings)
     except ValueError as problem:
         fallback = board(Settings(mask=settings.mask, position=settings.position))
         return replace(fallback, sentence=noticed(str(problem), "Until then, this is the opening example."))

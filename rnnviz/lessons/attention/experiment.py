@@ -5,15 +5,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10, median
-from rnnviz.experiments import flow
-from rnnviz.experiments.attention_example import Example, example
-from rnnviz.experiments.plan import Call, Plan, by_seed, pooled, together
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import LENGTHS, BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.experiments.typed_matrix import MOST_ROWS
-from rnnviz.notation import scientific
-from rnnviz.training.attention import Stages, attend, entropy, softmax, softmax_gradient
+from rnnviz.core.arrays import Array, log10, median
+from rnnviz.core.notation import scientific
+from rnnviz.core.plan import Call, Plan, by_seed, pooled, together
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import LENGTHS, BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.typed_matrix import MOST_ROWS
+from rnnviz.lessons.attention.example import Example, example
+from rnnviz.lessons.flow import experiment as flow
+from rnnviz.models.attention import Stages, attend, entropy, softmax, softmax_gradient
 
 QUERIES, KEYS = 320, 16  # of the scaling experiment: the softmaxes that are measured, and the length of each
 HIDDEN = 32  # of each network whose gradient is followed
@@ -94,8 +94,8 @@ def transformer_gradient(steps: int, seed: int) -> Array:
     """[t]  log10 ‖∂loss/∂x_t‖₂ in an untrained block. As for the cells, the loss is the sum of the last output."""
     import torch
 
+    from rnnviz.models.transformer import TransformerBlock
     from rnnviz.training.torch_tools import one_torch_thread, seeded
-    from rnnviz.training.transformer import TransformerBlock
 
     with seeded(seed):
         block = TransformerBlock(HIDDEN, HIDDEN).double()

@@ -1,7 +1,8 @@
-from rnnviz.experiments.attention import sharpness
-from rnnviz.training import attention, transformer
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the attention lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.attention.experiment import sharpness
+from rnnviz.models import attention, transformer
 
 PROSE = """
 Each position asks with a query, and is answered by an average of every position's value. A value's weight depends
@@ -18,21 +19,19 @@ over all the tokens, and an LSTM with its forget gate held open can pass more.
 No position waits for another, so a whole sequence trains at once. The next lesson counts what that costs.
 """
 
-show(
-    Page(
-        "attention",
-        controls=["q", "k", "mask"],
-        view_controls={"scaling": ["d_k"], "path": ["target", "source", "forget_bias"]},
-        presets=[
-            Preset("Four positions", "Which key does query 1 find?"),
-            Preset("Causal mask", "What if it may not look ahead?", {"mask": "causal"}),
-            Preset("A query of zeros", "What does an empty question get?", {"q": "0 0; 2 0; -2 1; 2 2"}),
-            Preset("d_k = 64", "What do long vectors do to the softmax?", view="scaling"),
-            Preset("d_k = 1,024", "How much gradient is left unscaled?", {"d_k": 1024}, "scaling"),
-            Preset("Tokens 3 and 300", "How much gradient crosses 297 steps?", view="path"),
-            Preset("An open forget gate", "Can an LSTM beat attention at this?", {"forget_bias": 5}, "path"),
-        ],
-        prose=PROSE,
-        source=[attention.attend, attention.softmax, sharpness, transformer.TransformerBlock.forward],
-    )
+PAGE = Page(
+    "attention",
+    controls=["q", "k", "mask"],
+    view_controls={"scaling": ["d_k"], "path": ["target", "source", "forget_bias"]},
+    presets=[
+        Preset("Four positions", "Which key does query 1 find?"),
+        Preset("Causal mask", "What if it may not look ahead?", {"mask": "causal"}),
+        Preset("A query of zeros", "What does an empty question get?", {"q": "0 0; 2 0; -2 1; 2 2"}),
+        Preset("d_k = 64", "What do long vectors do to the softmax?", view="scaling"),
+        Preset("d_k = 1,024", "How much gradient is left unscaled?", {"d_k": 1024}, "scaling"),
+        Preset("Tokens 3 and 300", "How much gradient crosses 297 steps?", view="path"),
+        Preset("An open forget gate", "Can an LSTM beat attention at this?", {"forget_bias": 5}, "path"),
+    ],
+    prose=PROSE,
+    source=[attention.attend, attention.softmax, sharpness, transformer.TransformerBlock.forward],
 )

@@ -4,18 +4,17 @@ import math
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10, median
-from rnnviz.experiments import attention
-from rnnviz.experiments.attention import DIMENSIONS, KEYS, Settings, Sharpness
-from rnnviz.experiments.plan import Plan, at_once
-from rnnviz.figures import attention_example
-from rnnviz.figures.attention_example import COLOUR, D_K
-from rnnviz.figures.board import Board, Chart, Json, Picture, Table, View
-from rnnviz.figures.drawing import arrow, box, svg, text
-from rnnviz.figures.flow import fitted_frame, line_name, seeds_note
-from rnnviz.figures.marks import Rule, axis, bars, count_axis, extent, frame, line, points, power_axis, spread
-from rnnviz.figures.theme import BLUE, CELL_COLOURS, INK, swatch
-from rnnviz.notation import counted, fixed, from_log10, percent, readable
+from rnnviz.charts.board import Board, Chart, Json, Picture, Table, View
+from rnnviz.charts.drawing import arrow, box, svg, text
+from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, line, points, power_axis, spread
+from rnnviz.charts.theme import BLUE, CELL_COLOURS, INK, swatch
+from rnnviz.core.arrays import Array, log10, median
+from rnnviz.core.notation import counted, fixed, from_log10, percent, readable
+from rnnviz.core.plan import Plan, at_once
+from rnnviz.lessons.attention import example_view, experiment
+from rnnviz.lessons.attention.example_view import COLOUR, D_K
+from rnnviz.lessons.attention.experiment import DIMENSIONS, KEYS, Settings, Sharpness
+from rnnviz.lessons.flow.views import fitted_frame, line_name, seeds_note
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -79,7 +78,7 @@ def scaling_board(d_k: int, sweep: Sweep) -> Board:
 
 
 def scaling_plan(settings: Settings) -> Plan[Board]:
-    sweep = attention.scaling(tuple(sorted({*DIMENSIONS, settings.d_k})), settings.seed)
+    sweep = experiment.scaling(tuple(sorted({*DIMENSIONS, settings.d_k})), settings.seed)
     return sweep.then(lambda measured: scaling_board(settings.d_k, measured))
 
 
@@ -144,7 +143,7 @@ def path_board(settings: Settings, gradients: dict[str, Array]) -> Board:
 
 
 VIEWS = {
-    "example": View("Worked through", lambda s: at_once(lambda: attention_example.board(s)), pinnable=False),
+    "example": View("Worked through", lambda s: at_once(lambda: example_view.board(s)), pinnable=False),
     "scaling": View("Why scale?", scaling_plan, pinnable=False),
-    "path": View("Path and gradient", lambda s: attention.reach(s).then(lambda runs: path_board(s, runs))),
+    "path": View("Path and gradient", lambda s: experiment.reach(s).then(lambda runs: path_board(s, runs))),
 }

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Plan
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.rivals import Runs, latest, measured, rivals, trained_for
-from rnnviz.experiments.runs import lr_setting, retrain_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.experiments.typed import readable_part
-from rnnviz.training.senses import CUES, MOST_WORDS, TAGS, WORDS
-from rnnviz.training.senses_grammar import grammatical_length
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Plan
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.typed_text import readable_part
+from rnnviz.lessons.bidirectional.grammar import grammatical_length
+from rnnviz.lessons.bidirectional.sentences import CUES, MOST_WORDS, TAGS, WORDS
+from rnnviz.training.comparison import Runs, latest, measured, rivals, trained_for
+from rnnviz.training.runs import lr_setting, retrain_setting, updates_setting
 
 if TYPE_CHECKING:
-    from rnnviz.training.tagger import Tagger, Tagging
+    from rnnviz.lessons.bidirectional.tagger import Tagger, Tagging
 
 MODELS = ("forward only", "both ways")
 EXAMPLE = "the bat near the old barn splinters"
@@ -65,7 +65,7 @@ class Result(BaseResult):
 
 
 def recipe(settings: Settings, both_ways: bool, seed: int) -> "Tagging":
-    from rnnviz.training.tagger import Tagging  # here, because torch takes seconds to load
+    from rnnviz.lessons.bidirectional.tagger import Tagging  # here, because torch takes seconds to load
 
     return Tagging(
         hidden=settings.hidden, both_ways=both_ways, updates=settings.updates, lr=settings.lr, seed=seed,

@@ -3,7 +3,17 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from rnnviz.training.senses import ADJECTIVES, ADVERBS, AMBIGUOUS, ARTICLES, NOUNS, PLACES, PREPOSITIONS, SENSES, VERBS
+from rnnviz.lessons.bidirectional.sentences import (
+    ADJECTIVES,
+    ADVERBS,
+    AMBIGUOUS,
+    ARTICLES,
+    NOUNS,
+    PLACES,
+    PREPOSITIONS,
+    SENSES,
+    VERBS,
+)
 
 Shape = list[tuple[str, ...]]  # for each position, the words that may stand there
 

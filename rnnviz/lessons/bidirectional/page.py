@@ -1,8 +1,9 @@
-from rnnviz.experiments.bidirectional import word_by_word
-from rnnviz.training import senses
-from rnnviz.training.tagger import Tagger
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the bidirectional lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.bidirectional import sentences
+from rnnviz.lessons.bidirectional.experiment import word_by_word
+from rnnviz.lessons.bidirectional.tagger import Tagger
 
 PROSE = """
 A bat that flies is an animal, and a bat that splinters is a thing. A network that reads left to right has to tag
@@ -21,23 +22,19 @@ sentence, and transformers face the same choice: BERT reads both ways and labels
 and so can write it.
 """
 
-show(
-    Page(
-        "bidirectional",
-        controls=["text"],
-        view_controls={"training": ["hidden", "retrain"]},
-        presets=[
-            Preset("It splinters", "What is “bat”, before the verb is read?"),
-            Preset("It flies", "Which belief changes with the verb?", {"text": "the bat near the old barn flies"}),
-            Preset(
-                "An earlier clue", "Do two directions still help?", {"text": "the wooden bat near the old barn falls"}
-            ),
-            Preset("Two bats", "Can one word have two senses at once?", {"text": "a bat flies but a bat splinters"}),
-            Preset("Who reads whom", "Which words can influence “bat”?", view="influence"),
-            Preset("One word at a time", "When is an output final?", view="stream"),
-            Preset("500 new sentences", "Can training make up for reading one way?", view="training"),
-        ],
-        prose=PROSE,
-        source=[Tagger.forward, Tagger.influence, word_by_word, senses.clause],
-    )
+PAGE = Page(
+    "bidirectional",
+    controls=["text"],
+    view_controls={"training": ["hidden", "retrain"]},
+    presets=[
+        Preset("It splinters", "What is “bat”, before the verb is read?"),
+        Preset("It flies", "Which belief changes with the verb?", {"text": "the bat near the old barn flies"}),
+        Preset("An earlier clue", "Do two directions still help?", {"text": "the wooden bat near the old barn falls"}),
+        Preset("Two bats", "Can one word have two senses at once?", {"text": "a bat flies but a bat splinters"}),
+        Preset("Who reads whom", "Which words can influence “bat”?", view="influence"),
+        Preset("One word at a time", "When is an output final?", view="stream"),
+        Preset("500 new sentences", "Can training make up for reading one way?", view="training"),
+    ],
+    prose=PROSE,
+    source=[Tagger.forward, Tagger.influence, word_by_word, sentences.clause],
 )

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 TAGS = ("animal", "thing", "place", "article", "adjective", "verb", "adverb", "link")
 SENSES = TAGS[:2]

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnnviz.arrays import Array
-from rnnviz.training.senses import CUES, TAGS, WORDS, Sentence, corpus, difference
+from rnnviz.core.arrays import Array
+from rnnviz.lessons.bidirectional.sentences import CUES, TAGS, WORDS, Sentence, corpus, difference
 from rnnviz.training.torch_loop import TorchRecipe
 from rnnviz.training.torch_tools import one_torch_thread
 

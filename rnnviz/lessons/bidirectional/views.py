@@ -6,20 +6,29 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import bidirectional
-from rnnviz.experiments.bidirectional import MODELS, Result, Settings, unfamiliar
-from rnnviz.experiments.plan import Plan
-from rnnviz.figures.board import Board, Chart, Picture, Text, View
-from rnnviz.figures.curves import median_and_range, over_seeds
-from rnnviz.figures.drawing import arrow, box, group, patch, svg, text
-from rnnviz.figures.film import filmed
-from rnnviz.figures.heatmap import category_axis, heatmap
-from rnnviz.figures.marks import Rule, axis, count_axis, frame, label, line, spread
-from rnnviz.figures.notices import noticed
-from rnnviz.figures.theme import CELL_COLOURS, GREEN, GREY, INK, ORANGE, PURPLE
-from rnnviz.notation import counted, fixed, percent
-from rnnviz.training.senses import AMBIGUOUS, CUES, MOST_WORDS, SENSES, TAGS, VOCABULARY, WORDS, difference
+from rnnviz.charts.board import Board, Chart, Picture, Text, View
+from rnnviz.charts.curves import median_and_range, over_seeds
+from rnnviz.charts.drawing import arrow, box, group, patch, svg, text
+from rnnviz.charts.film import filmed
+from rnnviz.charts.heatmap import category_axis, heatmap
+from rnnviz.charts.marks import Rule, axis, count_axis, frame, label, line, spread
+from rnnviz.charts.notices import noticed
+from rnnviz.charts.theme import CELL_COLOURS, GREEN, GREY, INK, ORANGE, PURPLE
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, fixed, percent
+from rnnviz.core.plan import Plan
+from rnnviz.lessons.bidirectional import experiment
+from rnnviz.lessons.bidirectional.experiment import MODELS, Result, Settings, unfamiliar
+from rnnviz.lessons.bidirectional.sentences import (
+    AMBIGUOUS,
+    CUES,
+    MOST_WORDS,
+    SENSES,
+    TAGS,
+    VOCABULARY,
+    WORDS,
+    difference,
+)
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -237,7 +246,7 @@ def training_board(settings: Settings, result: Result) -> Board:
 def view(name: str, board: Callable[[Settings, Result], Board], all_seeds: bool = False) -> View:
     def plan(settings: Settings) -> Plan[Board]:
         runs = settings if all_seeds else settings.but(seeds=1)
-        return bidirectional.plan(runs).then(lambda result: board(settings, result))
+        return experiment.plan(runs).then(lambda result: board(settings, result))
 
     return View(name, plan, pinnable=all_seeds)
 

@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.cells.reach import log10_input_gradient
-from rnnviz.cells.unroll import record
-from rnnviz.experiments.plan import Memory, Plan, together
-from rnnviz.experiments.results import BaseResult, by_run_and_update, stacked, tail
-from rnnviz.experiments.runs import cell_setting, for_each_seed, lr_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.cells.kernels.reach import log10_input_gradient
+from rnnviz.cells.kernels.unroll import record
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.plan import Memory, Plan, together
+from rnnviz.core.results import BaseResult, by_run_and_update, stacked, tail
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
 from rnnviz.training.bptt import Parameters
+from rnnviz.training.runs import cell_setting, for_each_seed, lr_setting, updates_setting
 from rnnviz.training.tasks import Sum
 from rnnviz.training.trainer import Recipe, Run
 

@@ -1,7 +1,8 @@
-from rnnviz.experiments import wall
+"""The controls, presets and prose of the clipping lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.clipping import wall
 from rnnviz.training import bptt, optimisers
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
 
 PROSE = """
 The network reads T random numbers and must give their sum. Answering 0 scores a mean squared error of T. Both
@@ -18,21 +19,19 @@ and Bengio, 2013). On one side of it the state ends high, on the other low, and 
 least error lies at its foot, so descent heads straight for it.
 """
 
-show(
-    Page(
-        "clipping",
-        controls=["clip", "steps", "cell"],
-        view_controls={"wall": ["clip", "lr"]},
-        presets=[
-            Preset("The course's run", "Does this RNN survive without clipping?"),
-            Preset("Too loose", "Is a threshold of 100 enough?", {"clip": 100}),
-            Preset("Too tight", "Is a tiny threshold safer still?", {"clip": 0.01}),
-            Preset("What stays broken", "Does the clipped RNN hear its first input?", view="reach"),
-            Preset("An LSTM", "Does an LSTM need clipping?", {"cell": "lstm"}),
-            Preset("The LSTM's reach", "Does the clipped LSTM hear its first input?", {"cell": "lstm"}, "reach"),
-            Preset("The wall", "What does gradient descent do at a wall?", view="wall"),
-        ],
-        prose=PROSE,
-        source=[optimisers.clip_norm, optimisers.sgd, bptt.train_windows, wall.error_and_gradient, wall.descend],
-    )
+PAGE = Page(
+    "clipping",
+    controls=["clip", "steps", "cell"],
+    view_controls={"wall": ["clip", "lr"]},
+    presets=[
+        Preset("The course's run", "Does this RNN survive without clipping?"),
+        Preset("Too loose", "Is a threshold of 100 enough?", {"clip": 100}),
+        Preset("Too tight", "Is a tiny threshold safer still?", {"clip": 0.01}),
+        Preset("What stays broken", "Does the clipped RNN hear its first input?", view="reach"),
+        Preset("An LSTM", "Does an LSTM need clipping?", {"cell": "lstm"}),
+        Preset("The LSTM's reach", "Does the clipped LSTM hear its first input?", {"cell": "lstm"}, "reach"),
+        Preset("The wall", "What does gradient descent do at a wall?", view="wall"),
+    ],
+    prose=PROSE,
+    source=[optimisers.clip_norm, optimisers.sgd, bptt.train_windows, wall.error_and_gradient, wall.descend],
 )

@@ -2,13 +2,9 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.experiments import clipping, course, wall
-from rnnviz.experiments.clipping import LAST, Result, Settings
-from rnnviz.experiments.settings import CELL_LABELS
-from rnnviz.figures.board import Board, Chart, Json, View
-from rnnviz.figures.curves import CHAOS, in_blocks, over_seeds, span, trailing, updates_made
-from rnnviz.figures.marks import (
+from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.curves import CHAOS, in_blocks, over_seeds, span, trailing, updates_made
+from rnnviz.charts.marks import (
     CURVE,
     Rule,
     count_axis,
@@ -23,9 +19,14 @@ from rnnviz.figures.marks import (
     spread,
     unaffected_by,
 )
-from rnnviz.figures.theme import CELL_COLOURS, GREY
-from rnnviz.figures.wall import wall_board
-from rnnviz.notation import counted, digits_for, exact, from_log10, readable
+from rnnviz.charts.theme import CELL_COLOURS, GREY
+from rnnviz.core import course
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.notation import counted, digits_for, exact, from_log10, readable
+from rnnviz.core.settings import CELL_LABELS
+from rnnviz.lessons.clipping import experiment, wall
+from rnnviz.lessons.clipping.experiment import LAST, Result, Settings
+from rnnviz.lessons.clipping.wall_view import wall_board
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -68,7 +69,7 @@ def fate(settings: Settings, result: Result) -> str:
     runs, deaths = len(alive), result.died_at[~alive]
     if not alive.any():
         return f"<b>{'the run dies' if runs == 1 else f'all {runs} runs die'}</b>, at update {span(deaths, 6)}"
-    losses, made = clipping.final_loss(result)[alive], updates_made(result.loss)
+    losses, made = experiment.final_loss(result)[alive], updates_made(result.loss)
     loss = f"a loss of <b>{span(losses)}</b>, {verdict(losses, settings.steps, made)}"
     if len(deaths):
         others = "the other has" if len(losses) == 1 else f"the other {len(losses)} have"
@@ -208,7 +209,7 @@ def reach_board(settings: Settings, result: Result) -> Board:
 
 
 VIEWS = {
-    "training": View("Training", lambda s: clipping.comparison(s).then(lambda results: training_board(s, results))),
-    "reach": View("What it leaves unfixed", lambda s: clipping.plan(s).then(lambda result: reach_board(s, result))),
+    "training": View("Training", lambda s: experiment.comparison(s).then(lambda results: training_board(s, results))),
+    "reach": View("What it leaves unfixed", lambda s: experiment.plan(s).then(lambda result: reach_board(s, result))),
     "wall": View("The wall", lambda s: wall.comparison(s).then(lambda runs: wall_board(s, runs))),
 }

@@ -10,10 +10,10 @@ from functools import cache
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.clipping import Settings
-from rnnviz.experiments.plan import Call, Memory, Plan, together
-from rnnviz.experiments.runs import for_each_seed
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Call, Memory, Plan, together
+from rnnviz.lessons.clipping.experiment import Settings
+from rnnviz.training.runs import for_each_seed
 
 STEPS, FIRST_STATE, TARGET = 50, 0.5, 0.7
 SATURATED = (1 - TARGET) ** 2  # the error of a unit that is stuck at 1

@@ -5,16 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from rnnviz.arrays import Array, median, padded
-from rnnviz.experiments import wall
-from rnnviz.experiments.clipping import Settings
-from rnnviz.experiments.wall import B_RANGE, W_RANGE, Descent
-from rnnviz.figures.board import Board, Chart, Picture
-from rnnviz.figures.curves import over_seeds, trailing
-from rnnviz.figures.drawing import Point, arrow, box, facet, patch, svg, text, wire
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, spread, unaffected_by
-from rnnviz.figures.theme import BLUE, GREY, VERMILION, faded
-from rnnviz.notation import digits_for, exact, fixed, readable
+from rnnviz.charts.board import Board, Chart, Picture
+from rnnviz.charts.curves import over_seeds, trailing
+from rnnviz.charts.drawing import Point, arrow, box, facet, patch, svg, text, wire
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, spread, unaffected_by
+from rnnviz.charts.theme import BLUE, GREY, VERMILION, faded
+from rnnviz.core.arrays import Array, median, padded
+from rnnviz.core.notation import digits_for, exact, fixed, readable
+from rnnviz.lessons.clipping import wall
+from rnnviz.lessons.clipping.experiment import Settings
+from rnnviz.lessons.clipping.wall import B_RANGE, W_RANGE, Descent
 
 COLOURS = {"unclipped": VERMILION, "clipped": BLUE}
 DOTS = {"unclipped": 10, "clipped": 5}

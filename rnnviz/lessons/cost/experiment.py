@@ -1,4 +1,4 @@
-"""What one layer of width d pays for T tokens. The layers are in training/designs.py, and tests count them."""
+"""What one layer of width d pays for T tokens. The layers are in lessons/cost/layers.py, and tests count them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,10 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Memory, Plan, at_once, pooled, sweep
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Memory, Plan, at_once, pooled, sweep
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, setting
 
 DESIGNS = {"rnn": "RNN", "lstm": "LSTM", "cnn": "1D CNN", "attention": "attention", "scan": "scan"}
 POWERS = tuple(2**n for n in range(19))
@@ -120,7 +120,7 @@ def cache_fills(numbers: int, width: int) -> int:
 
 
 def _seconds(design: str, steps: int, width: int, seed: int) -> tuple[float, float]:
-    from rnnviz.training.design_trials import seconds
+    from rnnviz.lessons.cost.timings import seconds
 
     return seconds(design, steps, width, int(price("state", steps - 1, width)[design]) // width, seed)
 

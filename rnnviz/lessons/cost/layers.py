@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from rnnviz.training.state_space import linear_recurrence
+from rnnviz.models.state_space import linear_recurrence
 
 KERNEL = 3
 

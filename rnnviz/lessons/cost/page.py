@@ -1,6 +1,7 @@
-from rnnviz.training import design_trials, designs
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the cost lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.cost import layers, timings
 
 PROSE = """
 In training the whole sequence is known. An RNN or an LSTM must still take it a token at a time, since each state
@@ -14,21 +15,19 @@ These are single bare layers. A real model stacks many, adds an MLP to each, and
 of convolutions sees further than three tokens, and Mamba's state is tens of times the size of this scan's.
 """
 
-show(
-    Page(
-        "cost",
-        controls=["steps", "hidden"],
-        view_controls={"timed": ["steps", "hidden", "timings"]},
-        presets=[
-            Preset("2,048 tokens", "What does attention pay for its one serial step?"),
-            Preset("A sentence", "Is attention the dearer on 32 tokens?", {"steps": 32}),
-            Preset("A book", "And on 131,072?", {"steps": 131_072}),
-            Preset("The KV cache", "What must be kept to generate the next token?", view="generating"),
-            Preset("A wide model", "Where is the crossover at d = 4,096?", {"hidden": 4096}, "generating"),
-            Preset("Against the clock", "Do the formulas predict the time?", {"timings": "measure"}, "timed"),
-            Preset("Three jobs", "Which design suits which job?", view="jobs"),
-        ],
-        prose=PROSE,
-        source=[designs.Attention.read, designs.Attention.step, designs.Scan.step, design_trials.seconds],
-    )
+PAGE = Page(
+    "cost",
+    controls=["steps", "hidden"],
+    view_controls={"timed": ["steps", "hidden", "timings"]},
+    presets=[
+        Preset("2,048 tokens", "What does attention pay for its one serial step?"),
+        Preset("A sentence", "Is attention the dearer on 32 tokens?", {"steps": 32}),
+        Preset("A book", "And on 131,072?", {"steps": 131_072}),
+        Preset("The KV cache", "What must be kept to generate the next token?", view="generating"),
+        Preset("A wide model", "Where is the crossover at d = 4,096?", {"hidden": 4096}, "generating"),
+        Preset("Against the clock", "Do the formulas predict the time?", {"timings": "measure"}, "timed"),
+        Preset("Three jobs", "Which design suits which job?", view="jobs"),
+    ],
+    prose=PROSE,
+    source=[layers.Attention.read, layers.Attention.step, layers.Scan.step, timings.seconds],
 )

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10
-from rnnviz.experiments.cost import DESIGNS, FORMULAS, POWERS, Settings, price
-from rnnviz.figures.board import Chart, Json, Text
-from rnnviz.figures.marks import Rule, count_axis, extent, frame, line, power_axis
-from rnnviz.figures.theme import CELL_COLOURS, DESIGN_COLOURS, swatch
-from rnnviz.notation import readable
+from rnnviz.charts.board import Chart, Json, Text
+from rnnviz.charts.marks import Rule, count_axis, extent, frame, line, power_axis
+from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS, swatch
+from rnnviz.core.arrays import Array, log10
+from rnnviz.core.notation import readable
+from rnnviz.lessons.cost.experiment import DESIGNS, FORMULAS, POWERS, Settings, price
 
 COLOURS = CELL_COLOURS | DESIGN_COLOURS
 # Lines often coincide, so one of each such pair is dashed, and drawn over the other.

@@ -6,7 +6,7 @@ from time import thread_time
 
 import torch
 
-from rnnviz.training.designs import LAYERS
+from rnnviz.lessons.cost.layers import LAYERS
 from rnnviz.training.torch_tools import one_torch_thread, seeded
 
 

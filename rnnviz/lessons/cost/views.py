@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import cost
-from rnnviz.experiments.cost import DESIGNS, Settings, Timings, price
-from rnnviz.experiments.plan import Plan, at_once
-from rnnviz.figures.board import Board, Chart, Text, View
-from rnnviz.figures.cost_panels import BYTES, chart, counts, formula_chart, formula_table, lines, short, size, table
-from rnnviz.figures.marks import Rule, picks
-from rnnviz.figures.notices import noticed
-from rnnviz.notation import counted, readable
+from rnnviz.charts.board import Board, Chart, Text, View
+from rnnviz.charts.marks import Rule, picks
+from rnnviz.charts.notices import noticed
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, readable
+from rnnviz.core.plan import Plan, at_once
+from rnnviz.lessons.cost import experiment
+from rnnviz.lessons.cost.experiment import DESIGNS, Settings, Timings, price
+from rnnviz.lessons.cost.panels import BYTES, chart, counts, formula_chart, formula_table, lines, short, size, table
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -39,7 +39,7 @@ def prose(name: str, title: str, html: str) -> Text:
 
 
 def crossing(width: int) -> Rule:
-    at = cost.crossover(width)
+    at = experiment.crossover(width)
     return Rule(math.log2(at), f" crossover<br> {at:,}", 0.9, below=True, upright=True)
 
 
@@ -75,7 +75,7 @@ def training_board(settings: Settings) -> Board:
 
 def generating_board(settings: Settings) -> Board:
     steps, width = settings.steps, settings.hidden
-    state, crossover = price("state", steps, width), cost.crossover(width)
+    state, crossover = price("state", steps, width), experiment.crossover(width)
     charts = [
         formula_chart("state", "State, or KV cache", "bytes", settings),
         formula_chart("footprint", "State and weights together", "bytes", settings, crossing(width)),
@@ -111,7 +111,7 @@ def untimed_board(settings: Settings) -> Board:
 
 
 def timed_board(settings: Settings, timings: Timings) -> Board:
-    lengths, width = cost.timed_sizes(settings)
+    lengths, width = experiment.timed_sizes(settings)
     longest, panels = lengths[-1], list[Chart | Text]()
     done = {key: np.array([steps for steps in lengths if (key, steps) in timings]) for key in DESIGNS}
     for index, (measure, title) in enumerate(
@@ -144,7 +144,7 @@ def timed_board(settings: Settings, timings: Timings) -> Board:
 def timed_plan(settings: Settings) -> Plan[Board]:
     if settings.timings == "off":
         return at_once(lambda: untimed_board(settings))
-    return cost.timings(settings).then(lambda timings: timed_board(settings, timings))
+    return experiment.timings(settings).then(lambda timings: timed_board(settings, timings))
 
 
 def job(name: str, title: str, example: str, choice: str, facts: dict[str, dict[str, str]], reason: str) -> Text:
@@ -157,7 +157,7 @@ def jobs_board(settings: Settings) -> Board:
     hops = dict.fromkeys(DESIGNS, short(steps - 1)) | {"attention": short(min(steps - 1, 1))}
     hops["cnn"] = hops["attention"] if steps <= 3 else "no path"
     memory = dict.fromkeys(DESIGNS, "a summary") | {"cnn": "3 frames", "attention": "every frame"}
-    frames = cost.cache_fills(DEVICE_BYTES // BYTES, width)
+    frames = experiment.cache_fills(DEVICE_BYTES // BYTES, width)
     after_a_day = counts("state", day, width)
     local = {
         "serial steps": counts("serial_steps", SHORT_TOKENS, width),

@@ -2,13 +2,13 @@
 
 from itertools import accumulate, groupby
 
-from rnnviz.experiments.ctc_examples import BLANK_SIGN, alignments_of, read_frames, transcript_of
-from rnnviz.figures.board import Board, Picture
-from rnnviz.figures.ctc_symbols import colours_of, drawn, in_quotes, typed
-from rnnviz.figures.drawing import arrow, box, svg, text
-from rnnviz.figures.film import filmed
-from rnnviz.figures.notices import noticed
-from rnnviz.notation import counted
+from rnnviz.charts.board import Board, Picture
+from rnnviz.charts.drawing import arrow, box, svg, text
+from rnnviz.charts.film import filmed
+from rnnviz.charts.notices import noticed
+from rnnviz.core.notation import counted
+from rnnviz.lessons.ctc.examples import BLANK_SIGN, alignments_of, read_frames, transcript_of
+from rnnviz.lessons.ctc.symbols import colours_of, drawn, in_quotes, typed
 
 STAGES = ("the frames", "1. merge repeats", "2. drop blanks")
 LEFT, WIDE, HIGH, APART = 134, 760, 56, 112

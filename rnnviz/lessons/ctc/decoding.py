@@ -3,8 +3,8 @@
 import heapq
 from collections import defaultdict
 
-from rnnviz.arrays import Array
-from rnnviz.training.ctc import collapse
+from rnnviz.core.arrays import Array
+from rnnviz.models.ctc import collapse
 
 Labels = tuple[int, ...]
 

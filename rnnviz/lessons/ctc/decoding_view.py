@@ -3,15 +3,15 @@
 import math
 from dataclasses import replace
 
-from rnnviz.experiments.ctc import PROBS
-from rnnviz.experiments.ctc_examples import ALPHABET, Decoded, Transcript, alignments_of, decode, favouring
-from rnnviz.figures.board import Board, Picture, Table
-from rnnviz.figures.ctc_symbols import drawn, in_quotes, typed
-from rnnviz.figures.drawing import PEN, arrow, box, group, svg, text, wire
-from rnnviz.figures.marks import picks
-from rnnviz.figures.notices import noticed
-from rnnviz.figures.theme import BLUE, GREY, ORANGE, swatch
-from rnnviz.notation import counted, digits_apart, digits_for, fixed, readable
+from rnnviz.charts.board import Board, Picture, Table
+from rnnviz.charts.drawing import PEN, arrow, box, group, svg, text, wire
+from rnnviz.charts.marks import picks
+from rnnviz.charts.notices import noticed
+from rnnviz.charts.theme import BLUE, GREY, ORANGE, swatch
+from rnnviz.core.notation import counted, digits_apart, digits_for, fixed, readable
+from rnnviz.lessons.ctc.examples import ALPHABET, Decoded, Transcript, alignments_of, decode, favouring
+from rnnviz.lessons.ctc.experiment import PROBS
+from rnnviz.lessons.ctc.symbols import drawn, in_quotes, typed
 
 COLOURS = {"greedy": ORANGE, "beam": BLUE}
 LEFT, ACROSS, DOWN, HALF, HIGH = 124, 156, 43, 61, 35  # the pitch of the cells, and half a cell's width

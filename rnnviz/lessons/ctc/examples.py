@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.typed import letters_of, readable_part
-from rnnviz.experiments.typed_matrix import matrix
-from rnnviz.training import ctc
-from rnnviz.training.ctc_decoding import Labels, beam_search, greedy
+from rnnviz.core.arrays import Array
+from rnnviz.core.typed_matrix import matrix
+from rnnviz.core.typed_text import letters_of, readable_part
+from rnnviz.lessons.ctc.decoding import Labels, beam_search, greedy
+from rnnviz.models import ctc
 
 BLANK, BLANK_SIGN = 0, "-"  # in each alphabet here, the blank comes first
 ALPHABET = BLANK_SIGN + ascii_lowercase

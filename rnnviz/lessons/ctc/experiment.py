@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import ctc_examples as examples
-from rnnviz.experiments.plan import Plan
-from rnnviz.experiments.results import BaseResult, stacked
-from rnnviz.experiments.rivals import Runs, latest, rivals
-from rnnviz.experiments.runs import lr_setting, retrain_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.notation import counted
-from rnnviz.training.ctc import logit_gradient
-from rnnviz.training.utterances import CLASSES, Utterances, example
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted
+from rnnviz.core.plan import Plan
+from rnnviz.core.results import BaseResult, stacked
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.lessons.ctc import examples
+from rnnviz.lessons.ctc.utterances import CLASSES, Utterances, example
+from rnnviz.models.ctc import logit_gradient
+from rnnviz.training.comparison import Runs, latest, rivals
+from rnnviz.training.runs import lr_setting, retrain_setting, updates_setting
 
 if TYPE_CHECKING:
-    from rnnviz.training.recognisers import CtcTraining, TransducerTraining
+    from rnnviz.lessons.ctc.recognisers import CtcTraining, TransducerTraining
+    from rnnviz.lessons.ctc.transducer import Transduction
     from rnnviz.training.torch_loop import TorchRecipe, TorchRun
-    from rnnviz.training.transducer import Transduction
 
 TRANSDUCER_TIMES = 3  # as many updates as the CTC network gets, for it is slower to learn
 PROBS = "0.5 0.4 0.1; 0.5 0.4 0.1; 0.2 0.1 0.7; 0.6 0.1 0.3"
@@ -75,14 +75,14 @@ def _shared(settings: Settings, seed: int) -> dict[str, Any]:
 
 
 def ctc_recipe(settings: Settings, seed: int) -> "CtcTraining":
-    from rnnviz.training.recognisers import CtcTraining  # here, because torch takes seconds to load
+    from rnnviz.lessons.ctc.recognisers import CtcTraining  # here, because torch takes seconds to load
 
     snapshots = min(30, math.ceil(settings.updates / 10))
     return CtcTraining(updates=settings.updates, snapshots=snapshots, **_shared(settings, seed))
 
 
 def transducer_recipe(settings: Settings, seed: int) -> "TransducerTraining":
-    from rnnviz.training.recognisers import TransducerTraining
+    from rnnviz.lessons.ctc.recognisers import TransducerTraining
 
     updates, snapshots = TRANSDUCER_TIMES * settings.updates, min(15, math.ceil(settings.updates / 20))
     return TransducerTraining(updates=updates, snapshots=snapshots, **_shared(settings, seed))

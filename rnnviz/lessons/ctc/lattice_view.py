@@ -5,16 +5,16 @@ from functools import partial
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.ctc_examples import BLANK, Aligned
-from rnnviz.figures.board import Board, Picture, Table
-from rnnviz.figures.ctc_symbols import drawn, in_quotes, probability, probability_digits, typed
-from rnnviz.figures.drawing import PEN, box, svg, text, wire
-from rnnviz.figures.film import filmed
-from rnnviz.figures.notices import noticed
-from rnnviz.figures.theme import BLUE, GREEN, GREY, ORANGE
-from rnnviz.notation import counted, digits_for, exact, fixed, percent, readable
-from rnnviz.training import ctc
+from rnnviz.charts.board import Board, Picture, Table
+from rnnviz.charts.drawing import PEN, box, svg, text, wire
+from rnnviz.charts.film import filmed
+from rnnviz.charts.notices import noticed
+from rnnviz.charts.theme import BLUE, GREEN, GREY, ORANGE
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable
+from rnnviz.lessons.ctc.examples import BLANK, Aligned
+from rnnviz.lessons.ctc.symbols import drawn, in_quotes, probability, probability_digits, typed
+from rnnviz.models import ctc
 
 WIDE, HIGH, LEFT, TOP = 800, 320, 74, 32
 

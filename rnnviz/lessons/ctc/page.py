@@ -1,6 +1,8 @@
-from rnnviz.training import ctc, ctc_decoding, transducer
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the ctc lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.ctc import decoding, transducer
+from rnnviz.models import ctc
 
 PROSE = """
 A recording has many frames and its transcript few letters, and nobody marks which frame is which letter.
@@ -24,31 +26,29 @@ the next frame, so it writes while input is still arriving, and a double letter 
 is given three times the updates.
 """
 
-show(
-    Page(
-        "ctc",
-        controls=["frames"],
-        view_controls={
-            "lattice": ["frames", "target", "confidence"],
-            "decoding": ["probs", "beam"],
-            "learning": ["noise", "retrain"],
-            "transducer": ["noise", "retrain"],
-        },
-        presets=[
-            Preset("book", "What does bb-oo-o-k- spell?"),
-            Preset("No blank inside", "And bb-oooo-k-?", {"frames": "bb-oooo-k-"}),
-            Preset("Every alignment", "How many strings of 10 frames spell book?", view="lattice"),
-            Preset("By hand", "In how many ways do 3 frames spell hi?", {"frames": "h-i", "target": "hi"}, "lattice"),
-            Preset("Too few frames", "Can 4 frames spell book?", {"frames": "book"}, "lattice"),
-            Preset("Greedy loses", "Does the best path spell the best word?", view="decoding"),
-            Preset("Two frames", "Blank wins both. Is nothing likeliest?", {"probs": "0.6 0.4; 0.6 0.4"}, "decoding"),
-            Preset("Spikes", "What does the network learn first?", view="learning"),
-            Preset("Streaming", "Can it write before the word is over?", view="transducer"),
-        ],
-        prose=PROSE,
-        source=[
-            ctc.collapse, ctc.rows_of, ctc.arriving, ctc.forward_backward, ctc.logit_gradient,
-            ctc_decoding.beam_search, transducer.forward_backward,
-        ],
-    )
+PAGE = Page(
+    "ctc",
+    controls=["frames"],
+    view_controls={
+        "lattice": ["frames", "target", "confidence"],
+        "decoding": ["probs", "beam"],
+        "learning": ["noise", "retrain"],
+        "transducer": ["noise", "retrain"],
+    },
+    presets=[
+        Preset("book", "What does bb-oo-o-k- spell?"),
+        Preset("No blank inside", "And bb-oooo-k-?", {"frames": "bb-oooo-k-"}),
+        Preset("Every alignment", "How many strings of 10 frames spell book?", view="lattice"),
+        Preset("By hand", "In how many ways do 3 frames spell hi?", {"frames": "h-i", "target": "hi"}, "lattice"),
+        Preset("Too few frames", "Can 4 frames spell book?", {"frames": "book"}, "lattice"),
+        Preset("Greedy loses", "Does the best path spell the best word?", view="decoding"),
+        Preset("Two frames", "Blank wins both. Is nothing likeliest?", {"probs": "0.6 0.4; 0.6 0.4"}, "decoding"),
+        Preset("Spikes", "What does the network learn first?", view="learning"),
+        Preset("Streaming", "Can it write before the word is over?", view="transducer"),
+    ],
+    prose=PROSE,
+    source=[
+        ctc.collapse, ctc.rows_of, ctc.arriving, ctc.forward_backward, ctc.logit_gradient,
+        decoding.beam_search, transducer.forward_backward,
+    ],
 )  # fmt: skip

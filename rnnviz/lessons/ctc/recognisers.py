@@ -8,12 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnnviz.arrays import Array
-from rnnviz.training import transducer
-from rnnviz.training.ctc_decoding import greedy
-from rnnviz.training.torch_loop import TorchRecipe
-from rnnviz.training.torch_tools import one_torch_thread
-from rnnviz.training.utterances import (
+from rnnviz.core.arrays import Array
+from rnnviz.lessons.ctc import transducer
+from rnnviz.lessons.ctc.decoding import greedy
+from rnnviz.lessons.ctc.utterances import (
     BLANK,
     CHANNELS,
     CLASSES,
@@ -24,6 +22,8 @@ from rnnviz.training.utterances import (
     held_out,
     random_words,
 )
+from rnnviz.training.torch_loop import TorchRecipe
+from rnnviz.training.torch_tools import one_torch_thread
 
 BATCH = 16
 MOST_LABELS = 7  # that a transducer may write; an untrained one might never stop

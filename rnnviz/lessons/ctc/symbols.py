@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from rnnviz.experiments.ctc_examples import BLANK_SIGN
-from rnnviz.figures.theme import GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
-from rnnviz.notation import digits_for, from_log10, readable
+from rnnviz.charts.theme import GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
+from rnnviz.core.notation import digits_for, from_log10, readable
+from rnnviz.lessons.ctc.examples import BLANK_SIGN
 
 PALETTE = (ORANGE, GREEN, PURPLE, SKY, VERMILION)
 

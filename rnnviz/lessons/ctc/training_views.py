@@ -6,24 +6,24 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.experiments import ctc
-from rnnviz.experiments.ctc import Settings, Streamed
-from rnnviz.experiments.rivals import Runs, latest, measured, trained_for
-from rnnviz.figures.board import Board, Chart, Json, Picture
-from rnnviz.figures.ctc_symbols import colours_of, in_quotes, probability
-from rnnviz.figures.curves import median_and_range, over_seeds
-from rnnviz.figures.drawing import PEN, patch, svg, text, wire
-from rnnviz.figures.film import filmed
-from rnnviz.figures.heatmap import heatmap
-from rnnviz.figures.marks import Rule, axis, count_axis, frame, label, line, spread
-from rnnviz.figures.theme import BLUE, CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import counted, percent, readable
-from rnnviz.training.ctc_decoding import greedy
-from rnnviz.training.utterances import BLANK, CHANNELS, CLASSES, EXAMPLE, FRAMES, MOST_LETTERS, Utterances, example
+from rnnviz.charts.board import Board, Chart, Json, Picture
+from rnnviz.charts.curves import median_and_range, over_seeds
+from rnnviz.charts.drawing import PEN, patch, svg, text, wire
+from rnnviz.charts.film import filmed
+from rnnviz.charts.heatmap import heatmap
+from rnnviz.charts.marks import Rule, axis, count_axis, frame, label, line, spread
+from rnnviz.charts.theme import BLUE, CELL_COLOURS, GREY, INK, faded
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.notation import counted, percent, readable
+from rnnviz.lessons.ctc import experiment
+from rnnviz.lessons.ctc.decoding import greedy
+from rnnviz.lessons.ctc.experiment import Settings, Streamed
+from rnnviz.lessons.ctc.symbols import colours_of, in_quotes, probability
+from rnnviz.lessons.ctc.utterances import BLANK, CHANNELS, CLASSES, EXAMPLE, FRAMES, MOST_LETTERS, Utterances, example
+from rnnviz.training.comparison import Runs, latest, measured, trained_for
 
 if TYPE_CHECKING:
-    from rnnviz.training.transducer import Transduction
+    from rnnviz.lessons.ctc.transducer import Transduction
 
 COLOURS = colours_of(EXAMPLE + CLASSES)
 GUESSING = Rule(1 / (len(CLASSES) - 1) ** MOST_LETTERS, "guessing")
@@ -156,7 +156,7 @@ def all_paths(lattice: "Transduction") -> str:
 
 
 def transducer_board(settings: Settings, runs: Runs) -> Board:
-    streamed = ctc.stream(settings, runs[0][0])
+    streamed = experiment.stream(settings, runs[0][0])
     loss, paths = float(streamed.lattice.loss), math.comb(FRAMES + len(EXAMPLE) - 1, len(EXAMPLE))
     paper, arrivals = empty_lattice(), [arrival(streamed, t) for t in range(FRAMES)]
     stills = {}
@@ -176,7 +176,7 @@ def transducer_board(settings: Settings, runs: Runs) -> Board:
         f"right is {median_and_range(latest(runs, 'right')[0])}."
     )
     stills["all paths"] = sentence, [*arrivals, all_paths(streamed.lattice), route(streamed, FRAMES)]
-    curve = curve_chart(runs, ctc.TRANSDUCER_TIMES * settings.updates, [])
+    curve = curve_chart(runs, experiment.TRANSDUCER_TIMES * settings.updates, [])
     note = (
         "The line is its path, chosen with no later frame. Blue is as wide as a move's posterior. Tones are shaded "
         f"from level 0 to 1. Curve: {over_seeds(len(runs[0]))}."

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10
-from rnnviz.experiments.plan import Memory, Plan, pooled
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
-from rnnviz.notation import percent, scientific
+from rnnviz.core.arrays import Array, log10
+from rnnviz.core.notation import percent, scientific
+from rnnviz.core.plan import Memory, Plan, pooled
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, setting
 
 TRIALS, TRIALS_KEPT = 1000, 20
 QUIET = 0.01  # noise below this is taken for none

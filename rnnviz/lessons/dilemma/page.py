@@ -1,6 +1,7 @@
-from rnnviz.experiments import dilemma
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the dilemma lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.dilemma import experiment
 
 PROSE = """
 One unit has to keep one bit, the sign of its state, while irrelevant inputs arrive. With w above 1 it has two
@@ -19,20 +20,18 @@ Here the bit is already in place and the gates are held constant. A real LSTM ha
 the bit and close it afterwards, as the lesson on gates shows.
 """
 
-show(
-    Page(
-        "dilemma",
-        controls=["w", "noise", "forget_bias"],
-        view_controls={"cobweb": ["w", "forget_bias"]},
-        presets=[
-            Preset("Two resting places", "Where does a small start end up?"),
-            Preset("Only one", "Can a weight below 1 store a bit?", {"w": 0.8}),
-            Preset("A firm hold", "The bit survives the noise. Does the gradient?", view="noise"),
-            Preset("A light hold", "Is a weight just above 1 the way out?", {"w": 1.1}, "noise"),
-            Preset("Every weight", "Is there a w that does both?", view="tradeoff"),
-            Preset("Gates half open", "Does every LSTM escape the dilemma?", {"forget_bias": 0}, "tradeoff"),
-        ],
-        prose=PROSE,
-        source=[dilemma.TanhUnit.step, dilemma.LstmUnit.step, dilemma.trials],
-    )
+PAGE = Page(
+    "dilemma",
+    controls=["w", "noise", "forget_bias"],
+    view_controls={"cobweb": ["w", "forget_bias"]},
+    presets=[
+        Preset("Two resting places", "Where does a small start end up?"),
+        Preset("Only one", "Can a weight below 1 store a bit?", {"w": 0.8}),
+        Preset("A firm hold", "The bit survives the noise. Does the gradient?", view="noise"),
+        Preset("A light hold", "Is a weight just above 1 the way out?", {"w": 1.1}, "noise"),
+        Preset("Every weight", "Is there a w that does both?", view="tradeoff"),
+        Preset("Gates half open", "Does every LSTM escape the dilemma?", {"forget_bias": 0}, "tradeoff"),
+    ],
+    prose=PROSE,
+    source=[experiment.TanhUnit.step, experiment.LstmUnit.step, experiment.trials],
 )

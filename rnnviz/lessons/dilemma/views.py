@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import dilemma
-from rnnviz.experiments.dilemma import TRIALS, LstmUnit, Result, Settings, Tradeoff, Unit, fades_quietly
-from rnnviz.experiments.plan import Plan, at_once, together
-from rnnviz.figures.board import Board, Chart, Json, View
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
-from rnnviz.figures.theme import CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import against_one, counted, exact, fixed, from_log10, percent, readable
+from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
+from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import against_one, counted, exact, fixed, from_log10, percent, readable
+from rnnviz.core.plan import Plan, at_once, together
+from rnnviz.lessons.dilemma import experiment
+from rnnviz.lessons.dilemma.experiment import TRIALS, LstmUnit, Result, Settings, Tradeoff, Unit, fades_quietly
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -39,7 +39,7 @@ def worked(settings: Settings) -> str:
 
 def cobweb(unit: Unit, steps: int) -> tuple[Array, Array]:
     """From the diagonal up to the map, across to the diagonal, and so on. NaN lifts the pen between starts."""
-    corners = np.repeat(dilemma.orbit(unit, STARTS, steps), 2, axis=0).round(4)
+    corners = np.repeat(experiment.orbit(unit, STARTS, steps), 2, axis=0).round(4)
     lifted = np.full((1, len(STARTS)), np.nan)
     return np.vstack([corners[:-1], lifted]).T.ravel(), np.vstack([corners[1:], lifted]).T.ravel()
 
@@ -64,8 +64,8 @@ def cobweb_chart(cell: str, unit: Unit, steps: int, resting: Array, slope: float
 
 
 def cobweb_board(settings: Settings) -> Board:
-    units = dilemma.units(settings)
-    resting = {cell: dilemma.fixed_points(unit) for cell, unit in units.items()}
+    units = experiment.units(settings)
+    resting = {cell: experiment.fixed_points(unit) for cell, unit in units.items()}
     slope = {cell: float(unit.step(resting[cell][-1], 0)[1]) for cell, unit in units.items()}
     if len(resting["rnn"]) > 1:
         sentence = (
@@ -150,7 +150,7 @@ def best_reliable(cell: str, w: Array, held: Array, gradient: Array) -> str:
 
 
 def tradeoff_sentence(sweep: Tradeoff) -> str:
-    if len(sweep.w) < len(dilemma.WEIGHTS):
+    if len(sweep.w) < len(experiment.WEIGHTS):
         return f"Each w is tried {TRIALS:,} times. The results appear as they finish."
     tanh, lstm = (
         best_reliable(cell, sweep.w, held, gradient)
@@ -188,18 +188,18 @@ def tradeoff_board(settings: Settings, sweep: Tradeoff, result: Result) -> Board
         frame(x, gradient_axis([sweep.log10_gradient]), [TWO_RESTING_PLACES]),
     )
     note = f"Your w is {exact(settings.w)}. {outcomes(settings, result)}" + f" {FADING}" * (
-        settings.noise < dilemma.QUIET
+        settings.noise < experiment.QUIET
     )
     return Board([held, gradient], '"held gradient" 1fr / 1fr 1fr', sentence, note, worked(settings))
 
 
 def tradeoff_plan(settings: Settings) -> Plan[Board]:
-    plans: dict[str, Plan[Any]] = {"sweep": dilemma.tradeoff_plan(settings), "result": dilemma.plan(settings)}
+    plans: dict[str, Plan[Any]] = {"sweep": experiment.tradeoff_plan(settings), "result": experiment.plan(settings)}
     return together(plans).then(lambda both: tradeoff_board(settings, **both))
 
 
 VIEWS = {
     "cobweb": View("Fixed points", lambda s: at_once(lambda: cobweb_board(s))),
-    "noise": View("Under noise", lambda s: dilemma.plan(s).then(lambda result: noise_board(s, result))),
+    "noise": View("Under noise", lambda s: experiment.plan(s).then(lambda result: noise_board(s, result))),
     "tradeoff": View("Every weight", tradeoff_plan),
 }

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from rnnviz.experiments.word_tree import IS_NOUN, Branch, classes_found
-from rnnviz.figures.board import Chart
-from rnnviz.figures.heatmap import category_axis
-from rnnviz.figures.marks import axis, bars, frame, line
-from rnnviz.figures.theme import BLUE, GREY, INK, ORANGE, faded
-from rnnviz.training.elman_language import LEXICON, NOUNS, WORDS
+from rnnviz.charts.board import Chart
+from rnnviz.charts.heatmap import category_axis
+from rnnviz.charts.marks import axis, bars, frame, line
+from rnnviz.charts.theme import BLUE, GREY, INK, ORANGE, faded
+from rnnviz.lessons.elman.language import LEXICON, NOUNS, WORDS
+from rnnviz.lessons.elman.word_tree import IS_NOUN, Branch, classes_found
 
 COLOURS = {"mixed": GREY, "nouns": BLUE, "verbs": ORANGE}
 

@@ -7,15 +7,15 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import entr, log_softmax
 
-from rnnviz.arrays import Array
-from rnnviz.cells.unroll import record
-from rnnviz.experiments import word_tree
-from rnnviz.experiments.plan import Memory, Plan, together
-from rnnviz.experiments.results import BaseResult, by_run_and_update, stacked
-from rnnviz.experiments.runs import for_each_seed, lr_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, quoted, seed_setting, seeds_setting, setting
+from rnnviz.cells.kernels.unroll import record
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Memory, Plan, together
+from rnnviz.core.results import BaseResult, by_run_and_update, stacked
+from rnnviz.core.settings import BaseSettings, quoted, seed_setting, seeds_setting, setting
+from rnnviz.lessons.elman import word_tree
+from rnnviz.lessons.elman.language import LETTERS, WORDS, NextLetter, NextSymbol, NextWord, Source
 from rnnviz.training.bptt import Parameters
-from rnnviz.training.elman_language import LETTERS, WORDS, NextLetter, NextSymbol, NextWord, Source
+from rnnviz.training.runs import for_each_seed, lr_setting, updates_setting
 from rnnviz.training.tasks import one_hot
 from rnnviz.training.trainer import Recipe, Run
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.special import entr
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.training.tasks import Task, one_hot
 
 # No word begins another, so letters without spaces have only one reading.

@@ -1,6 +1,7 @@
-from rnnviz.experiments import elman, word_tree
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the elman lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.elman import experiment, word_tree
 
 PROSE = """
 Two experiments from Elman's *Finding Structure in Time* (1990), on a language of 24 words. In both, a simple RNN is
@@ -17,20 +18,18 @@ gone, though the peaks between words remain.
 Press Play to watch either structure appear. The language is tidy on purpose: no word is both noun and verb.
 """
 
-show(
-    Page(
-        "elman",
-        controls=["text", "hidden", "order"],
-        view_controls={"words": ["hidden", "order"], "training": ["hidden", "order"]},
-        presets=[
-            Preset("Word starts", "With no spaces, where will the error peak?"),
-            Preset("A wrong letter", "Where is the surprise in “plux”?", {"text": "fox gulp plum owl gulp plux"}),
-            Preset("Nouns and verbs", "What will the first fork of the tree part?", view="words"),
-            Preset("Shuffled", "Do the classes survive a random word order?", {"order": "shuffled"}, "words"),
-            Preset("Shuffled letters", "And do the peaks at word starts?", {"order": "shuffled"}),
-            Preset("Two units", "Can two units find the words?", {"hidden": 2}),
-        ],
-        prose=PROSE,
-        source=[elman.surprises, elman.MeasuredRecipe.measure, word_tree.grown],
-    )
+PAGE = Page(
+    "elman",
+    controls=["text", "hidden", "order"],
+    view_controls={"words": ["hidden", "order"], "training": ["hidden", "order"]},
+    presets=[
+        Preset("Word starts", "With no spaces, where will the error peak?"),
+        Preset("A wrong letter", "Where is the surprise in “plux”?", {"text": "fox gulp plum owl gulp plux"}),
+        Preset("Nouns and verbs", "What will the first fork of the tree part?", view="words"),
+        Preset("Shuffled", "Do the classes survive a random word order?", {"order": "shuffled"}, "words"),
+        Preset("Shuffled letters", "And do the peaks at word starts?", {"order": "shuffled"}),
+        Preset("Two units", "Can two units find the words?", {"hidden": 2}),
+    ],
+    prose=PROSE,
+    source=[experiment.surprises, experiment.MeasuredRecipe.measure, word_tree.grown],
 )

@@ -7,18 +7,18 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import elman, word_tree
-from rnnviz.experiments.elman import LONGEST, MeasuredRun, Settings
-from rnnviz.experiments.results import stacked
-from rnnviz.figures.board import Board, Chart, View
-from rnnviz.figures.curves import CHAOS, median_and_range, over_seeds, trailing
-from rnnviz.figures.dendrogram import dendrogram
-from rnnviz.figures.film import filmed
-from rnnviz.figures.marks import Rule, axis, bars, count_axis, extent, frame, line, points, rung, spread
-from rnnviz.figures.theme import CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import counted, digits_for, fixed, readable
-from rnnviz.training.elman_language import LEXICON, NOUNS, VERBS, WORDS
+from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.curves import CHAOS, median_and_range, over_seeds, trailing
+from rnnviz.charts.film import filmed
+from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, line, points, rung, spread
+from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, fixed, readable
+from rnnviz.core.results import stacked
+from rnnviz.lessons.elman import experiment, word_tree
+from rnnviz.lessons.elman.dendrogram import dendrogram
+from rnnviz.lessons.elman.experiment import LONGEST, MeasuredRun, Settings
+from rnnviz.lessons.elman.language import LEXICON, NOUNS, VERBS, WORDS
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -76,12 +76,12 @@ def outside_sentence(letters: str, surprise: Array, forbidden: int) -> str:
 
 
 def letters_board(settings: Settings, runs: Runs) -> Board:
-    (words, message), source = elman.words_of(settings.text), elman.task_of(settings, "letter").source
+    (words, message), source = experiment.words_of(settings.text), experiment.task_of(settings, "letter").source
     letters, places = "".join(words), np.arange(1, LONGEST + 1)
-    on_text = {update: elman.text_surprise(model, letters) for update, model in runs[0].models.items()}
-    best = source.surprises(elman.numbered(letters))
+    on_text = {update: experiment.text_surprise(model, letters) for update, model in runs[0].models.items()}
+    best = source.surprises(experiment.numbered(letters))
     forbidden = np.flatnonzero(np.isnan(best))  # from the first letter that the language does not allow
-    best_line = line("best possible", places, elman.best_surprise(source), INK, 2, "dot", meta=None)
+    best_line = line("best possible", places, experiment.best_surprise(source), INK, 2, "dot", meta=None)
     top = rung(extent([on_text[0], on_text[max(on_text)], best])[1], (4, 5, 7, 10, 15))
     highest = rung(extent([each for run in runs for each in run.measures.values()])[1], (4, 5, 7, 10))
     by_place = frame(count_axis("letter of the word", 1, LONGEST), axis("mean surprise", -0.03 * highest, highest))
@@ -106,7 +106,7 @@ def letters_board(settings: Settings, runs: Runs) -> Board:
     nats = on_text[max(on_text)][peak]
     chance = readable(math.exp(-nats), digits_for(lambda p: -np.log(p), math.exp(-nats), result=fixed, least=2))
     equation = (
-        f"<p>−ln P(<b>{letters[peak]}</b> | …{(elman.PRIMER + letters[:peak])[-8:]}) = −ln {chance} = "
+        f"<p>−ln P(<b>{letters[peak]}</b> | …{(experiment.PRIMER + letters[:peak])[-8:]}) = −ln {chance} = "
         f"<b>{fixed(nats)}</b> <small>the greatest surprise in the text</small></p>"
     )
     return replace(board, worked=equation + LANGUAGE)
@@ -141,7 +141,7 @@ def words_board(settings: Settings, runs: Runs) -> Board:
 def training_board(settings: Settings, trained: dict[str, Runs]) -> Board:
     charts, reached = [], []
     for unit, runs in trained.items():
-        blind, best = elman.baselines(elman.task_of(settings, unit).source)
+        blind, best = experiment.baselines(experiment.task_of(settings, unit).source)
         x, smooth = trailing(stacked(runs, "loss", settings.updates), LATEST)
         final = median_and_range(np.array([run.loss[-LATEST:].mean() for run in runs]))
         reached.append(f"Next {unit}: {final}; the limit is {fixed(best)}.")
@@ -161,11 +161,13 @@ def training_board(settings: Settings, trained: dict[str, Runs]) -> Board:
 VIEWS = {
     "letters": View(
         "Letters into words",
-        lambda s: elman.runs(s, "letter").then(lambda runs: letters_board(s, runs)),
+        lambda s: experiment.runs(s, "letter").then(lambda runs: letters_board(s, runs)),
         pinnable=False,
     ),
     "words": View(
-        "Words into classes", lambda s: elman.runs(s, "word").then(lambda runs: words_board(s, runs)), pinnable=False
+        "Words into classes",
+        lambda s: experiment.runs(s, "word").then(lambda runs: words_board(s, runs)),
+        pinnable=False,
     ),
-    "training": View("Training", lambda s: elman.both(s).then(lambda trained: training_board(s, trained))),
+    "training": View("Training", lambda s: experiment.both(s).then(lambda trained: training_board(s, trained))),
 }

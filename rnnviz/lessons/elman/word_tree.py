@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.training.elman_language import LEXICON, NOUNS, WORDS
+from rnnviz.core.arrays import Array
+from rnnviz.lessons.elman.language import LEXICON, NOUNS, WORDS
 
 IS_NOUN = np.isin(WORDS, [word for words in NOUNS.values() for word in words])
 

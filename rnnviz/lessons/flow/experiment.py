@@ -7,22 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10
 from rnnviz.cells import weights
-from rnnviz.cells.reach import log10_input_gradient
-from rnnviz.cells.unroll import Tape, record
-from rnnviz.experiments.plan import Memory, Plan, by_seed, together
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import (
-    CELL_LABELS,
-    LENGTHS,
-    BadSettings,
-    BaseSettings,
-    seed_setting,
-    seeds_setting,
-    setting,
-)
-from rnnviz.notation import scientific
+from rnnviz.cells.kernels.reach import log10_input_gradient
+from rnnviz.cells.kernels.unroll import Tape, record
+from rnnviz.core.arrays import Array, log10
+from rnnviz.core.notation import scientific
+from rnnviz.core.plan import Memory, Plan, by_seed, together
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import CELL_LABELS, LENGTHS, BadSettings, BaseSettings, seed_setting, seeds_setting, setting
 
 CELLS = {**CELL_LABELS, "lstm1997": "LSTM 1997"}
 SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256)

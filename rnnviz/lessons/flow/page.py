@@ -1,6 +1,7 @@
-from rnnviz.cells import lstm, reach, unroll
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the flow lesson."""
+
+from rnnviz.cells.kernels import lstm, reach, unroll
+from rnnviz.core.page import Page, Preset
 
 PROSE = """
 Each network reads T random inputs, and the loss is the sum of its last hidden state. A straight line on this
@@ -13,21 +14,19 @@ vanishes. A forget bias opens the gate. The dotted line is that way alone; the r
 The LSTM of 1997 had no forget gate. Its cell state loses no gradient, and can never be cleared.
 """
 
-show(
-    Page(
-        "flow",
-        controls=["forget_bias", "steps", "loss"],
-        presets=[
-            Preset("As drawn", "Does an untrained LSTM keep its gradient?", {"forget_bias": None}),
-            Preset("Bias 2", "What does a forget bias of 2 change?"),
-            Preset("Bias −1", "Can an LSTM do worse than an RNN?", {"forget_bias": -1}),
-            Preset("Bias 3, T = 1,000", "Does a bias of 3 last 1,000 steps?", {"forget_bias": 3, "steps": 1000}),
-            Preset("20 seeds", "Is any of this luck?", {"seeds": 20}),
-            Preset("Loss on all states", "What if every state is in the loss?", {"loss": "all"}),
-            Preset("The 1997 cell", "What happens with no forget gate?", {"cell": "lstm1997", "forget_bias": None}),
-            Preset("The course's table", "How does the first input fare as T grows?", view="length"),
-        ],
-        prose=PROSE,
-        source=[lstm.forward, lstm.backward, unroll.step_back, reach.carry_back],
-    )
+PAGE = Page(
+    "flow",
+    controls=["forget_bias", "steps", "loss"],
+    presets=[
+        Preset("As drawn", "Does an untrained LSTM keep its gradient?", {"forget_bias": None}),
+        Preset("Bias 2", "What does a forget bias of 2 change?"),
+        Preset("Bias −1", "Can an LSTM do worse than an RNN?", {"forget_bias": -1}),
+        Preset("Bias 3, T = 1,000", "Does a bias of 3 last 1,000 steps?", {"forget_bias": 3, "steps": 1000}),
+        Preset("20 seeds", "Is any of this luck?", {"seeds": 20}),
+        Preset("Loss on all states", "What if every state is in the loss?", {"loss": "all"}),
+        Preset("The 1997 cell", "What happens with no forget gate?", {"cell": "lstm1997", "forget_bias": None}),
+        Preset("The course's table", "How does the first input fare as T grows?", view="length"),
+    ],
+    prose=PROSE,
+    source=[lstm.forward, lstm.backward, unroll.step_back, reach.carry_back],
 )

@@ -6,16 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.experiments import course, flow
-from rnnviz.experiments.flow import ComparisonSettings as Settings
-from rnnviz.experiments.flow import Result
-from rnnviz.experiments.plan import Plan, together
-from rnnviz.figures.board import Board, Chart, Json, Table, View
-from rnnviz.figures.limits import gradient_frame
-from rnnviz.figures.marks import count_axis, extent, line, points, rung, spread, unaffected_by
-from rnnviz.figures.theme import CELL_COLOURS, INK, swatch
-from rnnviz.notation import counted, digits_for, exact, fixed, from_log10, scientific
+from rnnviz.charts.board import Board, Chart, Json, Table, View
+from rnnviz.charts.limits import gradient_frame
+from rnnviz.charts.marks import count_axis, extent, line, points, rung, spread, unaffected_by
+from rnnviz.charts.theme import CELL_COLOURS, INK, swatch
+from rnnviz.core import course
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.notation import counted, digits_for, exact, fixed, from_log10, scientific
+from rnnviz.core.plan import Plan, together
+from rnnviz.lessons.flow import experiment
+from rnnviz.lessons.flow.experiment import ComparisonSettings as Settings
+from rnnviz.lessons.flow.experiment import Result
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -23,13 +24,13 @@ GRID = '"gradient table" 1fr / 3fr 2fr'
 
 
 def line_name(key: str, forget_bias: float | None) -> str:
-    return f"LSTM, bias {exact(forget_bias or 0)}" if key == "biased" else flow.CELLS[key]
+    return f"LSTM, bias {exact(forget_bias or 0)}" if key == "biased" else experiment.CELLS[key]
 
 
 def cell_lines(settings: Settings, x: Array, runs: dict[str, Array]) -> list[Json]:
     traces = []
     for key, curves in runs.items():
-        width = 5 if key == flow.in_focus(settings) else 3
+        width = 5 if key == experiment.in_focus(settings) else 3
         meta = unaffected_by(*["cell"] * (key != "lstm1997"), *["forget_bias"] * (key != "biased"))
         traces += spread(line_name(key, settings.forget_bias), x, curves, CELL_COLOURS[key], width=width, meta=meta)
     return traces
@@ -43,7 +44,7 @@ def fitted_frame(x: Json, title: str, curves: Iterable[Array], side: str) -> Jso
 
 def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
     """`first` holds each line's log10 gradient at the first input, by seed."""
-    keys = dict.fromkeys(["rnn", "lstm", flow.in_focus(settings)])
+    keys = dict.fromkeys(["rnn", "lstm", experiment.in_focus(settings)])
     gets = [f"{line_name(key, settings.forget_bias)} <b>{from_log10(float(median(first[key])), 3)}</b>" for key in keys]
     opening = f"The gradient at the first of {counted(settings.steps, 'input')}: {'; '.join(gets)}."
     if settings.loss == "all" and settings.steps > 1:
@@ -72,7 +73,7 @@ def decay_table(settings: Settings, results: dict[str, Result]) -> Table:
 
 
 def reach_board(settings: Settings, results: dict[str, Result]) -> Board:
-    focus, t = flow.in_focus(settings), np.arange(1, settings.steps + 1)
+    focus, t = experiment.in_focus(settings), np.arange(1, settings.steps + 1)
     runs = {key: result.log10_input_gradient_by_seed for key, result in results.items()}
     traces, result = cell_lines(settings, t, runs), results[focus]
     name, gate = line_name(focus, settings.forget_bias), "update" if focus == "gru" else "forget"
@@ -145,9 +146,9 @@ def course_table(computed: dict[course.FlowLine, Array]) -> Table:
 def length_plan(settings: Settings) -> Plan[Board]:
     spaced = np.geomspace(1, settings.steps, 30).round().astype(int).tolist()
     lengths = tuple(sorted({*spaced, *(steps for steps in course.FLOW_STEPS if steps <= settings.steps)}))
-    lines = together({key: flow.first_input(each, lengths) for key, each in flow.lines(settings).items()})
-    recipes = {key: flow.Settings.checked({"cell": key[0], "forget_bias": key[1]}) for key in course.FLOW}
-    table = together({key: flow.first_input(recipe, course.FLOW_STEPS) for key, recipe in recipes.items()})
+    lines = together({key: experiment.first_input(each, lengths) for key, each in experiment.lines(settings).items()})
+    recipes = {key: experiment.Settings.checked({"cell": key[0], "forget_bias": key[1]}) for key in course.FLOW}
+    table = together({key: experiment.first_input(recipe, course.FLOW_STEPS) for key, recipe in recipes.items()})
 
     def board(results: dict[str, dict[Any, Array]]) -> Board:
         runs = results["lines"]
@@ -178,6 +179,6 @@ def length_plan(settings: Settings) -> Plan[Board]:
 
 
 VIEWS = {
-    "reach": View("Each input", lambda s: flow.comparison(s).then(lambda results: reach_board(s, results))),
+    "reach": View("Each input", lambda s: experiment.comparison(s).then(lambda results: reach_board(s, results))),
     "length": View("First input against T", length_plan),
 }

@@ -4,8 +4,8 @@ An element with data-now or data-before shows that quantity at the current or th
 One with data-level is stretched to its size.
 """
 
-from rnnviz.figures.drawing import arrow, box, sub, svg, text, wire
-from rnnviz.figures.theme import GATE_COLOURS
+from rnnviz.charts.drawing import arrow, box, sub, svg, text, wire
+from rnnviz.charts.theme import GATE_COLOURS
 
 LETTERS = {"forget": "f", "input": "i", "candidate": "g", "output": "o", "reset": "r", "update": "u"}
 BELT, MIDDLE, GATES = 46, 104, 150  # heights of the memory line, the product below it, and the top of the gates

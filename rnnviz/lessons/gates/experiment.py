@@ -7,15 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.unroll import record
+from rnnviz.cells.kernels.unroll import record
 from rnnviz.cells.weights import GATE_NAMES, unpack
-from rnnviz.experiments.plan import Plan
-from rnnviz.experiments.results import BaseResult, stacked, tail
-from rnnviz.experiments.runs import cell_setting, for_each_seed, lr_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Plan
+from rnnviz.core.results import BaseResult, stacked, tail
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.lessons.gates.tasks import Brackets, Count, Hold, Language
 from rnnviz.training.bptt import Parameters
-from rnnviz.training.languages import Brackets, Count, Hold, Language
+from rnnviz.training.runs import cell_setting, for_each_seed, lr_setting, updates_setting
 from rnnviz.training.tasks import one_hot
 from rnnviz.training.trainer import Recipe, Run
 

@@ -1,6 +1,7 @@
-from rnnviz.cells import gru, lstm
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the gates lesson."""
+
+from rnnviz.cells.kernels import gru, lstm
+from rnnviz.core.page import Page, Preset
 
 PROSE = """
 Each row of a heatmap is one unit, and each column one symbol. The forget gate decides how much of the cell state
@@ -13,24 +14,22 @@ the value up through the input gate. R² is measured on fresh sequences, not on 
 The network trained on 40 symbols at a time and on counts up to 8. Type something longer and see whether it holds.
 """
 
-show(
-    Page(
-        "gates",
-        controls=["forget_bias", "task", "sequence"],
-        presets=[
-            Preset("Hold a letter", "Which gate reacts to a new letter?"),
-            Preset("A long wait", "Does it last longer than it was trained to?", {"sequence": "c" + "." * 58 + "?"}),
-            Preset("Count", "How can a cell count?", {"task": "count"}),
-            Preset(
-                "Count further",
-                "Trained up to 8, can it count to 16?",
-                {"task": "count", "sequence": "a" * 16 + "b" * 16},
-            ),
-            Preset("Brackets", "Where is the depth kept?", {"task": "brackets"}),
-            Preset("A closed forget gate", "Can it learn from a bias of −3?", {"forget_bias": -3}, "training"),
-            Preset("A GRU", "What does a GRU do without a cell state?", {"cell": "gru"}),
-        ],
-        prose=PROSE,
-        source=[lstm.forward, lstm.backward, gru.forward, gru.backward],
-    )
+PAGE = Page(
+    "gates",
+    controls=["forget_bias", "task", "sequence"],
+    presets=[
+        Preset("Hold a letter", "Which gate reacts to a new letter?"),
+        Preset("A long wait", "Does it last longer than it was trained to?", {"sequence": "c" + "." * 58 + "?"}),
+        Preset("Count", "How can a cell count?", {"task": "count"}),
+        Preset(
+            "Count further",
+            "Trained up to 8, can it count to 16?",
+            {"task": "count", "sequence": "a" * 16 + "b" * 16},
+        ),
+        Preset("Brackets", "Where is the depth kept?", {"task": "brackets"}),
+        Preset("A closed forget gate", "Can it learn from a bias of −3?", {"forget_bias": -3}, "training"),
+        Preset("A GRU", "What does a GRU do without a cell state?", {"cell": "gru"}),
+    ],
+    prose=PROSE,
+    source=[lstm.forward, lstm.backward, gru.forward, gru.backward],
 )

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.training.tasks import Task, one_hot
 
 UP_DOWN_STAY = np.array([1, -1, 0])  # what each of three symbols adds to a count

@@ -7,16 +7,16 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import gates
-from rnnviz.experiments.gates import LAST, SOLVED, TASKS, Result, Settings
-from rnnviz.figures.board import Board, Chart, Json, View
-from rnnviz.figures.cell_diagram import LETTERS, diagram
-from rnnviz.figures.curves import median_and_range, training_chart, updates_made
-from rnnviz.figures.marks import Rule, label
-from rnnviz.figures.notices import noticed
-from rnnviz.figures.theme import CELL_COLOURS, GATE_COLOURS, GREY, faded
-from rnnviz.notation import counted, fixed, percent, value_of
+from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.curves import median_and_range, training_chart, updates_made
+from rnnviz.charts.marks import Rule, label
+from rnnviz.charts.notices import noticed
+from rnnviz.charts.theme import CELL_COLOURS, GATE_COLOURS, GREY, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, fixed, percent, value_of
+from rnnviz.lessons.gates import experiment
+from rnnviz.lessons.gates.cell_diagram import LETTERS, diagram
+from rnnviz.lessons.gates.experiment import LAST, SOLVED, TASKS, Result, Settings
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -116,7 +116,7 @@ def player(settings: Settings, result: Result, unit: int) -> Player:
         return [names[int(answer)] if is_asked else "" for answer, is_asked in zip(answers, asked, strict=True)]
 
     return Player(
-        run=str(gates.recipe(settings, settings.seed)),
+        run=str(experiment.recipe(settings, settings.seed)),
         symbols=result.symbols,
         trained_for=result.trained_for,
         values={
@@ -151,7 +151,7 @@ def with_skipped(settings: Settings, result: Result, sentence: str) -> str:
 
 def inside_board(settings: Settings, result: Result) -> Board:
     task, roles = TASKS[settings.task], result.roles
-    unit, (right, asked) = int(roles["explained"].argmax()), gates.score(result)
+    unit, (right, asked) = int(roles["explained"].argmax()), experiment.score(result)
     memory, gate = ("cell state", "forget") if settings.cell == "lstm" else ("state", "update")
     sentence = (
         f"After {counted(int(result.trained_for[-1]), 'update')} it gets <b>{right} of {asked}</b> right. "
@@ -174,8 +174,8 @@ def inside_board(settings: Settings, result: Result) -> Board:
 
 
 def training_board(settings: Settings, result: Result) -> Board:
-    task, colour, final = TASKS[settings.task], CELL_COLOURS[settings.cell], gates.final_accuracy(result)
-    shares = gates.answer_shares(task)
+    task, colour, final = TASKS[settings.task], CELL_COLOURS[settings.cell], experiment.final_accuracy(result)
+    shares = experiment.answer_shares(task)
     made, solved = updates_made(result.accuracy), sum(value_of(fixed(each, 3)) >= SOLVED for each in final)
     reaches = "Accuracy reaches" if made == settings.updates else f"At update {made:,}, accuracy is"
     commonest = Rule(float(shares.max()), "the commonest answer", below=True)
@@ -197,7 +197,7 @@ def training_board(settings: Settings, result: Result) -> Board:
 
 VIEWS = {
     "inside": View(
-        "Inside the cell", lambda s: gates.plan(s.but(seeds=1)).then(lambda r: inside_board(s, r)), pinnable=False
+        "Inside the cell", lambda s: experiment.plan(s.but(seeds=1)).then(lambda r: inside_board(s, r)), pinnable=False
     ),
-    "training": View("Training, over seeds", lambda s: gates.plan(s).then(lambda r: training_board(s, r))),
+    "training": View("Training, over seeds", lambda s: experiment.plan(s).then(lambda r: training_board(s, r))),
 }

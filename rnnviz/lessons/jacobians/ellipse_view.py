@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from rnnviz.experiments.plane import Plane
-from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.film import filmed
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, line, points, power_axis, rung
-from rnnviz.figures.theme import BLUE, GREY, VERMILION, faded
-from rnnviz.notation import counted, from_log10, readable
+from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.film import filmed
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, points, power_axis, rung
+from rnnviz.charts.theme import BLUE, GREY, VERMILION, faded
+from rnnviz.core.notation import counted, from_log10, readable
+from rnnviz.lessons.jacobians.plane import Plane
 
 CIRCLE = np.stack([turn(np.linspace(0, 2 * np.pi, 49)) for turn in (np.cos, np.sin)])
 HALF_AXES = (("longest", VERMILION), ("shortest", BLUE))

@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10
-from rnnviz.experiments import matrices
-from rnnviz.experiments.long_product import LongProduct
-from rnnviz.experiments.plan import Memory, Plan, pooled, together
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
-from rnnviz.notation import scientific
+from rnnviz.core.arrays import Array, log10
+from rnnviz.core.notation import scientific
+from rnnviz.core.plan import Memory, Plan, pooled, together
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, setting
+from rnnviz.lessons.jacobians.long_product import LongProduct
+from rnnviz.models import matrices
 
 ACTIVATION_LABELS = {"linear": "Linear", "tanh": "tanh", "relu": "ReLU"}
 GAINS = tuple(tenths / 10 for tenths in range(1, 31))

@@ -7,7 +7,7 @@ as Q · diag(10^size) · rows: Q has orthonormal columns, `rows` is well conditi
 import numpy as np
 from scipy.linalg import lapack
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 REACH, MARGIN = 200, 25  # in powers of ten: the span that one SVD settles, and a gap that neither side can feel
 

@@ -1,7 +1,9 @@
-from rnnviz.experiments import jacobians, matrices
-from rnnviz.experiments.long_product import LongProduct
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the jacobians lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.jacobians import experiment
+from rnnviz.lessons.jacobians.long_product import LongProduct
+from rnnviz.models import matrices
 
 PROSE = """
 With many units, each step multiplies the gradient by a matrix, the Jacobian diag(1 − h²)·W. A matrix stretches
@@ -23,26 +25,24 @@ whole in a linear network, but tanh takes a little at every step, and a ReLU tha
 LINEAR = {"activation": "linear"}
 CHAIN = LINEAR | {"matrix": "nonnormal", "gain": 0.9}
 
-show(
-    Page(
-        "jacobians",
-        controls=["gain", "matrix", "activation"],
-        view_controls={"matrices": ["gain", "activation", "steps"], "gain": ["matrix", "noise"]},
-        presets=[
-            Preset("Permitted", "‖W‖ is above 1. Does the gradient explode?"),
-            Preset("Chaos", "Can a tanh network explode at all?", {"gain": 3, "hidden": 32}),
-            Preset("Non-normal", "All eigenvalues are inside. Can anything grow?", CHAIN | {"steps": 100}),
-            Preset("Orthogonal", "What does a pure turn do to the gradient?", LINEAR | {"matrix": "orthogonal"}),
-            Preset("… with tanh", "Does it still, with tanh in the loop?", {"matrix": "orthogonal"}),
-            Preset(
-                "… with ReLU",
-                "ReLU's slope is exactly 1. Does that help?",
-                {"matrix": "orthogonal", "activation": "relu"},
-            ),
-            Preset("Circle to ellipse", "What does the product do to a circle?", CHAIN, "plane"),
-            Preset("Every gain", "Does growth begin where the bound permits it?", view="gain"),
-        ],
-        prose=PROSE,
-        source=[jacobians.slopes, jacobians.trace_product, matrices.draw, LongProduct.multiply],
-    )
+PAGE = Page(
+    "jacobians",
+    controls=["gain", "matrix", "activation"],
+    view_controls={"matrices": ["gain", "activation", "steps"], "gain": ["matrix", "noise"]},
+    presets=[
+        Preset("Permitted", "‖W‖ is above 1. Does the gradient explode?"),
+        Preset("Chaos", "Can a tanh network explode at all?", {"gain": 3, "hidden": 32}),
+        Preset("Non-normal", "All eigenvalues are inside. Can anything grow?", CHAIN | {"steps": 100}),
+        Preset("Orthogonal", "What does a pure turn do to the gradient?", LINEAR | {"matrix": "orthogonal"}),
+        Preset("… with tanh", "Does it still, with tanh in the loop?", {"matrix": "orthogonal"}),
+        Preset(
+            "… with ReLU",
+            "ReLU's slope is exactly 1. Does that help?",
+            {"matrix": "orthogonal", "activation": "relu"},
+        ),
+        Preset("Circle to ellipse", "What does the product do to a circle?", CHAIN, "plane"),
+        Preset("Every gain", "Does growth begin where the bound permits it?", view="gain"),
+    ],
+    prose=PROSE,
+    source=[experiment.slopes, experiment.trace_product, matrices.draw, LongProduct.multiply],
 )

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import jacobians, matrices
-from rnnviz.experiments.long_product import LongProduct
-from rnnviz.experiments.plan import Plan, pooled
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Plan, pooled
+from rnnviz.lessons.jacobians import experiment
+from rnnviz.lessons.jacobians.long_product import LongProduct
+from rnnviz.models import matrices
 
 MOST_STEPS = 30
 
@@ -22,14 +23,14 @@ class Plane:
 def run(matrix: str, gain: float, activation: str, noise: float, steps: int, seed: int) -> Plane:
     weights = gain * matrices.as_real(matrices.draw(matrix, 1 if matrix == "unitary" else 2, seed))
     long, products, values = LongProduct(2), [np.eye(2)], [np.zeros(2)]
-    for slope in jacobians.slopes(weights, activation, noise, steps, seed):
+    for slope in experiment.slopes(weights, activation, noise, steps, seed):
         long.multiply(slope * weights)
         products.append(slope * weights @ products[-1])
         values.append(long.log10_singular_values())
     return Plane(weights, np.array(products), np.array(values))
 
 
-def plan(settings: jacobians.Settings) -> Plan[Plane]:
+def plan(settings: experiment.Settings) -> Plan[Plane]:
     steps = min(settings.steps, MOST_STEPS)
     return pooled(
         run, settings.matrix, settings.gain, settings.activation, settings.noise, steps, settings.seed, cost=0.01

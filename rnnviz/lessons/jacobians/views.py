@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import jacobians, plane
-from rnnviz.experiments.jacobians import ACTIVATION_LABELS, GAINS, Growth, Result, Settings
-from rnnviz.experiments.matrices import MATRIX_LABELS
-from rnnviz.figures.board import Board, Chart, View
-from rnnviz.figures.ellipse import ellipse_board
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, line, power_axis, rung
-from rnnviz.figures.spectrum import spectrum_chart
-from rnnviz.figures.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, faded
-from rnnviz.notation import against_one, counted, digits_for, exact, fixed, from_log10
+from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, power_axis, rung
+from rnnviz.charts.spectrum import spectrum_chart
+from rnnviz.charts.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import against_one, counted, digits_for, exact, fixed, from_log10
+from rnnviz.lessons.jacobians import experiment, plane
+from rnnviz.lessons.jacobians.ellipse_view import ellipse_board
+from rnnviz.lessons.jacobians.experiment import ACTIVATION_LABELS, GAINS, Growth, Result, Settings
+from rnnviz.models.matrices import MATRIX_LABELS
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -180,8 +180,8 @@ def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
 
 
 VIEWS = {
-    "product": View("The product", lambda s: jacobians.plan(s).then(lambda result: product_board(s, result))),
+    "product": View("The product", lambda s: experiment.plan(s).then(lambda result: product_board(s, result))),
     "plane": View("With two units", lambda s: plane.plan(s).then(lambda p: ellipse_board(p, equations(s))), False),
-    "matrices": View("Five matrices", lambda s: jacobians.by_matrix(s).then(lambda each: matrices_board(s, each))),
-    "gain": View("Every gain", lambda s: jacobians.by_gain(s).then(lambda each: gain_board(s, each))),
+    "matrices": View("Five matrices", lambda s: experiment.by_matrix(s).then(lambda each: matrices_board(s, each))),
+    "gain": View("Every gain", lambda s: experiment.by_gain(s).then(lambda each: gain_board(s, each))),
 }

@@ -5,14 +5,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import language_probes as probes
-from rnnviz.experiments.language_probes import Clamp, Embedding, Explanation, Intervention, Reading, Writing
-from rnnviz.experiments.language_units import UNITS, Ranking, Search, probe_text, ranking
-from rnnviz.experiments.plan import Memory, Plan, pooled, together
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
-from rnnviz.notation import percent
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import percent
+from rnnviz.core.plan import Memory, Plan, pooled, together
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, setting
+from rnnviz.lessons.language import probes
+from rnnviz.lessons.language.probes import Clamp, Embedding, Explanation, Intervention, Reading, Writing
+from rnnviz.lessons.language.units import UNITS, Ranking, Search, probe_text, ranking
 
 MOST_CHARACTERS = 1000
 SECONDS_A_STEP = 5e-5

@@ -1,6 +1,7 @@
-from rnnviz.inspection import text_features, text_model
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the language lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.language import text_features, text_model
 
 PROSE = """
 Two LSTMs of 256 units were trained to predict the next character, one on Python's standard library and one on
@@ -21,31 +22,29 @@ draws characters that it thinks unlikely, and has to go on from them.
 """
 COMMENTED = "total = 0  # nothing so far\nfor word in words:\n    # Count each one once.\n    total += len(word)"
 
-show(
-    Page(
-        "language",
-        controls=["text", "model", "feature", "pattern"],
-        view_controls={
-            "gates": ["text", "signal", "unit"],
-            "clamp": ["text", "clamp", "count"],
-            "next": ["text", "model"],
-            "write": ["text", "model", "temperature"],
-        },
-        presets=[
-            Preset("Brackets", "Does one unit know when a bracket is open?"),
-            Preset("Quotes", "Is there as good a unit for quotes?", {"feature": "quotes"}),
-            Preset("Comments", "Can a pattern find a comment unit?", {"pattern": "#.*", "text": COMMENTED}),
-            Preset("A line of verse", "Does a unit count along the line?", {"model": "english", "feature": "line"}),
-            Preset("Its forget gate", "When does the bracket unit forget?", view="gates"),
-            Preset("Silence it", "Can one unit in 256 be missed?", view="clamp"),
-            Preset("Forget everything", "What is left with f = 0?", {"clamp": "f0", "count": 256}, "clamp"),
-            Preset("Forget nothing", "Is f = 1 any better?", {"clamp": "f1", "count": 256}, "clamp"),
-            Preset("What comes next", "How far back does a prediction look?", view="next"),
-            Preset("Cold", "What if it takes the likeliest?", {"model": "english", "temperature": 0.05}, "write"),
-            Preset("Hot", "What if it takes chances?", {"model": "english", "temperature": 1.6}, "write"),
-        ],
-        prose=PROSE,
-        source=[text_features.correlations, text_model.dependence, text_model.clamped, text_model.sample],
-        idle=lambda settings: ["feature"] * (settings.model == "english"),  # verse has no quotes or brackets
-    )
+PAGE = Page(
+    "language",
+    controls=["text", "model", "feature", "pattern"],
+    view_controls={
+        "gates": ["text", "signal", "unit"],
+        "clamp": ["text", "clamp", "count"],
+        "next": ["text", "model"],
+        "write": ["text", "model", "temperature"],
+    },
+    presets=[
+        Preset("Brackets", "Does one unit know when a bracket is open?"),
+        Preset("Quotes", "Is there as good a unit for quotes?", {"feature": "quotes"}),
+        Preset("Comments", "Can a pattern find a comment unit?", {"pattern": "#.*", "text": COMMENTED}),
+        Preset("A line of verse", "Does a unit count along the line?", {"model": "english", "feature": "line"}),
+        Preset("Its forget gate", "When does the bracket unit forget?", view="gates"),
+        Preset("Silence it", "Can one unit in 256 be missed?", view="clamp"),
+        Preset("Forget everything", "What is left with f = 0?", {"clamp": "f0", "count": 256}, "clamp"),
+        Preset("Forget nothing", "Is f = 1 any better?", {"clamp": "f1", "count": 256}, "clamp"),
+        Preset("What comes next", "How far back does a prediction look?", view="next"),
+        Preset("Cold", "What if it takes the likeliest?", {"model": "english", "temperature": 0.05}, "write"),
+        Preset("Hot", "What if it takes chances?", {"model": "english", "temperature": 1.6}, "write"),
+    ],
+    prose=PROSE,
+    source=[text_features.correlations, text_model.dependence, text_model.clamped, text_model.sample],
+    idle=lambda settings: ["feature"] * (settings.model == "english"),  # verse has no quotes or brackets
 )

@@ -5,18 +5,18 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.language import Settings
-from rnnviz.experiments.language_probes import HELD, RIVALS, Explanation, Forecast, Intervention, mean_bits
-from rnnviz.experiments.language_units import UNITS
-from rnnviz.figures import coloured_text
-from rnnviz.figures.board import Board, Picture, Text
-from rnnviz.figures.coloured_text import BOXED, SURPRISE, UNKNOWN, Marks, Scale, glyph, named, spans
-from rnnviz.figures.drawing import patch, svg, text, wire
-from rnnviz.figures.language_units import problem, sought, unknown_note
-from rnnviz.figures.marks import picks
-from rnnviz.figures.theme import BLUE, GREEN, GREY, VERMILION, swatch
-from rnnviz.notation import counted, digits_for, fixed, percent, readable
+from rnnviz.charts import coloured_text
+from rnnviz.charts.board import Board, Picture, Text
+from rnnviz.charts.coloured_text import BOXED, SURPRISE, UNKNOWN, Marks, Scale, glyph, named, spans
+from rnnviz.charts.drawing import patch, svg, text, wire
+from rnnviz.charts.marks import picks
+from rnnviz.charts.theme import BLUE, GREEN, GREY, VERMILION, swatch
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, fixed, percent, readable
+from rnnviz.lessons.language.experiment import Settings
+from rnnviz.lessons.language.probes import HELD, RIVALS, Explanation, Forecast, Intervention, mean_bits
+from rnnviz.lessons.language.unit_views import problem, sought, unknown_note
+from rnnviz.lessons.language.units import UNITS
 
 LISTED = 7  # characters with a bar
 NEAR = 4  # the characters that a 5-gram sees

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.language_units import UNITS, Ranking, Search, ranking, shipped
+from rnnviz.core.arrays import Array
 from rnnviz.inspection.measures import shares_at_the_ends
-from rnnviz.training.streams import Alphabet
+from rnnviz.lessons.language.units import UNITS, Ranking, Search, ranking, shipped
+from rnnviz.prediction.streams import Alphabet
 
 HELD = {  # the gate that each clamp holds, and at what
     "silence": ("output", 0),
@@ -35,7 +35,7 @@ class Reading:
 
 
 def read(search: Search, text: str, unit: int | None) -> Reading:
-    from rnnviz.inspection import text_model
+    from rnnviz.lessons.language import text_model
 
     model, ranked = shipped(search.model), ranking(search)
     trace, alphabet, chosen = text_model.traced(model, text), text_model.alphabet_of(model), ranked.leading(unit)[0]
@@ -81,7 +81,7 @@ class Explanation(NamedTuple):
 
 
 def explain(model: str, text: str, position: int | None) -> Explanation:
-    from rnnviz.inspection import text_model
+    from rnnviz.lessons.language import text_model
 
     network = shipped(model)
     made = forecast(text_model.alphabet_of(network), text, text_model.logits(network, text), position)
@@ -106,7 +106,7 @@ class Intervention:
 
 def intervene(clamp: Clamp, text: str, position: int | None, seed: int) -> Intervention:
     """With no position, the forecasts are of the character whose probability the clamp changes most."""
-    from rnnviz.inspection import text_model
+    from rnnviz.lessons.language import text_model
 
     model, ranked, rng = shipped(clamp.search.model), ranking(clamp.search), np.random.default_rng([seed, 2])
     alphabet, units = text_model.alphabet_of(model), ranked.leading(clamp.unit, clamp.number)
@@ -126,7 +126,7 @@ class Writing(NamedTuple):
 
 
 def write(model: str, prompt: str, length: int, temperature: float, seed: int) -> Writing:
-    from rnnviz.inspection import text_model
+    from rnnviz.lessons.language import text_model
 
     network = shipped(model)
     text = text_model.sample(network, prompt, length, temperature, np.random.default_rng([seed, 1]))
@@ -143,7 +143,7 @@ class Embedding:
 
 
 def embed(model: str) -> Embedding:
-    from rnnviz.inspection import text_model
+    from rnnviz.lessons.language import text_model
 
     network = shipped(model)
     alphabet = text_model.alphabet_of(network)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 # A comment, or a string up to its closing quote or the end of its line. The apostrophe in a word opens nothing.
 SKIPPED = re.compile(r"""#.*|(?:(?<!\w)|(?<=\b[bfr]))(?P<string>(?P<quote>["'])(?:\\.|(?!(?P=quote)).)*+)(?P=quote)?""")

@@ -6,12 +6,12 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from rnnviz.arrays import Array
 from rnnviz.cells.weights import GATE_NAMES
+from rnnviz.core.arrays import Array
 from rnnviz.inspection.results import Trace
 from rnnviz.inspection.trace import trace
-from rnnviz.training.predictor import Predictor
-from rnnviz.training.streams import Alphabet
+from rnnviz.prediction.predictor import Predictor
+from rnnviz.prediction.streams import Alphabet
 from rnnviz.training.torch_tools import one_torch_thread, seeded
 
 SHUT = 1e3  # a preactivation at which σ is exactly 0 or 1

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.language import Settings
-from rnnviz.experiments.language_probes import Reading
-from rnnviz.experiments.language_units import UNITS, Ranking, probe_text
-from rnnviz.figures import coloured_text
-from rnnviz.figures.board import Board, Chart, Picture, Table, Text
-from rnnviz.figures.coloured_text import UNDERLINED, UNKNOWN, Scale, named, spans
-from rnnviz.figures.drawing import group, patch, svg, text, wire
-from rnnviz.figures.marks import axis, frame, picks, points
-from rnnviz.figures.theme import BLUE, GATE_COLOURS, GREY, ORANGE, swatch
-from rnnviz.inspection.text_features import correlations
-from rnnviz.notation import counted, digits_for, fixed, percent
+from rnnviz.charts import coloured_text
+from rnnviz.charts.board import Board, Chart, Picture, Table, Text
+from rnnviz.charts.coloured_text import UNDERLINED, UNKNOWN, Scale, named, spans
+from rnnviz.charts.drawing import group, patch, svg, text, wire
+from rnnviz.charts.marks import axis, frame, picks, points
+from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, ORANGE, swatch
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, fixed, percent
+from rnnviz.lessons.language.experiment import Settings
+from rnnviz.lessons.language.probes import Reading
+from rnnviz.lessons.language.text_features import correlations
+from rnnviz.lessons.language.units import UNITS, Ranking, probe_text
 
 LISTED = 7  # units in the ranking
 STRENGTHS = {0.8: "closely", 0.5: "in part", 0.25: "only weakly", 0.0: "hardly at all"}  # by the least |r|

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.inspection import text_features
+from rnnviz.core.arrays import Array
+from rnnviz.lessons.language import text_features
 
 if TYPE_CHECKING:
-    from rnnviz.training.predictor import Predictor
+    from rnnviz.prediction.predictor import Predictor
 
-WEIGHTS = files("rnnviz") / "weights"
+WEIGHTS = files(__package__) / "weights"
 UNITS = 256
 FEATURES = {
     "line": ("position in the line", text_features.line_position),
@@ -25,7 +25,7 @@ FEWEST = 10  # characters with the feature, and without it, in each half of the 
 
 @cache
 def shipped(model: str) -> "Predictor":
-    from rnnviz.training import saved  # torch takes seconds to load
+    from rnnviz.prediction import saved  # torch takes seconds to load
 
     return saved.from_bytes((WEIGHTS / f"{model}.safetensors").read_bytes())
 
@@ -39,7 +39,7 @@ def probe_text(model: str) -> str:
 @lru_cache(6)
 def probe_cells(model: str, untrained_seed: int | None) -> Array:
     """The cell states [t, unit] over the probe text: the model's own, or those of an untrained one of its size."""
-    from rnnviz.inspection import text_model
+    from rnnviz.lessons.language import text_model
 
     network = shipped(model) if untrained_seed is None else text_model.untrained(shipped(model), untrained_seed)
     return np.asarray(text_model.traced(network, probe_text(model)).layers[0].cell)[:, 0]

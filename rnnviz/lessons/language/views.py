@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from rnnviz.experiments import language
-from rnnviz.experiments.language import Settings
-from rnnviz.experiments.plan import Plan, together
-from rnnviz.figures.board import Board, View
-from rnnviz.figures.language_predictions import clamp_board, prediction_board
-from rnnviz.figures.language_units import gates_board, search_board
-from rnnviz.figures.language_writing import writing_board
+from rnnviz.charts.board import Board, View
+from rnnviz.core.plan import Plan, together
+from rnnviz.lessons.language import experiment
+from rnnviz.lessons.language.experiment import Settings
+from rnnviz.lessons.language.prediction_views import clamp_board, prediction_board
+from rnnviz.lessons.language.unit_views import gates_board, search_board
+from rnnviz.lessons.language.writing_view import writing_board
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -24,9 +24,9 @@ def view(label: str, board: Any, *measures: Any) -> View:
 
 
 VIEWS = {
-    "units": view("Find a unit", search_board, language.reading, language.untrained_ranking),
-    "gates": view("Its gates", gates_board, language.reading),
-    "clamp": view("Switch it off", clamp_board, language.intervention),
-    "next": view("The next character", prediction_board, language.explanation),
-    "write": view("Let it write", writing_board, language.writing, language.embedding),
+    "units": view("Find a unit", search_board, experiment.reading, experiment.untrained_ranking),
+    "gates": view("Its gates", gates_board, experiment.reading),
+    "clamp": view("Switch it off", clamp_board, experiment.intervention),
+    "next": view("The next character", prediction_board, experiment.explanation),
+    "write": view("Let it write", writing_board, experiment.writing, experiment.embedding),
 }

@@ -3,15 +3,15 @@
 import numpy as np
 from scipy.special import softmax
 
-from rnnviz.experiments.language import Settings
-from rnnviz.experiments.language_probes import Embedding, Writing, mean_bits
-from rnnviz.figures import coloured_text
-from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.coloured_text import SURPRISE, UNKNOWN, Marks, glyph, named, spans
-from rnnviz.figures.language_units import unknown_note
-from rnnviz.figures.marks import axis, frame, points
-from rnnviz.figures.theme import BLUE, GREEN, INK, PURPLE, VERMILION
-from rnnviz.notation import exact, fixed, percent, readable
+from rnnviz.charts import coloured_text
+from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.coloured_text import SURPRISE, UNKNOWN, Marks, glyph, named, spans
+from rnnviz.charts.marks import axis, frame, points
+from rnnviz.charts.theme import BLUE, GREEN, INK, PURPLE, VERMILION
+from rnnviz.core.notation import exact, fixed, percent, readable
+from rnnviz.lessons.language.experiment import Settings
+from rnnviz.lessons.language.probes import Embedding, Writing, mean_bits
+from rnnviz.lessons.language.unit_views import unknown_note
 
 KINDS = {"vowel": VERMILION, "consonant": BLUE, "capital": GREEN, "digit": PURPLE, "other": INK}
 PROMPT_SHOWN = 40  # characters

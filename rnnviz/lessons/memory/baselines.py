@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnnviz.arrays import Array, log10
-from rnnviz.training.convolution import CausalConvolution
-from rnnviz.training.entrants import Entry
+from rnnviz.core.arrays import Array, log10
+from rnnviz.lessons.memory.convolution import CausalConvolution
+from rnnviz.lessons.memory.trials import Entry
+from rnnviz.models.transformer import TransformerBlock
 from rnnviz.training.torch_loop import TorchRecipe
-from rnnviz.training.transformer import TransformerBlock
 
 
 class Rival(nn.Module):

@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array, padded
-from rnnviz.experiments.plan import Plan, sweep
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.runs import for_each_seed, lr_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.training.entrants import ENTRANTS, FINISH_LINE, RECURRENT, SNAPSHOTS, Attempt, Entry
+from rnnviz.core.arrays import Array, padded
+from rnnviz.core.plan import Plan, sweep
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.lessons.memory.trials import ENTRANTS, FINISH_LINE, RECURRENT, SNAPSHOTS, Attempt, Entry
+from rnnviz.training.runs import for_each_seed, lr_setting, updates_setting
 from rnnviz.training.tasks import Adding, Copy, MemoryTask, Recall
 
 GROUPS = {

@@ -1,6 +1,8 @@
-from rnnviz.training import entrants, initialisers, tasks
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the memory lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.memory import trials
+from rnnviz.training import initialisers, tasks
 
 PROSE = """
 Eight networks of the same width learn one task from the same batches. In each task the answer depends on an input a
@@ -20,21 +22,19 @@ The **CNN** has no recurrence. It learns quickly what lies in its receptive fiel
 outside. **Attention** reaches every position in one hop. The race counts updates, not seconds or weights.
 """
 
-show(
-    Page(
-        "memory",
-        controls=["steps", "task", "entrants"],
-        view_controls={"lengths": ["task", "entrants", "layers"]},
-        presets=[
-            Preset("Recall 20", "Who can name the first of 20 symbols?"),
-            Preset("Why", "Untrained, whose gradient reaches the start?", view="gradient"),
-            Preset("Deeper CNN", "Does a fifth layer rescue the CNN?", {"layers": 5, "entrants": "parallel"}),
-            Preset("Recall 50", "Who is left at 50 symbols?", {"steps": 50}),
-            Preset("Adding", "Do the same networks win at adding?", {"task": "adding"}),
-            Preset("Copy", "Who can repeat a message?", {"task": "copy", "steps": 10, "updates": 1500}),
-            Preset("Every length", "How far does each entrant get?", view="lengths"),
-        ],
-        prose=PROSE,
-        source=[tasks.Recall.windows, initialisers.set_chrono, initialisers.set_orthogonal, entrants.solved_at],
-    )
+PAGE = Page(
+    "memory",
+    controls=["steps", "task", "entrants"],
+    view_controls={"lengths": ["task", "entrants", "layers"]},
+    presets=[
+        Preset("Recall 20", "Who can name the first of 20 symbols?"),
+        Preset("Why", "Untrained, whose gradient reaches the start?", view="gradient"),
+        Preset("Deeper CNN", "Does a fifth layer rescue the CNN?", {"layers": 5, "entrants": "parallel"}),
+        Preset("Recall 50", "Who is left at 50 symbols?", {"steps": 50}),
+        Preset("Adding", "Do the same networks win at adding?", {"task": "adding"}),
+        Preset("Copy", "Who can repeat a message?", {"task": "copy", "steps": 10, "updates": 1500}),
+        Preset("Every length", "How far does each entrant get?", view="lengths"),
+    ],
+    prose=PROSE,
+    source=[tasks.Recall.windows, initialisers.set_chrono, initialisers.set_orthogonal, trials.solved_at],
 )

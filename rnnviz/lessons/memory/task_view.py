@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import memory
-from rnnviz.experiments.memory import Settings
-from rnnviz.figures.board import Chart, Json
-from rnnviz.figures.marks import bars, label
-from rnnviz.figures.theme import DESIGN_COLOURS, GREY, faded
-from rnnviz.notation import counted, fixed
+from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.marks import bars, label
+from rnnviz.charts.theme import DESIGN_COLOURS, GREY, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, fixed
+from rnnviz.lessons.memory import experiment
+from rnnviz.lessons.memory.experiment import Settings
 
 SYMBOLS = "ABCDEFGH·▶"  # the letters, then the copy task's blank and its cue
 RULES = {
@@ -33,16 +33,16 @@ def _box(first: float, last: float, low: float, high: float, colour: str) -> Jso
 
 
 def task_chart(settings: Settings) -> Chart:
-    x, targets = memory.example(settings)
+    x, targets = experiment.example(settings)
     inputs, sources, answer = _written(settings, x, targets)
-    steps, field = len(inputs), memory.receptive_field(settings)
+    steps, field = len(inputs), experiment.receptive_field(settings)
     adding = settings.task == "adding"
     shown = sources if adding or steps > 64 else np.arange(steps)
     texts = [f"<b>{inputs[t]}</b>" if t in sources else inputs[t] for t in shown]
     trace = {"type": "scatter", "mode": "text", "name": "input", "x": shown, "y": np.zeros(len(shown)), "text": texts}
     shapes = [_box(0, steps - 1, -1, 1, faded(GREY, 0.12)), *(_box(t, t, -1, 1, faded(GREY, 0.4)) for t in sources)]
     notes = [label(f"→ <b>{answer}</b>", x=1, xref="paper", y=0, xanchor="left", font={"size": 18})]
-    if "cnn" in memory.GROUPS[settings.entrants]:
+    if "cnn" in experiment.GROUPS[settings.entrants]:
         shapes.append(_box(max(0, steps - field), steps - 1, -2.7, -1.1, faded(DESIGN_COLOURS["cnn"], 0.35)))
         place = {"x": steps - 0.5, "y": -1.9, "xanchor": "right", "font": {"size": 15}}
         notes.append(label(f"the CNN's receptive field: {field} steps", **place))
@@ -53,7 +53,7 @@ def task_chart(settings: Settings) -> Chart:
         "annotations": notes,
         "margin": {"l": 2, "r": 36 + 13 * len(answer), "t": 0, "b": 0},
     }
-    reach = counted(memory.distance(settings), "step")
+    reach = counted(experiment.distance(settings), "step")
     title = f"{RULES[settings.task]}: {'up to ' * adding}{reach} back"
     data = [{**trace, "showlegend": False, "hoverinfo": "skip", "cliponaxis": False}]
     if adding:  # the other numbers are too wide to write, so each is a bar

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.reach import log10_input_gradient
-from rnnviz.cells.unroll import record
+from rnnviz.cells.kernels.reach import log10_input_gradient
+from rnnviz.cells.kernels.unroll import record
+from rnnviz.core.arrays import Array
+from rnnviz.core.footprint import Memory, of_curves
 from rnnviz.training.bptt import Parameters
-from rnnviz.training.footprint import Memory, of_curves
 from rnnviz.training.tasks import Copy, MemoryTask
 from rnnviz.training.trainer import Recipe
 
@@ -137,7 +137,7 @@ class Entry:
             yield share, self._attempt(run, gradients)
 
     def _in_pytorch(self) -> Iterator[tuple[float, Attempt]]:
-        from rnnviz.training.rivals import RivalRecipe  # PyTorch takes seconds to load
+        from rnnviz.lessons.memory.baselines import RivalRecipe  # PyTorch takes seconds to load
 
         recipe = RivalRecipe(
             entry=self, updates=self.updates, lr=self.lr, seed=self.seed, clip=CLIP, snapshots=SNAPSHOTS

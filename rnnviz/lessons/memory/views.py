@@ -6,15 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.experiments import memory
-from rnnviz.experiments.memory import GROUPS, Race, Settings
-from rnnviz.experiments.plan import Plan
-from rnnviz.figures.board import Board, Chart, Json, View
-from rnnviz.figures.curves import CHAOS
-from rnnviz.figures.film import filmed
-from rnnviz.figures.heatmap import category_axis, heatmap
-from rnnviz.figures.marks import (
+from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.curves import CHAOS
+from rnnviz.charts.film import filmed
+from rnnviz.charts.heatmap import category_axis, heatmap
+from rnnviz.charts.marks import (
     Rule,
     axis,
     count_axis,
@@ -28,10 +24,14 @@ from rnnviz.figures.marks import (
     rung,
     unaffected_by,
 )
-from rnnviz.figures.memory_task import task_chart
-from rnnviz.figures.theme import BLUE, CELL_COLOURS, DESIGN_COLOURS, INK, SKY, faded
-from rnnviz.notation import counted, exact, fixed, from_log10, percent
-from rnnviz.training.entrants import FINISH_LINE, SMOOTHING, Attempt, smoothed
+from rnnviz.charts.theme import BLUE, CELL_COLOURS, DESIGN_COLOURS, INK, SKY, faded
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.notation import counted, exact, fixed, from_log10, percent
+from rnnviz.core.plan import Plan
+from rnnviz.lessons.memory import experiment
+from rnnviz.lessons.memory.experiment import GROUPS, Race, Settings
+from rnnviz.lessons.memory.task_view import task_chart
+from rnnviz.lessons.memory.trials import FINISH_LINE, SMOOTHING, Attempt, smoothed
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -54,15 +54,15 @@ def worked(settings: Settings) -> str:
         "adding": "mean of (u₁ + u₂ − 1)² = 1/12 + 1/12",
         "copy": f"n·ln 8 / (T + 2n) = {symbols}·ln 8 / ({steps} + {2 * symbols})",
     }
-    task, kept = memory.task_of(settings), -math.log10(1 + math.exp(-settings.forget_bias))
-    far = memory.distance(settings)
+    task, kept = experiment.task_of(settings), -math.log10(1 + math.exp(-settings.forget_bias))
+    far = experiment.distance(settings)
     return (
         f"<p>loss with no memory = {baseline[settings.task]} = <b>{fixed(task.baseline, 4)}</b></p>"
         f"<p>σ({exact(settings.forget_bias)})<sup>{far}</sup> = <b>{from_log10(far * kept, 2)}</b>, against "
         f"σ(0)<sup>{far}</sup> = {from_log10(far * math.log10(0.5), 2)} "
         "<small>what a forget gate lets through at the start</small></p>"
         f"<p>b<sub>f</sub> = ln U[1, {task.steps - 1}], b<sub>i</sub> = −b<sub>f</sub> <small>chrono</small></p>"
-        f"<p>receptive field = 2<sup>{settings.layers}</sup> = <b>{memory.receptive_field(settings)}</b> "
+        f"<p>receptive field = 2<sup>{settings.layers}</sup> = <b>{experiment.receptive_field(settings)}</b> "
         f"<small>the task needs {far + 1}</small></p>"
     )
 
@@ -100,7 +100,7 @@ def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
             x, y = joined(others).values()
             style: Json = {"mode": "lines", "meta": None, "showlegend": False, "legendgroup": name}
             thin.append(line(f"{name}, other seeds", x, y, faded(colour, 0.55), 1.2, **style))
-    task = memory.task_of(settings)
+    task = experiment.task_of(settings)
     title = "cross-entropy" if task.classify else "mean squared error"
     y_axis = loss_axis(title, task.baseline, [trace["y"] for trace in thick])
     levels = {"no<br>memory": task.baseline, "solved": FINISH_LINE * task.baseline}
@@ -171,7 +171,7 @@ def race_board(settings: Settings, race: Race) -> Board:
 
 def lengths_plan(settings: Settings) -> Plan[Board]:
     lengths, entrants = sorted({*LENGTHS, settings.steps}), GROUPS[settings.entrants]
-    names, field = [name_of(settings, entrant) for entrant in entrants], memory.receptive_field(settings)
+    names, field = [name_of(settings, entrant) for entrant in entrants], experiment.receptive_field(settings)
 
     def board(solved: dict[tuple[str, int], list[bool]]) -> Board:
         cells = [[solved.get((entrant, steps), []) for steps in lengths] for entrant in entrants]
@@ -187,7 +187,7 @@ def lengths_plan(settings: Settings) -> Plan[Board]:
             texttemplate="%{text}", textfont={"color": INK, "size": 17}, xgap=3, ygap=3,
             colorscale=[[0, faded(BLUE, 0.04)], [1, faded(BLUE, 0.7)]],
         )  # fmt: skip
-        within = sum(memory.distance(settings.model_copy(update={"steps": steps})) < field for steps in lengths)
+        within = sum(experiment.distance(settings.model_copy(update={"steps": steps})) < field for steps in lengths)
         note = SOLVED
         if "cnn" in entrants and within:
             row = entrants.index("cnn")
@@ -196,7 +196,7 @@ def lengths_plan(settings: Settings) -> Plan[Board]:
             note += f" Boxed: within the CNN's receptive field of {field}."
         return Board([chart], '"lengths" 1fr / 1fr', sentence, note, worked(settings))
 
-    return memory.by_length(settings, lengths).then(board)
+    return experiment.by_length(settings, lengths).then(board)
 
 
 def lengths_sentence(names: Sequence[str], lengths: Sequence[int], shares: Array) -> str:
@@ -212,17 +212,17 @@ def lengths_sentence(names: Sequence[str], lengths: Sequence[int], shares: Array
 
 
 def gradient_board(settings: Settings, race: Race) -> Board:
-    updates, far = memory.snapshot_updates(settings), memory.distance(settings)
+    updates, far = experiment.snapshot_updates(settings), experiment.distance(settings)
     # [snapshot, steps back]
-    gradients = {name: median(memory.latest_gradients(runs, updates))[:, ::-1] for name, runs in race.items()}
-    back = np.arange(memory.task_of(settings).steps)
+    gradients = {name: median(experiment.latest_gradients(runs, updates))[:, ::-1] for name, runs in race.items()}
+    back = np.arange(experiment.task_of(settings).steps)
     # The axis reaches down to some of each entrant's history, and up to all of it.
     strongest = extent([[0], [rows[:, far].max() for rows in gradients.values()]])[0]
     highest = extent([[0], *(rows[:, far] for rows in gradients.values())])[1]
     y_axis = power_axis(
         "size of ∂answer / ∂input", -rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * highest)
     )
-    rules = [Rule(memory.receptive_field(settings) - 1, "CNN's reach", 0.02, upright=True)] * ("cnn" in race)
+    rules = [Rule(experiment.receptive_field(settings) - 1, "CNN's reach", 0.02, upright=True)] * ("cnn" in race)
     by_distance = frame(count_axis("steps back", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]])
 
     def trace(entrant: str, x: Array, y: Array, **style: Any) -> Json:
@@ -275,10 +275,10 @@ def gradient_sentence(update: int, far: int, reaching: dict[str, float]) -> str:
 
 
 VIEWS = {
-    "race": View("The race", lambda s: memory.side_by_side(s).then(lambda race: race_board(s, race))),
+    "race": View("The race", lambda s: experiment.side_by_side(s).then(lambda race: race_board(s, race))),
     "gradient": View(
         "Gradient against distance",
-        lambda s: memory.in_turn(s).then(lambda race: gradient_board(s, race)),
+        lambda s: experiment.in_turn(s).then(lambda race: gradient_board(s, race)),
         pinnable=False,
     ),
     "lengths": View("Every length", lengths_plan, pinnable=False),

@@ -7,18 +7,18 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array, median
-from rnnviz.cells.reach import log10_input_gradient
-from rnnviz.cells.unroll import record
-from rnnviz.experiments.plan import Memory, Plan, pooled, together
-from rnnviz.experiments.results import BaseResult, stacked
-from rnnviz.experiments.runs import LEARNING_RATES, for_each_seed
-from rnnviz.experiments.settings import CELL_LABELS, BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.cells.kernels.reach import log10_input_gradient
+from rnnviz.cells.kernels.unroll import record
+from rnnviz.core.arrays import Array, median
+from rnnviz.core.plan import Memory, Plan, pooled, together
+from rnnviz.core.results import BaseResult, stacked
+from rnnviz.core.settings import CELL_LABELS, BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.lessons.pitfalls.diverging_run import Unguarded, UnguardedRun
+from rnnviz.lessons.pitfalls.first_and_last import FirstAndLast
 from rnnviz.training.bptt import Parameters
-from rnnviz.training.first_and_last import FirstAndLast
+from rnnviz.training.runs import LEARNING_RATES, for_each_seed
 from rnnviz.training.tasks import Sum
 from rnnviz.training.trainer import Recipe, Run
-from rnnviz.training.unguarded import Unguarded, UnguardedRun
 
 SUMMED, TOO_FAST, MOST_NAN_UPDATES = 60, 0.1, 300  # the clipping lesson's steps and learning rate
 UNITS = 16  # of the networks that forget
@@ -192,7 +192,7 @@ def forgetting(settings: Settings) -> Plan[dict[str, Forgetting]]:
 
 
 def _carrying(cell: str, windows: int, seed: int) -> dict[str, Carrying]:
-    from rnnviz.inspection.carried_state import carry_state  # here, because torch takes seconds to load
+    from rnnviz.lessons.pitfalls.carried_state import carry_state  # here, because torch takes seconds to load
 
     outcomes = {name: carry_state(cell, windows, seed, **changes) for name, changes in CARRYING.items()}
     return {name: Carrying(np.array(sizes), error) for name, (sizes, error) in outcomes.items()}
@@ -203,7 +203,7 @@ def carrying(settings: Settings) -> Plan[dict[str, Carrying]]:
 
 
 def _padded(cell: str, most: int, seed: int) -> Padded:
-    from rnnviz.inspection.padding import INPUTS, read_each_way
+    from rnnviz.lessons.pitfalls.padding import INPUTS, read_each_way
 
     padding = np.array([*(amount for amount in (0, 1, 2, 4, 8, 16) if amount < most), most])
     # Each length has the same few endings, so that little differs but the amount of padding.

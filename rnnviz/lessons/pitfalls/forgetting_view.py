@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rnnviz.arrays import median
-from rnnviz.experiments.pitfalls import UNITS, Forgetting, Settings, final_loss
-from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.curves import over_seeds, trailing
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, power_axis, rung, spread, unaffected_by
-from rnnviz.figures.pitfalls_programs import BROKEN, FIXED, LAST, Program, listing
-from rnnviz.notation import from_log10, readable
+from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.curves import over_seeds, trailing
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, power_axis, rung, spread, unaffected_by
+from rnnviz.core.arrays import median
+from rnnviz.core.notation import from_log10, readable
+from rnnviz.lessons.pitfalls.experiment import UNITS, Forgetting, Settings, final_loss
+from rnnviz.lessons.pitfalls.programs import BROKEN, FIXED, LAST, Program, listing
 
 
 def programs(settings: Settings) -> dict[str, Program]:

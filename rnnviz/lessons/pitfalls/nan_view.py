@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10
-from rnnviz.experiments.pitfalls import SUMMED, TOO_FAST, Explosion, Settings, final_loss
-from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.curves import over_seeds, span, trailing
-from rnnviz.figures.marks import Rule, count_axis, extent, frame, label, line, log_axis, power_axis, spread
-from rnnviz.figures.pitfalls_programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, LAST, Program, listing
-from rnnviz.notation import digits_for, exact, percent, readable, superscript
+from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.curves import over_seeds, span, trailing
+from rnnviz.charts.marks import Rule, count_axis, extent, frame, label, line, log_axis, power_axis, spread
+from rnnviz.core.arrays import Array, log10
+from rnnviz.core.notation import digits_for, exact, percent, readable, superscript
+from rnnviz.lessons.pitfalls.experiment import SUMMED, TOO_FAST, Explosion, Settings, final_loss
+from rnnviz.lessons.pitfalls.programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, LAST, Program, listing
 
 NAN_LANE = 46  # NaN is drawn at this power of ten, above the largest float32
 MOST_RUNS_DRAWN = 10

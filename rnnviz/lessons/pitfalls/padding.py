@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.training.torch_tools import one_torch_thread, seeded
 
 INPUTS, UNITS = 3, 16

@@ -1,7 +1,7 @@
-from rnnviz.experiments import pitfalls
-from rnnviz.inspection import carried_state, padding
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the pitfalls lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.pitfalls import carried_state, experiment, padding
 
 PROSE = """
 | You see | Measure | It is this bug if |
@@ -30,33 +30,31 @@ The first two bugs run in rnnviz's compiled loop, and their lines are the same c
 PyTorch.
 """
 
-show(
-    Page(
-        "pitfalls",
-        controls=["clip_from", "lr"],
-        view_controls={
-            "forgetting": ["cause", "lag", "window"],
-            "detach": ["windows", "cell"],
-            "padding": ["padding", "cell"],
-        },
-        presets=[
-            Preset("Too late", "The loss is NaN. Will clipping bring it back?"),
-            Preset("In time", "And if clipping starts at update 5?", {"clip_from": 5}),
-            Preset("No gates", "The loss fell. Does the network remember?", view="forgetting"),
-            Preset("Forget bias", "Does an LSTM cure it?", {"cause": "bias"}, "forgetting"),
-            Preset("Short window", "Can a GRU learn past its window?", {"cause": "window"}, "forgetting"),
-            Preset("retain_graph", "What if you do as the error says?", view="detach"),
-            Preset("Padding", "Do zeros leave a state alone?", view="padding"),
-        ],
-        prose=PROSE,
-        source=[
-            pitfalls.exploding_recipes,
-            pitfalls.forgetting_recipes,
-            pitfalls.log10_influence,
-            carried_state.carry_state,
-            padding.broken,
-            padding.packed,
-            padding.masked,
-        ],
-    )
+PAGE = Page(
+    "pitfalls",
+    controls=["clip_from", "lr"],
+    view_controls={
+        "forgetting": ["cause", "lag", "window"],
+        "detach": ["windows", "cell"],
+        "padding": ["padding", "cell"],
+    },
+    presets=[
+        Preset("Too late", "The loss is NaN. Will clipping bring it back?"),
+        Preset("In time", "And if clipping starts at update 5?", {"clip_from": 5}),
+        Preset("No gates", "The loss fell. Does the network remember?", view="forgetting"),
+        Preset("Forget bias", "Does an LSTM cure it?", {"cause": "bias"}, "forgetting"),
+        Preset("Short window", "Can a GRU learn past its window?", {"cause": "window"}, "forgetting"),
+        Preset("retain_graph", "What if you do as the error says?", view="detach"),
+        Preset("Padding", "Do zeros leave a state alone?", view="padding"),
+    ],
+    prose=PROSE,
+    source=[
+        experiment.exploding_recipes,
+        experiment.forgetting_recipes,
+        experiment.log10_influence,
+        carried_state.carry_state,
+        padding.broken,
+        padding.packed,
+        padding.masked,
+    ],
 )

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from html import escape
 from typing import NamedTuple
 
-from rnnviz.figures.board import Text
-from rnnviz.figures.theme import BLUE, GREEN, PURPLE, VERMILION, swatch
+from rnnviz.charts.board import Text
+from rnnviz.charts.theme import BLUE, GREEN, PURPLE, VERMILION, swatch
 
 BROKEN, FALSE_CURE, FIXED, ALSO_FIXED = VERMILION, PURPLE, GREEN, BLUE
 LAST = 50  # updates that `pitfalls.final_loss` takes the median of

@@ -5,14 +5,14 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import median
-from rnnviz.experiments.pitfalls import EACH, SHORTEST, Carrying, Padded, Settings
-from rnnviz.experiments.settings import CELL_LABELS
-from rnnviz.figures.board import Board, Chart, Json, Text
-from rnnviz.figures.marks import Rule, axis, bars, count_axis, extent, frame, line, spread
-from rnnviz.figures.pitfalls_programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, Program, listing
-from rnnviz.figures.theme import GREY, ORANGE, swatch
-from rnnviz.notation import counted, fixed, percent, readable
+from rnnviz.charts.board import Board, Chart, Json, Text
+from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, line, spread
+from rnnviz.charts.theme import GREY, ORANGE, swatch
+from rnnviz.core.arrays import median
+from rnnviz.core.notation import counted, fixed, percent, readable
+from rnnviz.core.settings import CELL_LABELS
+from rnnviz.lessons.pitfalls.experiment import EACH, SHORTEST, Carrying, Padded, Settings
+from rnnviz.lessons.pitfalls.programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, Program, listing
 
 READERS = {
     "broken": Program("Broken", BROKEN, "final = out[-1]; loss = error.mean()"),

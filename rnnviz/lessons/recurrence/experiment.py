@@ -5,14 +5,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
 from rnnviz.cells.weights import GATE_NAMES
-from rnnviz.experiments.plan import Memory, Plan, pooled, single, together
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.runs import updates_setting
-from rnnviz.experiments.settings import CELL_LABELS, BaseSettings, seed_setting, setting
-from rnnviz.training import shapes
-from rnnviz.training.shapes import LETTERS, LONGEST, spelt
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Memory, Plan, pooled, single, together
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import CELL_LABELS, BaseSettings, seed_setting, setting
+from rnnviz.lessons.recurrence import shapes
+from rnnviz.lessons.recurrence.shapes import LETTERS, LONGEST, spelt
+from rnnviz.training.runs import updates_setting
 from rnnviz.training.trainer import Recipe, Run
 
 EXAMPLE, EMBEDDING_SIZE = "hello", 3
@@ -194,7 +194,7 @@ class Tensors:
 
 
 def _tensors(inputs: int, hidden: int, layers: int, directions: int, batch_first: bool, seed: int) -> Tensors:
-    from rnnviz.inspection.lstm_tensors import run_lstm  # here, because torch takes seconds to load
+    from rnnviz.lessons.recurrence.lstm_tensors import run_lstm  # here, because torch takes seconds to load
 
     made = run_lstm(STEPS, BATCH, inputs, hidden, layers, directions, batch_first, seed)
     halves = np.split(made["out"][:, -1] if batch_first else made["out"][-1], directions, axis=1)

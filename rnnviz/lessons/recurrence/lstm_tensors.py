@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.training.torch_tools import one_torch_thread, seeded
 
 

@@ -1,7 +1,7 @@
-from rnnviz.experiments import recurrence
-from rnnviz.training import shapes
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the recurrence lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.recurrence import experiment, shapes
 
 PROSE = """
 A recurrent network reads one symbol at a time, and keeps a short list of numbers between symbols: the **hidden
@@ -18,32 +18,30 @@ The **five shapes** differ only in where inputs go in and answers come out. Here
 the unaligned shape; a translator usually has an encoder and a decoder with separate weights.
 """
 
-show(
-    Page(
-        "recurrence",
-        controls=["sequence", "layers", "units"],
-        view_controls={
-            "parameters": ["hidden", "inputs", "layers"],
-            "shapes": ["shape", "sequence"],
-            "tensors": ["layers", "directions", "layout"],
-        },
-        presets=[
-            Preset("hello", "What is left of a word after its last letter?"),
-            Preset("The same letter twice", "Does the same letter give the same state?", {"sequence": "all"}),
-            Preset("Three layers", "What does the second layer read?", {"layers": 3, "layer": 2}),
-            Preset("Any length", "Does a longer sequence need more weights?", view="parameters"),
-            Preset("Many to one", "Can a state count the vowels in a word?", view="shapes"),
-            Preset("Unaligned", "What if the answer has another length?", {"shape": "unaligned"}, "shapes"),
-            Preset("Language model", "What are a language model's targets?", {"shape": "language"}, "shapes"),
-            Preset("out and h_n", "With two layers, what shape is h_n?", {"layers": 2}, "tensors"),
-            Preset(
-                "Both ways",
-                "Is the last row of out the final state?",
-                {"layers": 2, "directions": "two", "layout": "batch_first"},
-                "tensors",
-            ),
-        ],
-        prose=PROSE,
-        source=[recurrence.run_layer, recurrence.read, recurrence.parameter_count, shapes.Unaligned],
-    )
+PAGE = Page(
+    "recurrence",
+    controls=["sequence", "layers", "units"],
+    view_controls={
+        "parameters": ["hidden", "inputs", "layers"],
+        "shapes": ["shape", "sequence"],
+        "tensors": ["layers", "directions", "layout"],
+    },
+    presets=[
+        Preset("hello", "What is left of a word after its last letter?"),
+        Preset("The same letter twice", "Does the same letter give the same state?", {"sequence": "all"}),
+        Preset("Three layers", "What does the second layer read?", {"layers": 3, "layer": 2}),
+        Preset("Any length", "Does a longer sequence need more weights?", view="parameters"),
+        Preset("Many to one", "Can a state count the vowels in a word?", view="shapes"),
+        Preset("Unaligned", "What if the answer has another length?", {"shape": "unaligned"}, "shapes"),
+        Preset("Language model", "What are a language model's targets?", {"shape": "language"}, "shapes"),
+        Preset("out and h_n", "With two layers, what shape is h_n?", {"layers": 2}, "tensors"),
+        Preset(
+            "Both ways",
+            "Is the last row of out the final state?",
+            {"layers": 2, "directions": "two", "layout": "batch_first"},
+            "tensors",
+        ),
+    ],
+    prose=PROSE,
+    source=[experiment.run_layer, experiment.read, experiment.parameter_count, shapes.Unaligned],
 )

@@ -12,8 +12,8 @@ from string import ascii_lowercase
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.unroll import record
+from rnnviz.cells.kernels.unroll import record
+from rnnviz.core.arrays import Array
 from rnnviz.training.bptt import Parameters
 from rnnviz.training.tasks import Task, one_hot
 

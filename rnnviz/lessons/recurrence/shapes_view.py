@@ -2,15 +2,15 @@
 
 from itertools import zip_longest
 
-from rnnviz.experiments import recurrence
-from rnnviz.experiments.recurrence import SHAPE_LABELS, Answers, Settings
-from rnnviz.figures.board import Board, Picture
-from rnnviz.figures.drawing import arrow, box, group, patch, sub, svg, text, wire
-from rnnviz.figures.marks import picks
-from rnnviz.figures.recurrence_steps import INPUT, STATE, visible
-from rnnviz.figures.theme import BLUE, GATE_COLOURS, GREY, VERMILION
-from rnnviz.notation import counted, percent
-from rnnviz.training.shapes import END, LONGEST
+from rnnviz.charts.board import Board, Picture
+from rnnviz.charts.drawing import arrow, box, group, patch, sub, svg, text, wire
+from rnnviz.charts.marks import picks
+from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, VERMILION
+from rnnviz.core.notation import counted, percent
+from rnnviz.lessons.recurrence import experiment
+from rnnviz.lessons.recurrence.experiment import SHAPE_LABELS, Answers, Settings
+from rnnviz.lessons.recurrence.shapes import END, LONGEST
+from rnnviz.lessons.recurrence.steps_view import INPUT, STATE, visible
 
 OUTPUT = GATE_COLOURS["output"]
 TASKS = {
@@ -31,7 +31,7 @@ POINTS = {
 
 def outline(shape: str, chosen: bool) -> str:
     given, wanted = (
-        symbols[:4] for symbols in recurrence.task(shape, "").example("at" if shape == "unaligned" else "loop")
+        symbols[:4] for symbols in experiment.task(shape, "").example("at" if shape == "unaligned" else "loop")
     )
     parts = [box(92, 60, 180, 114, colour=BLUE if chosen else GREY, shade=0.12 * chosen, outline=3 if chosen else 1)]
     for t, (symbol, target) in enumerate(zip(given, wanted, strict=True)):

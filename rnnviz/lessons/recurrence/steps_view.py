@@ -5,15 +5,15 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.recurrence import EMBEDDING_SIZE, Layer, Reading, Settings, Step, read
-from rnnviz.figures.board import Board, Picture
-from rnnviz.figures.drawing import PEN, arrow, box, group, patch, sub, svg, text
-from rnnviz.figures.film import filmed
-from rnnviz.figures.marks import picks
-from rnnviz.figures.theme import BLUE, GATE_COLOURS, GREY, VERMILION
-from rnnviz.notation import counted, digits_for, fixed
-from rnnviz.training.shapes import LETTERS, UNKNOWN
+from rnnviz.charts.board import Board, Picture
+from rnnviz.charts.drawing import PEN, arrow, box, group, patch, sub, svg, text
+from rnnviz.charts.film import filmed
+from rnnviz.charts.marks import picks
+from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, VERMILION
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, fixed
+from rnnviz.lessons.recurrence.experiment import EMBEDDING_SIZE, Layer, Reading, Settings, Step, read
+from rnnviz.lessons.recurrence.shapes import LETTERS, UNKNOWN
 
 STATE, INPUT = GATE_COLOURS["hidden"], GATE_COLOURS["input"]
 HEIGHT, ROW, WEIGHT, VALUE = 326, 27, 44, 56  # of a picture, of a row of numbers, and the widths of two kinds of number

@@ -1,12 +1,12 @@
 """Where `out`, `h_n` and `c_n` lie in an unrolled nn.LSTM, and the shapes that it really returned."""
 
-from rnnviz.experiments.recurrence import BATCH, STEPS, Settings, Tensors
-from rnnviz.figures.board import Board, Picture, Text
-from rnnviz.figures.drawing import arrow, box, patch, sub, svg, text, wire
-from rnnviz.figures.recurrence_shapes import OUTPUT
-from rnnviz.figures.recurrence_steps import INPUT, STATE
-from rnnviz.figures.theme import GREY, swatch
-from rnnviz.notation import readable
+from rnnviz.charts.board import Board, Picture, Text
+from rnnviz.charts.drawing import arrow, box, patch, sub, svg, text, wire
+from rnnviz.charts.theme import GREY, swatch
+from rnnviz.core.notation import readable
+from rnnviz.lessons.recurrence.experiment import BATCH, STEPS, Settings, Tensors
+from rnnviz.lessons.recurrence.shapes_view import OUTPUT
+from rnnviz.lessons.recurrence.steps_view import INPUT, STATE
 
 
 def unrolled(layers: int, directions: int) -> Picture:

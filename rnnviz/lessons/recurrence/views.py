@@ -4,17 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from rnnviz.experiments import recurrence
-from rnnviz.experiments.plan import Plan, at_once, pooled
-from rnnviz.experiments.recurrence import Settings, blocks, dense_parameter_count
-from rnnviz.experiments.settings import CELL_LABELS
-from rnnviz.figures.board import Board, Chart, Table, View
-from rnnviz.figures.marks import axis, count_axis, frame, line, rung
-from rnnviz.figures.recurrence_shapes import shapes_board
-from rnnviz.figures.recurrence_steps import steps_board
-from rnnviz.figures.recurrence_tensors import tensors_board
-from rnnviz.figures.theme import CELL_COLOURS, GREY, swatch
-from rnnviz.notation import counted
+from rnnviz.charts.board import Board, Chart, Table, View
+from rnnviz.charts.marks import axis, count_axis, frame, line, rung
+from rnnviz.charts.theme import CELL_COLOURS, GREY, swatch
+from rnnviz.core.notation import counted
+from rnnviz.core.plan import Plan, at_once, pooled
+from rnnviz.core.settings import CELL_LABELS
+from rnnviz.lessons.recurrence import experiment
+from rnnviz.lessons.recurrence.experiment import Settings, blocks, dense_parameter_count
+from rnnviz.lessons.recurrence.shapes_view import shapes_board
+from rnnviz.lessons.recurrence.steps_view import steps_board
+from rnnviz.lessons.recurrence.tensors_view import tensors_board
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -22,7 +22,7 @@ TABLE_LENGTHS = (10, 1000)
 
 
 def worked_count(settings: Settings, count: int) -> str:
-    hidden, (inputs, *above) = settings.hidden, recurrence.layer_inputs(settings)
+    hidden, (inputs, *above) = settings.hidden, experiment.layer_inputs(settings)
     total = f"{hidden} × {hidden} + {hidden} × {inputs} + 2 × {hidden}"
     if above:
         total += f" + {len(above)} × ({hidden} × {hidden} + {hidden} × {above[0]} + 2 × {hidden})"
@@ -34,8 +34,8 @@ def worked_count(settings: Settings, count: int) -> str:
 
 
 def parameters_board(settings: Settings) -> Board:
-    counts = {cell: recurrence.parameter_count(cell, settings) for cell in CELL_LABELS}
-    crossing = recurrence.dense_overtakes(settings, counts["lstm"])
+    counts = {cell: experiment.parameter_count(cell, settings) for cell in CELL_LABELS}
+    crossing = experiment.dense_overtakes(settings, counts["lstm"])
     ends = np.array([1, int(rung(1.4 * crossing, (30, 100, 300, 1000, 3000, 10_000)))])
     dense = np.array([dense_parameter_count(settings, steps) for steps in ends])
     traces = [
@@ -80,6 +80,6 @@ def steps_plan(settings: Settings) -> Plan[Board]:
 VIEWS = {
     "steps": View("Step by step", steps_plan, pinnable=False),
     "parameters": View("Parameters", lambda s: at_once(lambda: parameters_board(s))),
-    "shapes": View("Five shapes", lambda s: recurrence.answers(s).then(partial(shapes_board, s)), pinnable=False),
-    "tensors": View("In PyTorch", lambda s: recurrence.tensors(s).then(partial(tensors_board, s)), pinnable=False),
+    "shapes": View("Five shapes", lambda s: experiment.answers(s).then(partial(shapes_board, s)), pinnable=False),
+    "tensors": View("In PyTorch", lambda s: experiment.tensors(s).then(partial(tensors_board, s)), pinnable=False),
 }

@@ -10,11 +10,11 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import matrices
-from rnnviz.experiments.plan import Call, Memory, Plan, by_seed, together
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Call, Memory, Plan, by_seed, together
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.models import matrices
 
 RADII = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 2.0)
 SIZES = (2, 3, 5, 8, 10, 15, 20, 25, 30, 40, 50, 60)

@@ -1,6 +1,7 @@
-from rnnviz.experiments import reservoir, untrained_echo
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the reservoir lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.reservoir import experiment, untrained_echo
 
 PROSE = """
 If gradients through time are the trouble, do without them. Draw the recurrent weights at random and leave them, and
@@ -20,21 +21,19 @@ to link any target to its source still beats chance: the head learns to read wha
 A short run of Adam gets far less out of the state than least squares does.
 """
 
-show(
-    Page(
-        "reservoir",
-        controls=["radius", "hidden", "delay"],
-        view_controls={"capacity": ["radius", "hidden", "input_scale"], "echo": ["radius", "hidden", "lr"]},
-        presets=[
-            Preset("Untrained", "How far back can random weights remember?"),
-            Preset("Small radius", "What does a smaller radius cost?", {"radius": 0.3}),
-            Preset("Large radius", "Does a larger one remember for longer?", {"radius": 1.5}),
-            Preset("Every radius", "Which radius remembers most?", view="capacity"),
-            Preset("Loud inputs", "Does a stronger input last longer?", {"input_scale": 1}, "capacity"),
-            Preset("At the bound", "Can 30 units recall 30 inputs?", {"matrix": "orthogonal", "input_scale": 0.001}),
-            Preset("Short windows", "Why does too short a window beat chance?", view="echo"),
-        ],
-        prose=PROSE,
-        source=[reservoir.Reservoir.states, reservoir.fit_readout, reservoir.remember, untrained_echo.head_accuracy],
-    )
+PAGE = Page(
+    "reservoir",
+    controls=["radius", "hidden", "delay"],
+    view_controls={"capacity": ["radius", "hidden", "input_scale"], "echo": ["radius", "hidden", "lr"]},
+    presets=[
+        Preset("Untrained", "How far back can random weights remember?"),
+        Preset("Small radius", "What does a smaller radius cost?", {"radius": 0.3}),
+        Preset("Large radius", "Does a larger one remember for longer?", {"radius": 1.5}),
+        Preset("Every radius", "Which radius remembers most?", view="capacity"),
+        Preset("Loud inputs", "Does a stronger input last longer?", {"input_scale": 1}, "capacity"),
+        Preset("At the bound", "Can 30 units recall 30 inputs?", {"matrix": "orthogonal", "input_scale": 0.001}),
+        Preset("Short windows", "Why does too short a window beat chance?", view="echo"),
+    ],
+    prose=PROSE,
+    source=[experiment.Reservoir.states, experiment.fit_readout, experiment.remember, untrained_echo.head_accuracy],
 )

@@ -4,19 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.cells.unroll import record
-from rnnviz.experiments import reservoir, truncation
-from rnnviz.experiments.plan import Call, Memory, Plan, by_seed, sweep, together
-from rnnviz.experiments.reservoir import Reservoir, fit_readout
-from rnnviz.experiments.runs import lr_setting, updates_setting
+from rnnviz.cells.kernels.unroll import record
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Call, Memory, Plan, by_seed, sweep, together
+from rnnviz.lessons.reservoir import experiment
+from rnnviz.lessons.reservoir.experiment import Reservoir, fit_readout
+from rnnviz.lessons.truncation import experiment as truncation
+from rnnviz.training.runs import lr_setting, updates_setting
 from rnnviz.training.tasks import Echo
 
 LAGS = np.arange(1, 13)
 SETTLING, FITTED, SCORED = 50, 1500, 500  # steps of one stream
 
 
-class EchoSettings(reservoir.Settings):
+class EchoSettings(experiment.Settings):
     """With what the trained LSTM needs."""
 
     lr: float = lr_setting(0.001, "Adam, for the LSTM that is trained")
@@ -62,7 +63,7 @@ def trained_accuracy(settings: EchoSettings, lag: int) -> Plan[Array]:
 
 def plan(settings: EchoSettings) -> Plan[dict[str | int, Any]]:
     """Under "untrained", accuracy[run][lag] of "reservoir" and "lstm". Under each of LAGS, accuracy[run]."""
-    networks = reservoir.reservoirs(settings)
+    networks = experiment.reservoirs(settings)
     untrained = {
         "reservoir": by_seed(
             [Call(reservoir_accuracy, (each,), 0.03, Memory(8e6 + 8e4 * each.hidden)) for each in networks]

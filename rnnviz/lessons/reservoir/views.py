@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import reservoir, untrained_echo
-from rnnviz.experiments.plan import Plan, together
-from rnnviz.experiments.reservoir import RADII, Result
-from rnnviz.experiments.truncation import CHANCE
-from rnnviz.experiments.untrained_echo import LAGS
-from rnnviz.experiments.untrained_echo import EchoSettings as Settings
-from rnnviz.figures.board import Board, Chart, View
-from rnnviz.figures.curves import median_and_range, over_seeds
-from rnnviz.figures.marks import Rule, axis, count_axis, frame, line, points, spread
-from rnnviz.figures.theme import CELL_COLOURS, GREY, faded
-from rnnviz.notation import counted, exact, fixed, percent
+from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.curves import median_and_range, over_seeds
+from rnnviz.charts.marks import Rule, axis, count_axis, frame, line, points, spread
+from rnnviz.charts.theme import CELL_COLOURS, GREY, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, exact, fixed, percent
+from rnnviz.core.plan import Plan, together
+from rnnviz.lessons.reservoir import experiment, untrained_echo
+from rnnviz.lessons.reservoir.experiment import RADII, Result
+from rnnviz.lessons.reservoir.untrained_echo import LAGS
+from rnnviz.lessons.reservoir.untrained_echo import EchoSettings as Settings
+from rnnviz.lessons.truncation.experiment import CHANCE
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -49,7 +49,7 @@ def recall_chart(settings: Settings, result: Result, summary: str) -> Chart:
         *spread(over_seeds(len(result.recall)), k, result.recall.round(4), COLOUR, width=4.5),
         points("your k", [settings.delay], [middle[settings.delay]], symbol="circle-open"),
     ]
-    last = max(reservoir.LONGEST_DELAY, round(1.3 * units), int(np.flatnonzero(np.append(1, middle) > 0.05)[-1]))
+    last = max(experiment.LONGEST_DELAY, round(1.3 * units), int(np.flatnonzero(np.append(1, middle) > 0.05)[-1]))
     layout = frame(count_axis("delay k, in steps", 0, last), axis("share of the input recalled", -0.02, 1.05))
     return Chart("recall", "Recall", summary, traces, layout)
 
@@ -103,7 +103,7 @@ def capacity_board(settings: Settings, by_radius: Array, by_size: Array, result:
         f"Capacity against the number of units, which bounds it. It comes to {fixed(yours, 1)}.",
         [
             line("the bound", ends, ends, GREY, 1.5, "dash", meta=None),
-            *spread("capacity", np.array(reservoir.sizes_up_to(units)), by_size, COLOUR),
+            *spread("capacity", np.array(experiment.sizes_up_to(units)), by_size, COLOUR),
         ],
         frame(count_axis("units", 0, units), y),
     )
@@ -116,9 +116,9 @@ def capacity_board(settings: Settings, by_radius: Array, by_size: Array, result:
 
 def capacity_plan(settings: Settings) -> Plan[Board]:
     plans: dict[str, Plan[Any]] = {
-        "by_radius": reservoir.capacities(settings, "radius", RADII),
-        "by_size": reservoir.capacities(settings, "hidden", reservoir.sizes_up_to(settings.hidden)),
-        "result": reservoir.plan(settings),
+        "by_radius": experiment.capacities(settings, "radius", RADII),
+        "by_size": experiment.capacities(settings, "hidden", experiment.sizes_up_to(settings.hidden)),
+        "result": experiment.plan(settings),
     }
     return together(plans).then(lambda made: capacity_board(settings, **made))
 
@@ -156,7 +156,7 @@ def echo_board(settings: Settings, made: dict[str | int, Any]) -> Board:
 
 
 VIEWS = {
-    "recall": View("Recall", lambda s: reservoir.plan(s).then(lambda result: recall_board(s, result))),
+    "recall": View("Recall", lambda s: experiment.plan(s).then(lambda result: recall_board(s, result))),
     "capacity": View("Capacity", capacity_plan),
     "echo": View("Short windows", lambda s: untrained_echo.plan(s).then(lambda made: echo_board(s, made))),
 }

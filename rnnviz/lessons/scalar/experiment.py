@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array, log10
-from rnnviz.experiments.plan import Plan, at_once
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import LENGTHS, BaseSettings, seed_setting, setting
-from rnnviz.notation import scientific
+from rnnviz.core.arrays import Array, log10
+from rnnviz.core.notation import scientific
+from rnnviz.core.plan import Plan, at_once
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import LENGTHS, BaseSettings, seed_setting, setting
 
 
 class Settings(BaseSettings):

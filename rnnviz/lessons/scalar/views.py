@@ -2,15 +2,16 @@
 
 import numpy as np
 
-from rnnviz.arrays import log10
-from rnnviz.experiments import course, scalar
-from rnnviz.experiments.plan import Memory, Plan, at_once, pooled
-from rnnviz.experiments.scalar import Result, Settings
-from rnnviz.figures.board import Board, Chart, View
-from rnnviz.figures.limits import FLOATS, ROUNDS_AWAY, gradient_frame, lost_in
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
-from rnnviz.figures.theme import BLUE, CELL_COLOURS, GATE_COLOURS, GREY, VERMILION, faded
-from rnnviz.notation import counted, digits_apart, digits_for, exact, from_log10, percent, readable
+from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.limits import FLOATS, ROUNDS_AWAY, gradient_frame, lost_in
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
+from rnnviz.charts.theme import BLUE, CELL_COLOURS, GATE_COLOURS, GREY, VERMILION, faded
+from rnnviz.core import course
+from rnnviz.core.arrays import log10
+from rnnviz.core.notation import counted, digits_apart, digits_for, exact, from_log10, percent, readable
+from rnnviz.core.plan import Memory, Plan, at_once, pooled
+from rnnviz.lessons.scalar import experiment
+from rnnviz.lessons.scalar.experiment import Result, Settings
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -132,7 +133,7 @@ def product(settings: Settings, result: Result, back: int) -> str:
 def worked(settings: Settings, result: Result) -> str:
     update = f"{exact(settings.w)}·h<sub>t−1</sub> + x<sub>t</sub>"
     linear = settings.activation == "linear"
-    runs = {steps: scalar.run(settings.but(steps=steps)) for steps in course.SCALAR_STEPS}
+    runs = {steps: experiment.run(settings.but(steps=steps)) for steps in course.SCALAR_STEPS}
     rows = ""
     for first, name in enumerate((FROM_H0, FROM_H1)):
         cells = [
@@ -164,7 +165,7 @@ def distance_board(settings: Settings, result: Result) -> Board:
 def map_board(settings: Settings) -> Board:
     weights, longest = np.linspace(-3, 3, MAP_WEIGHTS).round(2), max(settings.steps, 50)
     lengths = np.unique(np.linspace(1, longest, 100).round().astype(int))
-    gradient = scalar.from_start(settings, weights, longest)[lengths - 1]
+    gradient = experiment.from_start(settings, weights, longest)[lengths - 1]
     powers = [-14, -7, 0, 7, 14]
     heatmap = {
         "type": "heatmap",
@@ -188,7 +189,7 @@ def map_board(settings: Settings) -> Board:
         },
         "hovertemplate": "w = %{x}, T = %{y}: 10<sup>%{z:.2f}</sup><extra></extra>",
     }
-    usable = np.abs(scalar.from_start(settings, weights, settings.steps)[-1]) < -ROUNDS_AWAY
+    usable = np.abs(experiment.from_start(settings, weights, settings.steps)[-1]) < -ROUNDS_AWAY
     finding = (
         f"After {counted(settings.steps, 'step')}, <b>{percent(usable.mean())}</b> of the weights from −3 to 3 "
         "keep the gradient within seven powers of ten of 1."
@@ -201,7 +202,7 @@ def map_board(settings: Settings) -> Board:
         "map", f"|{FROM_H0}| for every w and T", "A map of the gradient over w and T.", [heatmap, here], layout
     )
     note = "At w = 0 the gradient is exactly 0."
-    return Board([chart], '"map" 1fr / 1fr', finding, note, worked(settings, scalar.run(settings)))
+    return Board([chart], '"map" 1fr / 1fr', finding, note, worked(settings, experiment.run(settings)))
 
 
 def map_plan(settings: Settings) -> Plan[Board]:
@@ -212,6 +213,6 @@ def map_plan(settings: Settings) -> Plan[Board]:
 
 
 VIEWS = {
-    "distance": View("Gradient against distance", lambda s: scalar.plan(s).then(lambda r: distance_board(s, r))),
+    "distance": View("Gradient against distance", lambda s: experiment.plan(s).then(lambda r: distance_board(s, r))),
     "map": View("Map of w and T", map_plan, pinnable=False),
 }

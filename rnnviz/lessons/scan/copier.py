@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from rnnviz.arrays import Array
-from rnnviz.training.selective_copy import ALPHABET, COPIED, CUE, LETTERS, examples
-from rnnviz.training.state_space import StateSpace
+from rnnviz.core.arrays import Array
+from rnnviz.lessons.scan.selective_copy import ALPHABET, COPIED, CUE, LETTERS, examples
+from rnnviz.models.state_space import StateSpace
 from rnnviz.training.torch_loop import TorchRecipe
 from rnnviz.training.torch_tools import one_torch_thread
 

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from rnnviz.experiments.scan import MODELS, Copying
-from rnnviz.figures.board import Board, Chart, Json
-from rnnviz.figures.curves import over_seeds
-from rnnviz.figures.heatmap import category_axis
-from rnnviz.figures.marks import Rule, axis, bars, count_axis, frame, line, rung, spread
-from rnnviz.figures.notices import noticed
-from rnnviz.figures.theme import DESIGN_COLOURS
-from rnnviz.notation import counted, fixed, percent, readable
-from rnnviz.training.selective_copy import ALPHABET, BLANK, CHANCE, LENGTH
+from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.curves import over_seeds
+from rnnviz.charts.heatmap import category_axis
+from rnnviz.charts.marks import Rule, axis, bars, count_axis, frame, line, rung, spread
+from rnnviz.charts.notices import noticed
+from rnnviz.charts.theme import DESIGN_COLOURS
+from rnnviz.core.notation import counted, fixed, percent, readable
+from rnnviz.lessons.scan.experiment import MODELS, Copying
+from rnnviz.lessons.scan.selective_copy import ALPHABET, BLANK, CHANCE, LENGTH
 
 NAMES = {"selective": "selective", "invariant": "time-invariant"}
 COLOURS = {"selective": DESIGN_COLOURS["scan"], "invariant": DESIGN_COLOURS["cnn"]}  # which it equals

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.figures.board import Chart, Json
-from rnnviz.figures.marks import axis, count_axis, extent, frame, line, points
-from rnnviz.figures.theme import CELL_COLOURS, DESIGN_COLOURS
-from rnnviz.notation import readable
+from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.marks import axis, count_axis, extent, frame, line, points
+from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import readable
 
 MOST_POINTS = 64  # of one curve
 LOOP, COLOUR = CELL_COLOURS["rnn"], DESIGN_COLOURS["scan"]

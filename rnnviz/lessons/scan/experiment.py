@@ -7,18 +7,19 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Memory, Plan, pooled, together
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.rivals import Runs, latest, measured, rivals, trained_for
-from rnnviz.experiments.runs import retrain_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.experiments.typed import letters_of, readable_part
-from rnnviz.training import scans, wkv
-from rnnviz.training.selective_copy import ALPHABET, BLANK, COPIED
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Memory, Plan, pooled, together
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.typed_text import letters_of, readable_part
+from rnnviz.lessons.scan import wkv
+from rnnviz.lessons.scan.selective_copy import ALPHABET, BLANK, COPIED
+from rnnviz.models import scans
+from rnnviz.training.comparison import Runs, latest, measured, rivals, trained_for
+from rnnviz.training.runs import retrain_setting
 
 if TYPE_CHECKING:
-    from rnnviz.training.copier import SelectiveCopying
+    from rnnviz.lessons.scan.copier import SelectiveCopying
 
 STEPS = (*range(1, 18), 20, 24, 32, 50, 64, 100, 128, 256, 500, 1000, 2048, 4096)
 MODELS = ("selective", "invariant")
@@ -155,7 +156,7 @@ class Copying(NamedTuple):
 
 
 def recipe(model: str, updates: int, seed: int) -> "SelectiveCopying":
-    from rnnviz.training.copier import SelectiveCopying
+    from rnnviz.lessons.scan.copier import SelectiveCopying
 
     return SelectiveCopying(
         selective=model == "selective", updates=updates, lr=0.02, seed=seed, clip=1.0, anneal=True, snapshots=20

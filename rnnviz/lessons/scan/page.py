@@ -1,7 +1,9 @@
-from rnnviz.training import scans, wkv
-from rnnviz.training.state_space import StateSpace
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the scan lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.scan import wkv
+from rnnviz.models import scans
+from rnnviz.models.state_space import StateSpace
 
 PROSE = """
 If a gate looks only at the input, a step is h ↦ a·h + b, and two such steps make a third. So steps can be merged in
@@ -21,24 +23,22 @@ filled in parallel, or two running sums can carry it, with no KV cache.
 *Simplified from Peng et al. (2023):* one channel, untrained, with no receptance gate, token shift or channel mixing.
 """
 
-show(
-    Page(
-        "scan",
-        controls=["steps"],
-        view_controls={
-            "tanh": ["steps", "forget_bias"],
-            "selective": ["sequence", "retrain"],
-            "rwkv": ["decay", "bonus", "steps"],
-        },
-        presets=[
-            Preset("12 steps", "How many levels do 12 steps need?"),
-            Preset("4,096 steps", "And 4,096?", {"steps": 4096}),
-            Preset("With tanh", "Why can a plain RNN not do the same?", view="tanh"),
-            Preset("Selective copying", "What should a layer do at a blank?", view="selective"),
-            Preset("Letters last", "No time to fade: is that easier?", {"sequence": "." * 24 + "cadb"}, "selective"),
-            Preset("RWKV", "Can a table of weights be a loop?", view="rwkv"),
-        ],
-        prose=PROSE,
-        source=[scans.step_by_step, scans.merges, scans.levels, StateSpace.forward, wkv.weights, wkv.recurrent],
-    )
+PAGE = Page(
+    "scan",
+    controls=["steps"],
+    view_controls={
+        "tanh": ["steps", "forget_bias"],
+        "selective": ["sequence", "retrain"],
+        "rwkv": ["decay", "bonus", "steps"],
+    },
+    presets=[
+        Preset("12 steps", "How many levels do 12 steps need?"),
+        Preset("4,096 steps", "And 4,096?", {"steps": 4096}),
+        Preset("With tanh", "Why can a plain RNN not do the same?", view="tanh"),
+        Preset("Selective copying", "What should a layer do at a blank?", view="selective"),
+        Preset("Letters last", "No time to fade: is that easier?", {"sequence": "." * 24 + "cadb"}, "selective"),
+        Preset("RWKV", "Can a table of weights be a loop?", view="rwkv"),
+    ],
+    prose=PROSE,
+    source=[scans.step_by_step, scans.merges, scans.levels, StateSpace.forward, wkv.weights, wkv.recurrent],
 )

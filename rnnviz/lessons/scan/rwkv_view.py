@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from rnnviz.experiments.scan import Average, Settings, gap
-from rnnviz.figures.board import Board
-from rnnviz.figures.heatmap import heatmap
-from rnnviz.figures.marks import axis
-from rnnviz.figures.scan_curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
-from rnnviz.figures.theme import GREY
-from rnnviz.notation import against_one, digits_for, exact, readable
+from rnnviz.charts.board import Board
+from rnnviz.charts.heatmap import heatmap
+from rnnviz.charts.marks import axis
+from rnnviz.charts.theme import GREY
+from rnnviz.core.notation import against_one, digits_for, exact, readable
+from rnnviz.lessons.scan.curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
+from rnnviz.lessons.scan.experiment import Average, Settings, gap
 
 
 def board(settings: Settings, average: Average) -> Board:

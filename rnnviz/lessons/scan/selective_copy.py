@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 
 LETTERS = "abcd"
 ALPHABET = f"{LETTERS}."  # a symbol's number is its place here

@@ -1,11 +1,11 @@
 """Why tanh in the loop forbids the scan."""
 
-from rnnviz.experiments.scan import Merging, gap
-from rnnviz.figures.board import Board, Chart
-from rnnviz.figures.marks import axis, frame, line
-from rnnviz.figures.scan_curves import COLOUR, against_steps, dots, drawn, fitted_axis, loop_line, thinning_note
-from rnnviz.figures.theme import GREY, INK
-from rnnviz.notation import readable
+from rnnviz.charts.board import Board, Chart
+from rnnviz.charts.marks import axis, frame, line
+from rnnviz.charts.theme import GREY, INK
+from rnnviz.core.notation import readable
+from rnnviz.lessons.scan.curves import COLOUR, against_steps, dots, drawn, fitted_axis, loop_line, thinning_note
+from rnnviz.lessons.scan.experiment import Merging, gap
 
 
 def board(both: dict[str, Merging]) -> Board:

@@ -1,14 +1,14 @@
 """The scan's tree, played level by level: a row of numbers for each, and an arrow for each merge."""
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.scan import Tree, gap
-from rnnviz.figures.board import Board, Picture
-from rnnviz.figures.drawing import arrow, box, group, svg, text, wire
-from rnnviz.figures.film import filmed
-from rnnviz.figures.scan_curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
-from rnnviz.figures.theme import GREY
-from rnnviz.notation import counted, digits_for, fixed, readable
-from rnnviz.training.scans import depth, merges
+from rnnviz.charts.board import Board, Picture
+from rnnviz.charts.drawing import arrow, box, group, svg, text, wire
+from rnnviz.charts.film import filmed
+from rnnviz.charts.theme import GREY
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, fixed, readable
+from rnnviz.lessons.scan.curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
+from rnnviz.lessons.scan.experiment import Tree, gap
+from rnnviz.models.scans import depth, merges
 
 MOST_DRAWN, FEWEST_ROWS = 16, 4
 WIDE, HIGH, LEFT, TOP, HALF = 56, 72, 76, 46, 15  # a cell's size, the room for labels, and half a box's height

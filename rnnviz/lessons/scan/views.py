@@ -2,16 +2,15 @@
 
 from functools import partial
 
-from rnnviz.experiments import scan
-from rnnviz.experiments.scan import Settings
-from rnnviz.figures import scan_copying, scan_rwkv, scan_tanh, scan_tree
-from rnnviz.figures.board import View
+from rnnviz.charts.board import View
+from rnnviz.lessons.scan import copying_view, experiment, rwkv_view, tanh_view, tree_view
+from rnnviz.lessons.scan.experiment import Settings
 
 __all__ = ["VIEWS", "Settings"]
 
 VIEWS = {
-    "tree": View("The tree", lambda s: scan.tree(s).then(scan_tree.board), pinnable=False),
-    "tanh": View("Why not tanh?", lambda s: scan.merging(s).then(scan_tanh.board), pinnable=False),
-    "selective": View("Mamba", lambda s: scan.copying(s).then(scan_copying.board)),
-    "rwkv": View("RWKV", lambda s: scan.average(s).then(partial(scan_rwkv.board, s)), pinnable=False),
+    "tree": View("The tree", lambda s: experiment.tree(s).then(tree_view.board), pinnable=False),
+    "tanh": View("Why not tanh?", lambda s: experiment.merging(s).then(tanh_view.board), pinnable=False),
+    "selective": View("Mamba", lambda s: experiment.copying(s).then(copying_view.board)),
+    "rwkv": View("RWKV", lambda s: experiment.average(s).then(partial(rwkv_view.board, s)), pinnable=False),
 }

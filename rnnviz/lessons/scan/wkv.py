@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.training.attention import softmax
+from rnnviz.core.arrays import Array
+from rnnviz.models.attention import softmax
 
 ROWS = 64  # of the T × T table that are held at a time
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.training.torch_loop import TorchRecipe
 from rnnviz.training.torch_tools import one_torch_thread
 

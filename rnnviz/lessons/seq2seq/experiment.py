@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Plan, together
-from rnnviz.experiments.results import BaseResult, stacked
-from rnnviz.experiments.rivals import Runs, latest, rivals, trained_for
-from rnnviz.experiments.runs import lr_setting, retrain_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.experiments.typed import letters_of, readable_part
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Plan, together
+from rnnviz.core.results import BaseResult, stacked
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.typed_text import letters_of, readable_part
+from rnnviz.training.comparison import Runs, latest, rivals, trained_for
+from rnnviz.training.runs import lr_setting, retrain_setting, updates_setting
 
 if TYPE_CHECKING:
-    from rnnviz.training.encoder_decoder import Reversal
+    from rnnviz.lessons.seq2seq.encoder_decoder import Reversal
 
 MODELS = ("without attention", "with attention")
 SIZES = (8, 16, 32, 64)
@@ -67,7 +67,7 @@ def tested_lengths(steps: int) -> tuple[int, ...]:
 
 
 def recipe(settings: Settings, attention: bool, seed: int) -> "Reversal":
-    from rnnviz.training.encoder_decoder import Reversal  # here, because torch takes seconds to load
+    from rnnviz.lessons.seq2seq.encoder_decoder import Reversal  # here, because torch takes seconds to load
 
     return Reversal(
         hidden=settings.hidden, attention=attention, steps=settings.steps, lengths=tested_lengths(settings.steps),

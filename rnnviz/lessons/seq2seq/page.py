@@ -1,7 +1,8 @@
-from rnnviz.experiments.seq2seq import LONGER
-from rnnviz.training.encoder_decoder import EncoderDecoder, Reversal
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the seq2seq lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.seq2seq.encoder_decoder import EncoderDecoder, Reversal
+from rnnviz.lessons.seq2seq.experiment import LONGER
 
 PROSE = """
 One LSTM, the encoder, reads a string. A second, the decoder, starts from the encoder's last state and writes the string
@@ -20,21 +21,19 @@ fails soon after the longest string that it was trained on.
 The next lesson keeps the attention and drops the LSTMs.
 """
 
-show(
-    Page(
-        "seq2seq",
-        controls=["text", "hidden"],
-        view_controls={"bottleneck": ["hidden", "retrain"]},
-        presets=[
-            Preset("Four letters", "Does a short word fit in one state?", {"text": "neck"}),
-            Preset("Ten letters", "Which end of a long word is lost?"),
-            Preset("Longer than in training", "Has attention learned the rule?", {"text": "internationalised"}),
-            Preset("Every length", "Where does one state give out?", view="bottleneck"),
-            Preset("Twice the state", "Does twice the state hold twice as much?", {"hidden": 64}, "bottleneck"),
-            Preset("8 units", "Can attention make up for a tiny state?", {"hidden": 8}, "bottleneck"),
-            Preset("16 units, trained longer", "Is the limit in the state alone?", LONGER, "bottleneck"),
-        ],
-        prose=PROSE,
-        source=[EncoderDecoder.forward, EncoderDecoder.decode, EncoderDecoder.write, Reversal.losses],
-    )
+PAGE = Page(
+    "seq2seq",
+    controls=["text", "hidden"],
+    view_controls={"bottleneck": ["hidden", "retrain"]},
+    presets=[
+        Preset("Four letters", "Does a short word fit in one state?", {"text": "neck"}),
+        Preset("Ten letters", "Which end of a long word is lost?"),
+        Preset("Longer than in training", "Has attention learned the rule?", {"text": "internationalised"}),
+        Preset("Every length", "Where does one state give out?", view="bottleneck"),
+        Preset("Twice the state", "Does twice the state hold twice as much?", {"hidden": 64}, "bottleneck"),
+        Preset("8 units", "Can attention make up for a tiny state?", {"hidden": 8}, "bottleneck"),
+        Preset("16 units, trained longer", "Is the limit in the state alone?", LONGER, "bottleneck"),
+    ],
+    prose=PROSE,
+    source=[EncoderDecoder.forward, EncoderDecoder.decode, EncoderDecoder.write, Reversal.losses],
 )

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.arrays import Array, padded
-from rnnviz.experiments import seq2seq
-from rnnviz.experiments.plan import Plan, together
-from rnnviz.experiments.seq2seq import MODELS, MOST_LETTERS, Result, Settings
-from rnnviz.figures.board import Board, Chart, Json, Picture, View
-from rnnviz.figures.curves import in_blocks, over_seeds
-from rnnviz.figures.drawing import PEN, arrow, box, group, svg, text, wire
-from rnnviz.figures.heatmap import category_axis, heatmap
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, label, points, spread
-from rnnviz.figures.notices import noticed
-from rnnviz.figures.theme import CELL_COLOURS, DESIGN_COLOURS, GREY, VERMILION
-from rnnviz.notation import counted, fixed, percent
+from rnnviz.charts.board import Board, Chart, Json, Picture, View
+from rnnviz.charts.curves import in_blocks, over_seeds
+from rnnviz.charts.drawing import PEN, arrow, box, group, svg, text, wire
+from rnnviz.charts.heatmap import category_axis, heatmap
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, points, spread
+from rnnviz.charts.notices import noticed
+from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS, GREY, VERMILION
+from rnnviz.core.arrays import Array, padded
+from rnnviz.core.notation import counted, fixed, percent
+from rnnviz.core.plan import Plan, together
+from rnnviz.lessons.seq2seq import experiment
+from rnnviz.lessons.seq2seq.experiment import MODELS, MOST_LETTERS, Result, Settings
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -188,12 +188,12 @@ def bottleneck_board(settings: Settings, result: Result, sizes: dict[int, Array]
 
 
 def bottleneck_plan(settings: Settings) -> Plan[Board]:
-    plans: dict[str, Plan[Any]] = {"result": seq2seq.plan(settings), "sizes": seq2seq.by_size()}
+    plans: dict[str, Plan[Any]] = {"result": experiment.plan(settings), "sizes": experiment.by_size()}
     return together(plans).then(lambda both: bottleneck_board(settings, **both))
 
 
 def string_plan(settings: Settings) -> Plan[Board]:
-    return seq2seq.plan(settings.but(seeds=1)).then(lambda result: string_board(settings, result))
+    return experiment.plan(settings.but(seeds=1)).then(lambda result: string_board(settings, result))
 
 
 VIEWS = {

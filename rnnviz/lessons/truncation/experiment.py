@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Plan, sweep
-from rnnviz.experiments.results import BaseResult, by_run_and_update, stacked, tail
-from rnnviz.experiments.runs import cell_setting, for_each_seed, lr_setting, updates_setting
-from rnnviz.experiments.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.arrays import Array
+from rnnviz.core.plan import Plan, sweep
+from rnnviz.core.results import BaseResult, by_run_and_update, stacked, tail
+from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.training.runs import cell_setting, for_each_seed, lr_setting, updates_setting
 from rnnviz.training.tasks import Echo
 from rnnviz.training.trainer import Recipe, Run
 

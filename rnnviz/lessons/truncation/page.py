@@ -1,6 +1,7 @@
+"""The controls, presets and prose of the truncation lesson."""
+
+from rnnviz.core.page import Page, Preset
 from rnnviz.training import bptt
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
 
 PROSE = """
 Symbols arrive in an endless stream, and at each step the network must name the one from `lag` steps earlier.
@@ -12,24 +13,22 @@ none. The course's handout calls this boundary sharp, but accuracy climbs with t
 A longer window also means more targets in each update, since the number of updates stays the same.
 """
 
-show(
-    Page(
-        "truncation",
-        controls=["window", "lag"],
-        presets=[
-            Preset("Window 2", "Can a window of 2 learn a lag of 4?", {"window": 2}),
-            Preset("Window 4", "Is a window equal to the lag enough?", {"window": 4}),
-            Preset("Window 8", "Does twice the lag solve it?"),
-            Preset("Window 16", "And four times the lag?", {"window": 16}),
-            Preset("Every window", "Does accuracy jump once the window is longer?", view="windows"),
-            Preset("Lag 8", "Does twice the lag work at lag 8?", {"window": 16, "lag": 8}),
-            Preset(
-                "Lag 8, patiently",
-                "And with smaller steps, and more of them?",
-                {"window": 16, "lag": 8, "lr": 0.003, "updates": 6000},
-            ),
-        ],
-        prose=PROSE,
-        source=[bptt.train_windows, bptt.backward],
-    )
+PAGE = Page(
+    "truncation",
+    controls=["window", "lag"],
+    presets=[
+        Preset("Window 2", "Can a window of 2 learn a lag of 4?", {"window": 2}),
+        Preset("Window 4", "Is a window equal to the lag enough?", {"window": 4}),
+        Preset("Window 8", "Does twice the lag solve it?"),
+        Preset("Window 16", "And four times the lag?", {"window": 16}),
+        Preset("Every window", "Does accuracy jump once the window is longer?", view="windows"),
+        Preset("Lag 8", "Does twice the lag work at lag 8?", {"window": 16, "lag": 8}),
+        Preset(
+            "Lag 8, patiently",
+            "And with smaller steps, and more of them?",
+            {"window": 16, "lag": 8, "lr": 0.003, "updates": 6000},
+        ),
+    ],
+    prose=PROSE,
+    source=[bptt.train_windows, bptt.backward],
 )

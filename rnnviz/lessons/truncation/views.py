@@ -5,15 +5,16 @@ from itertools import cycle
 
 import numpy as np
 
-from rnnviz.arrays import Array, padded
-from rnnviz.experiments import course, truncation
-from rnnviz.experiments.plan import Plan
-from rnnviz.experiments.truncation import CHANCE, Result, Settings, linked_share
-from rnnviz.figures.board import Board, Chart, Json, View
-from rnnviz.figures.curves import CHAOS, median_and_range, over_seeds, training_chart, updates_made
-from rnnviz.figures.marks import Rule, axis, count_axis, frame, line, points, spread
-from rnnviz.figures.theme import CELL_COLOURS, GREY, INK, faded
-from rnnviz.notation import counted, fixed, percent, value_of
+from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.curves import CHAOS, median_and_range, over_seeds, training_chart, updates_made
+from rnnviz.charts.marks import Rule, axis, count_axis, frame, line, points, spread
+from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
+from rnnviz.core import course
+from rnnviz.core.arrays import Array, padded
+from rnnviz.core.notation import counted, fixed, percent, value_of
+from rnnviz.core.plan import Plan
+from rnnviz.lessons.truncation import experiment
+from rnnviz.lessons.truncation.experiment import CHANCE, Result, Settings, linked_share
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -43,7 +44,7 @@ def stream_chart(settings: Settings) -> Chart:
         arcs("target linked to its source", targets[linked], lag, colour, 3 if length < 100 else 1.5, "solid"),
     ]
     if length <= 64:
-        letters = ["ABCD"[symbol] for symbol in truncation.first_symbols(settings, length)]
+        letters = ["ABCD"[symbol] for symbol in experiment.first_symbols(settings, length)]
         place = {"x": np.arange(length), "y": np.full(length, -0.36), "showlegend": False, "hoverinfo": "skip"}
         traces.append({"type": "scatter", "mode": "text", "name": "symbol", "text": letters, **place})
     box = {"type": "rect", "layer": "below", "y0": -0.75, "y1": 1.15, "line": {"width": 0}}
@@ -72,7 +73,7 @@ def worked(settings: Settings) -> str:
 
 
 def training_board(settings: Settings, result: Result) -> Board:
-    colour, final = CELL_COLOURS[settings.cell], truncation.final_accuracy(result.accuracy)
+    colour, final = CELL_COLOURS[settings.cell], experiment.final_accuracy(result.accuracy)
     linked = linked_share(settings.window, settings.lag)
     made = updates_made(result.accuracy)
     reaches = "Accuracy reaches" if made == settings.updates else f"At update {made:,}, accuracy is"
@@ -146,7 +147,7 @@ def sweep_plan(settings: Settings) -> Plan[Board]:
         chart = Chart("windows", f"Accuracy against window, at lag {lag}", sentence, traces, layout)
         return Board([chart], '"windows" 1fr / 1fr', sentence, note, worked(settings))
 
-    return truncation.grid(settings, windows, [lag]).then(board)
+    return experiment.grid(settings, windows, [lag]).then(board)
 
 
 def map_plan(settings: Settings) -> Plan[Board]:
@@ -194,11 +195,11 @@ def map_plan(settings: Settings) -> Plan[Board]:
         chart = Chart("map", "Accuracy for each window and lag", sentence, [heatmap], layout)
         return Board([chart], '"map" 1fr / 1fr', sentence, note, worked(settings))
 
-    return truncation.grid(settings, windows, lags).then(board)
+    return experiment.grid(settings, windows, lags).then(board)
 
 
 VIEWS = {
-    "training": View("Training", lambda s: truncation.plan(s).then(lambda result: training_board(s, result))),
+    "training": View("Training", lambda s: experiment.plan(s).then(lambda result: training_board(s, result))),
     "windows": View("Accuracy against window", sweep_plan),
     "map": View("Map of window and lag", map_plan, pinnable=False),
 }

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.autograd.graph import saved_tensors_hooks
 
-from rnnviz.arrays import Array
+from rnnviz.core.arrays import Array
 from rnnviz.training.torch_tools import one_torch_thread
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rnnviz.experiments.unrolling import Passes, size
-from rnnviz.figures.board import Picture
-from rnnviz.figures.drawing import PEN, arrow, box, group, patch, sub, svg, text, wire
-from rnnviz.figures.marks import picks
-from rnnviz.figures.theme import BLUE, GATE_COLOURS, GREY
+from rnnviz.charts.board import Picture
+from rnnviz.charts.drawing import PEN, arrow, box, group, patch, sub, svg, text, wire
+from rnnviz.charts.marks import picks
+from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY
+from rnnviz.lessons.unrolling.experiment import Passes, size
 
 STATE, INPUT, LOSS, GRADIENT = GATE_COLOURS["hidden"], GATE_COLOURS["input"], GATE_COLOURS["output"], BLUE
 TOP, MIDDLE, BOTTOM, SIZES, FLOOR = 22, 104, 184, 232, 322  # heights of the losses, states, inputs, numbers and bars

@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments.plan import Plan, pooled
-from rnnviz.experiments.results import BaseResult
-from rnnviz.experiments.settings import BaseSettings, seed_setting, setting
-from rnnviz.notation import percent
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import percent
+from rnnviz.core.plan import Plan, pooled
+from rnnviz.core.results import BaseResult
+from rnnviz.core.settings import BaseSettings, seed_setting, setting
 
 MOST_STEPS, INPUTS = 16, 3
 
@@ -155,7 +155,7 @@ def passes(settings: Settings) -> Passes:
 
 
 def _autograd(steps: int, loss: str, gain: float, hidden: int, seed: int) -> Autograd:
-    from rnnviz.inspection.detaching import gradient_and_memory  # here, because torch takes seconds to load
+    from rnnviz.lessons.unrolling.detaching import gradient_and_memory  # here, because torch takes seconds to load
 
     problem = draw(steps, loss, gain, hidden, seed)
     gradients, memory = zip(*(gradient_and_memory(*problem, cut) for cut in range(steps)), strict=True)

@@ -1,7 +1,7 @@
-from rnnviz.experiments import unrolling
-from rnnviz.inspection import detaching
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset
+"""The controls, presets and prose of the unrolling lesson."""
+
+from rnnviz.core.page import Page, Preset
+from rnnviz.lessons.unrolling import detaching, experiment
 
 PROSE = """
 Write the loop out once for each step, and it is an ordinary network, T layers deep, whose layers share their weights.
@@ -17,20 +17,18 @@ and every part that would have crossed a cut is lost. A small loss in size can s
 Truncated BPTT is this, done at regular intervals.
 """
 
-show(
-    Page(
-        "unrolling",
-        controls=["steps", "gain", "loss"],
-        view_controls={"detach": ["cut", "steps", "loss"]},
-        presets=[
-            Preset("Ten layers", "How much gradient reaches the first state?"),
-            Preset("Small weights", "And with half the gain?", {"gain": 0.5}),
-            Preset("A loss at every step", "Does a loss at every step stop the fading?", {"loss": "all"}),
-            Preset("The parts", "How far did most of that gradient travel?", {"loss": "all"}, "sum"),
-            Preset("A cut", "What crosses a detach, and what does not?", {"cut": 6}),
-            Preset("The trade", "Half the memory, for how much of the gradient?", {"cut": 5, "loss": "all"}, "detach"),
-        ],
-        prose=PROSE,
-        source=[unrolling.forward_and_backward, detaching.gradient_and_memory],
-    )
+PAGE = Page(
+    "unrolling",
+    controls=["steps", "gain", "loss"],
+    view_controls={"detach": ["cut", "steps", "loss"]},
+    presets=[
+        Preset("Ten layers", "How much gradient reaches the first state?"),
+        Preset("Small weights", "And with half the gain?", {"gain": 0.5}),
+        Preset("A loss at every step", "Does a loss at every step stop the fading?", {"loss": "all"}),
+        Preset("The parts", "How far did most of that gradient travel?", {"loss": "all"}, "sum"),
+        Preset("A cut", "What crosses a detach, and what does not?", {"cut": 6}),
+        Preset("The trade", "Half the memory, for how much of the gradient?", {"cut": 5, "loss": "all"}, "detach"),
+    ],
+    prose=PROSE,
+    source=[experiment.forward_and_backward, detaching.gradient_and_memory],
 )

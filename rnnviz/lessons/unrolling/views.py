@@ -4,17 +4,17 @@ from functools import partial
 
 import numpy as np
 
-from rnnviz.arrays import Array
-from rnnviz.experiments import unrolling
-from rnnviz.experiments.plan import pooled
-from rnnviz.experiments.unrolling import Autograd, Passes, Settings, size
-from rnnviz.figures.board import Board, Chart, View
-from rnnviz.figures.film import filmed
-from rnnviz.figures.heatmap import heatmap
-from rnnviz.figures.marks import axis, bars, count_axis, frame, label
-from rnnviz.figures.theme import GREEN, GREY, VERMILION, faded
-from rnnviz.figures.unrolled import GRADIENT, WIDTH, loop, unrolled, width_of
-from rnnviz.notation import counted, digits_for, exact, fixed, percent, readable
+from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.film import filmed
+from rnnviz.charts.heatmap import heatmap
+from rnnviz.charts.marks import axis, bars, count_axis, frame, label
+from rnnviz.charts.theme import GREEN, GREY, VERMILION, faded
+from rnnviz.core.arrays import Array
+from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable
+from rnnviz.core.plan import pooled
+from rnnviz.lessons.unrolling import experiment
+from rnnviz.lessons.unrolling.diagram import GRADIENT, WIDTH, loop, unrolled, width_of
+from rnnviz.lessons.unrolling.experiment import Autograd, Passes, Settings, size
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -75,7 +75,7 @@ def backward_sentence(passes: Passes, cut: int, t: int) -> str:
 
 
 def passes_board(settings: Settings) -> Board:
-    passes, steps, cut = unrolling.passes(settings), settings.steps, settings.boundary
+    passes, steps, cut = experiment.passes(settings), settings.steps, settings.boundary
     note = "A blue arrow is as thick as the gradient along it. Click between two states to detach there."
     rolled, equation = loop(), worked(settings, passes)
     grid = f'"loop unrolled" 1fr / 120fr {max(WIDTH, width_of(steps)):.0f}fr'  # so that both are drawn to one scale
@@ -122,8 +122,8 @@ def matrices_chart(passes: Passes, autograd: Array) -> Chart:
 
 
 def sum_board(settings: Settings, autograd: Autograd) -> Board:
-    passes, checked, steps = unrolling.passes(settings), autograd.gradient[settings.boundary], settings.steps
-    sizes, reach = size(passes.by_distance), unrolling.reach(passes.by_distance)
+    passes, checked, steps = experiment.passes(settings), autograd.gradient[settings.boundary], settings.steps
+    sizes, reach = size(passes.by_distance), experiment.reach(passes.by_distance)
     near = f"that came back at most <b>{counted(reach, 'step')}</b>" if reach else "that did not travel at all"
     gap = readable(np.abs(passes.total - checked).max(), 1)
     sentence = f"The parts add up to torch.autograd's gradient, within about <b>{gap}</b>. " + (
@@ -171,7 +171,7 @@ def cut_chart(name: str, title: str, shares: Array, cut: int, colour: str) -> Ch
 
 
 def detach_board(settings: Settings, autograd: Autograd) -> Board:
-    passes, cut, steps = unrolling.passes(settings), settings.boundary, settings.steps
+    passes, cut, steps = experiment.passes(settings), settings.boundary, settings.steps
     told = cut or steps // 2
     saved, lost = autograd.memory_saved, autograd.gradient_lost
     trade = (
@@ -210,6 +210,6 @@ def detach_board(settings: Settings, autograd: Autograd) -> Board:
 
 VIEWS = {
     "passes": View("Forward, then back", lambda s: pooled(passes_board, s, cost=3e-4 * s.steps**2), pinnable=False),
-    "sum": View("A sum over steps", lambda s: unrolling.autograd(s).then(partial(sum_board, s)), pinnable=False),
-    "detach": View("Detach", lambda s: unrolling.autograd(s).then(partial(detach_board, s)), pinnable=False),
+    "sum": View("A sum over steps", lambda s: experiment.autograd(s).then(partial(sum_board, s)), pinnable=False),
+    "detach": View("Detach", lambda s: experiment.autograd(s).then(partial(detach_board, s)), pinnable=False),
 }

@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from rnnviz.experiments import datasets, fitting, own_files
-from rnnviz.experiments.datasets import Dataset
-from rnnviz.experiments.fitting import Result, Training
-from rnnviz.experiments.plan import Call, Memory, Plan, pooled, single, together
-from rnnviz.experiments.runs import for_each_seed
-from rnnviz.experiments.settings import seeds_setting, setting
-from rnnviz.experiments.uploads import Upload, Uploads
+from rnnviz.core.notation import counted
+from rnnviz.core.plan import Call, Memory, Plan, pooled, single, together
+from rnnviz.core.settings import seeds_setting, setting
+from rnnviz.core.uploads import Upload, Uploads
+from rnnviz.files.spellings import quoted
 from rnnviz.inspection.results import Report
-from rnnviz.inspection.spellings import quoted
-from rnnviz.notation import counted
+from rnnviz.lessons.workbench import own_files
+from rnnviz.prediction import datasets, fitting
+from rnnviz.prediction.datasets import Dataset
+from rnnviz.prediction.fitting import Result, Training
+from rnnviz.training.runs import for_each_seed
 
 if TYPE_CHECKING:
-    from rnnviz.training.scored import Scored
+    from rnnviz.prediction.validation import Scored
     from rnnviz.training.torch_loop import TorchRun
 
 __all__ = ["Result", "Settings", "plan", "summary"]
@@ -56,7 +57,7 @@ class Examined:
         return self.run.finished
 
     def saved(self) -> bytes:
-        from rnnviz.training import saved
+        from rnnviz.prediction import saved
 
         return saved.to_bytes(self.recipe.model(self.run.weights))
 
@@ -68,14 +69,14 @@ def examine(recipe: "Scored", run: "TorchRun") -> tuple[Report, str]:
     from rnnviz.inspection.diagnosis import diagnose
     from rnnviz.inspection.inputs import Input
     from rnnviz.inspection.model_files import read_model
-    from rnnviz.training import saved, scored
+    from rnnviz.prediction import saved, validation
 
     model, steps = recipe.model(run.weights).requires_grad_(False), recipe.stream.steps[-EXAMINED:]
     noun = "step" if model.embedding is None else "character"
     given = Input(model.inputs(torch.tensor(steps)).numpy(), f"the last {counted(len(steps), noun)} of the data")
     report = diagnose(read_model(saved.to_bytes(model)).network(), given)
     writes = run.finished and model.embedding is not None
-    return report, scored.written(model, steps, WRITTEN, np.random.default_rng(recipe.seed)) if writes else ""
+    return report, validation.written(model, steps, WRITTEN, np.random.default_rng(recipe.seed)) if writes else ""
 
 
 def train_and_examine(recipe: "Scored") -> Iterator[tuple[float, Examined]]:

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rnnviz.experiments import datasets
-from rnnviz.experiments.uploads import Ask, Upload, Uploads
-from rnnviz.inspection import data_files
-from rnnviz.inspection.spellings import quoted
-from rnnviz.training.streams import Alphabet
+from rnnviz.core.uploads import Ask, Upload, Uploads
+from rnnviz.files import data_files
+from rnnviz.files.spellings import quoted
+from rnnviz.prediction import datasets
+from rnnviz.prediction.streams import Alphabet
 
 if TYPE_CHECKING:
     from rnnviz.inspection.inputs import Input

@@ -1,8 +1,9 @@
-from rnnviz.experiments import fitting, own_files
-from rnnviz.figures.workbench import Settings
-from rnnviz.training import streams
-from rnnviz.ui.frame import show
-from rnnviz.ui.page import Page, Preset, Slot
+"""The controls, presets and prose of the workbench lesson."""
+
+from rnnviz.core.page import Page, Preset, Slot
+from rnnviz.lessons.workbench import own_files
+from rnnviz.lessons.workbench.views import Settings
+from rnnviz.prediction import fitting, streams
 
 PROSE = """
 **Train on your own data.** Under *Your files*, open a text or a series. The network learns to predict the next
@@ -44,21 +45,19 @@ INPUT = Slot(
     INSIDE,
 )
 
-show(
-    Page(
-        "workbench",
-        controls=["source", "cell", "hidden"],
-        view_controls={"gradient": ["source", "cell", "forget_bias"]},
-        presets=[
-            Preset("A series", "Can it beat “the same as the last value”?"),
-            Preset("A student's", "The same network, the same series. Does it learn?", {"source": "student"}),
-            Preset("Its gates", "What are the student's gates doing?", {"source": "student"}, "gates"),
-            Preset("Its diagnosis", "What did the student leave out?", {"source": "student"}, "diagnosis"),
-            Preset("A text", "Can it beat a 5-gram?", {"source": "text", "hidden": 64, "updates": 300}),
-        ],
-        prose=PROSE,
-        source=[streams.series_stream, fitting.baseline],
-        slots=[[DATA], [MODEL, INPUT]],
-        idle=Settings.idle,
-    )
+PAGE = Page(
+    "workbench",
+    controls=["source", "cell", "hidden"],
+    view_controls={"gradient": ["source", "cell", "forget_bias"]},
+    presets=[
+        Preset("A series", "Can it beat “the same as the last value”?"),
+        Preset("A student's", "The same network, the same series. Does it learn?", {"source": "student"}),
+        Preset("Its gates", "What are the student's gates doing?", {"source": "student"}, "gates"),
+        Preset("Its diagnosis", "What did the student leave out?", {"source": "student"}, "diagnosis"),
+        Preset("A text", "Can it beat a 5-gram?", {"source": "text", "hidden": 64, "updates": 300}),
+    ],
+    prose=PROSE,
+    source=[streams.series_stream, fitting.baseline],
+    slots=[[DATA], [MODEL, INPUT]],
+    idle=Settings.idle,
 )

@@ -5,19 +5,19 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.arrays import median
-from rnnviz.experiments import fitting
-from rnnviz.experiments.datasets import Dataset
-from rnnviz.experiments.fitting import Result
-from rnnviz.experiments.workbench import Examined
-from rnnviz.figures.board import Board, Chart, File, Text
-from rnnviz.figures.coloured_text import SHOWN, SURPRISE, UNKNOWN, spans
-from rnnviz.figures.curves import in_blocks, over_seeds
-from rnnviz.figures.marks import Rule, axis, count_axis, extent, frame, line, log_axis, spread
-from rnnviz.figures.report import marked
-from rnnviz.figures.theme import CELL_COLOURS, GREY, INK
-from rnnviz.notation import counted, readable
-from rnnviz.training.streams import Alphabet, Scaling
+from rnnviz.charts.board import Board, Chart, File, Text
+from rnnviz.charts.coloured_text import SHOWN, SURPRISE, UNKNOWN, spans
+from rnnviz.charts.curves import in_blocks, over_seeds
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, log_axis, spread
+from rnnviz.charts.theme import CELL_COLOURS, GREY, INK
+from rnnviz.core.arrays import median
+from rnnviz.core.notation import counted, readable
+from rnnviz.inspection.report import marked
+from rnnviz.lessons.workbench.experiment import Examined
+from rnnviz.prediction import fitting
+from rnnviz.prediction.datasets import Dataset
+from rnnviz.prediction.fitting import Result
+from rnnviz.prediction.streams import Alphabet, Scaling
 
 FORECAST_STEPS, CONTEXT_STEPS = 80, 25  # held out, and before the split
 CHARACTERS = 200

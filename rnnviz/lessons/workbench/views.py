@@ -5,21 +5,22 @@ from dataclasses import replace
 from html import escape
 from typing import Literal
 
-from rnnviz.experiments import datasets, workbench
-from rnnviz.experiments.datasets import Dataset
-from rnnviz.experiments.plan import Plan, at_once
-from rnnviz.experiments.settings import setting
-from rnnviz.experiments.uploads import NO_UPLOADS, Upload, Uploads
-from rnnviz.experiments.workbench import EXAMPLES, Examined
-from rnnviz.figures.board import Board, Text, View
-from rnnviz.figures.fitting import model_file, training_board
-from rnnviz.figures.inside import signals
-from rnnviz.figures.marks import picks
-from rnnviz.figures.report import findings_board, gates_board, gradient_board, marked
-from rnnviz.figures.theme import BLUE, faded
+from rnnviz.charts.board import Board, Text, View
+from rnnviz.charts.marks import picks
+from rnnviz.charts.theme import BLUE, faded
+from rnnviz.core.plan import Plan, at_once
+from rnnviz.core.settings import setting
+from rnnviz.core.uploads import NO_UPLOADS, Upload, Uploads
+from rnnviz.files.spellings import quoted
 from rnnviz.inspection.measures import layer_name
+from rnnviz.inspection.panels import signals
+from rnnviz.inspection.report import findings_board, gates_board, gradient_board, marked
 from rnnviz.inspection.results import Report
-from rnnviz.inspection.spellings import quoted
+from rnnviz.lessons.workbench import experiment
+from rnnviz.lessons.workbench.experiment import EXAMPLES, Examined
+from rnnviz.lessons.workbench.training_view import model_file, training_board
+from rnnviz.prediction import datasets
+from rnnviz.prediction.datasets import Dataset
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -30,7 +31,7 @@ FORMATS = {
 }
 
 
-class Settings(workbench.Repeated):
+class Settings(experiment.Repeated):
     source: Literal["series", "text", "student", "data", "model"] = setting(
         "series", "Source", "Three examples, and what you open under “Your files”.", choices=EXAMPLES | OWN
     )
@@ -46,7 +47,7 @@ class Settings(workbench.Repeated):
     def idle(self) -> set[str]:
         """A model that is opened is not trained, and its seed is that of the noise."""
         if self.source == "model":
-            return set(workbench.Repeated.specs()) - {"seed"}
+            return set(experiment.Repeated.specs()) - {"seed"}
         return set() if self.cell == "lstm" else {"forget_bias"}
 
 
@@ -96,7 +97,7 @@ def training_plan(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Plan[Boa
     if settings.source == "model":
         return at_once(lambda: _weights_board(uploads.held["model"]))
     data = _data(settings.source, uploads)
-    return workbench.training(settings, data).then(lambda made: training_board(data, *made))
+    return experiment.training(settings, data).then(lambda made: training_board(data, *made))
 
 
 def _chips(name: str, labels: Mapping[object, str], chosen: object) -> str:
@@ -151,8 +152,8 @@ def _inside(draw: Callable[[Settings, Report], Board]) -> Callable[..., Plan[Boa
         if notice := _lacking(settings.source, uploads):
             return at_once(lambda: notice)
         if settings.source == "model":
-            return workbench.own_report(uploads, settings.seed).then(lambda report: draw(settings, report))
-        return workbench.examined(settings, _data(settings.source, uploads)).then(of_trained)
+            return experiment.own_report(uploads, settings.seed).then(lambda report: draw(settings, report))
+        return experiment.examined(settings, _data(settings.source, uploads)).then(of_trained)
 
     return plan
 

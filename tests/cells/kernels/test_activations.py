@@ -2,7 +2,7 @@ import numba
 import numpy as np
 import pytest
 
-from rnnviz.cells.activations import sigmoid, tanh, tanh_slope
+from rnnviz.cells.kernels.activations import sigmoid, tanh, tanh_slope
 
 
 @numba.njit(error_model="numpy")

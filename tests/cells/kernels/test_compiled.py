@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from rnnviz.cells import compiled
+from rnnviz.cells.kernels import compiled
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def package(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("source", ["cells/activations.py", "training/losses.py"])
+@pytest.mark.parametrize("source", ["cells/kernels/activations.py", "training/losses.py"])
 def test_editing_a_callee_moves_the_cache(package, source):
     before = compiled._cache_folder()
     assert before.parent == package / "cache"

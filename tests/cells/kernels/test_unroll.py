@@ -6,8 +6,8 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnviz.cells.reach import log10_input_gradient
-from rnnviz.cells.unroll import record
+from rnnviz.cells.kernels.reach import log10_input_gradient
+from rnnviz.cells.kernels.unroll import record
 from rnnviz.cells.weights import pack
 from tests.reference import CELLS, input_gradient, new_cell, tensors_of, unroll
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from rnnviz.experiments import attention
+from rnnviz.lessons.attention import experiment as attention
 
 
 def attention_example(shown):

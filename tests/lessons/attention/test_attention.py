@@ -8,14 +8,15 @@ from scipy.stats import entropy as scipy_entropy
 from torch.nn.functional import scaled_dot_product_attention
 
 import rnnviz
-from rnnviz.experiments import attention, flow
-from rnnviz.experiments.attention import DIMENSIONS, HIDDEN, Settings, sharpness
-from rnnviz.experiments.attention_example import raised
-from rnnviz.experiments.typed_matrix import matrix
-from rnnviz.training.attention import attend, entropy, softmax, softmax_gradient
+from rnnviz.core.typed_matrix import matrix
+from rnnviz.lessons.attention import experiment as attention
+from rnnviz.lessons.attention.example import raised
+from rnnviz.lessons.attention.experiment import DIMENSIONS, HIDDEN, Settings, sharpness
+from rnnviz.lessons.flow import experiment as flow
+from rnnviz.models.attention import attend, entropy, softmax, softmax_gradient
+from rnnviz.models.transformer import TransformerBlock
 from rnnviz.training.torch_tools import seeded
-from rnnviz.training.transformer import TransformerBlock
-from tests.lessons import board_of
+from tests.every_lesson import board_of
 from tests.seeds import assert_usually
 
 BRIEF = {"target": 12, "seeds": 2}

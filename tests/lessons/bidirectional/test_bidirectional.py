@@ -6,12 +6,12 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.experiments import bidirectional
-from rnnviz.experiments.bidirectional import EXAMPLE, Settings, recipe
-from rnnviz.training.senses import ADJECTIVES, SENSES, TAGS, VERBS, WORDS, corpus
-from rnnviz.training.senses_grammar import grammatical_length
+from rnnviz.lessons.bidirectional import experiment as bidirectional
+from rnnviz.lessons.bidirectional.experiment import EXAMPLE, Settings, recipe
+from rnnviz.lessons.bidirectional.grammar import grammatical_length
+from rnnviz.lessons.bidirectional.sentences import ADJECTIVES, SENSES, TAGS, VERBS, WORDS, corpus
 from rnnviz.training.shipped import load
-from tests.lessons import board_of, charts_of, page_of
+from tests.every_lesson import board_of, charts_of, page_of
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 1, "seeds": 1, "hidden": 2}

@@ -1,7 +1,8 @@
 import numpy as np
 
-from rnnviz.experiments import clipping, wall
-from tests.lessons import assembled
+from rnnviz.lessons.clipping import experiment as clipping
+from rnnviz.lessons.clipping import wall
+from tests.every_lesson import assembled
 
 
 def clipping_deaths(result):

@@ -7,7 +7,7 @@ import pytest
 
 import rnnviz
 from rnnviz.cells.weights import unpack
-from rnnviz.experiments import clipping
+from rnnviz.lessons.clipping import experiment as clipping
 from tests.reference import CELLS, cell_with, input_gradient
 
 run = cache(partial(rnnviz.run, "clipping"))

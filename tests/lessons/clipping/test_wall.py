@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from rnnviz.experiments import wall
-from rnnviz.experiments.clipping import Settings
-from tests.lessons import board_of
+from rnnviz.lessons.clipping import wall
+from rnnviz.lessons.clipping.experiment import Settings
+from tests.every_lesson import board_of
 from tests.seeds import assert_usually
 
 

@@ -10,13 +10,14 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode
 
 import rnnviz
-from rnnviz.experiments import cost
-from rnnviz.experiments.cost import DESIGNS, FORMULAS, Settings, price
-from rnnviz.figures.cost_panels import short, size
-from rnnviz.training import design_trials, scans
-from rnnviz.training.designs import LAYERS
+from rnnviz.lessons.cost import experiment as cost
+from rnnviz.lessons.cost import timings
+from rnnviz.lessons.cost.experiment import DESIGNS, FORMULAS, Settings, price
+from rnnviz.lessons.cost.layers import LAYERS
+from rnnviz.lessons.cost.panels import short, size
+from rnnviz.models import scans
 from rnnviz.training.torch_tools import seeded
-from tests.lessons import board_of, charts_of
+from tests.every_lesson import board_of, charts_of
 
 BRIEF = {"steps": 32, "hidden": 8}
 each_design = pytest.mark.parametrize("design", DESIGNS)
@@ -115,7 +116,7 @@ def test_the_crossover_is_where_attention_overtakes_the_lstm(width):
 
 
 def test_by_default_nothing_is_timed():
-    with patch.object(design_trials, "thread_time", side_effect=AssertionError):
+    with patch.object(timings, "thread_time", side_effect=AssertionError):
         result = rnnviz.run("cost", steps=100)
         assert "Nothing is timed" in board_of("cost", view="timed")["sentence"]
     assert result.lengths[-2:].tolist() == [64, 100] and result.state["attention"][-1] == 2 * 100 * 128
@@ -123,7 +124,7 @@ def test_by_default_nothing_is_timed():
 
 
 def test_timings_come_from_the_clock_and_are_bounded():
-    with patch.object(design_trials, "thread_time", side_effect=np.arange(0, 1000, 0.25)):
+    with patch.object(timings, "thread_time", side_effect=np.arange(0, 1000, 0.25)):
         result = rnnviz.run("cost", timings="measure", **BRIEF)
     for seconds in *result.training_seconds.values(), *result.token_seconds.values():
         np.testing.assert_array_equal(seconds, [np.nan] * 3 + [0.25, np.nan, 0.25])
@@ -148,8 +149,8 @@ def test_memory_is_drawn_and_written_in_bytes():
 
 def test_a_reading_is_right_on_a_clock_with_coarse_ticks():
     calls = []
-    with patch.object(design_trials, "thread_time", lambda: (len(calls) + 5) // 16 * 0.016):  # each call takes 1 ms
-        assert design_trials.processor_seconds(lambda: calls.append(1), 3) == pytest.approx(0.001)
+    with patch.object(timings, "thread_time", lambda: (len(calls) + 5) // 16 * 0.016):  # each call takes 1 ms
+        assert timings.processor_seconds(lambda: calls.append(1), 3) == pytest.approx(0.001)
 
 
 def test_time_spent_waiting_for_the_core_is_not_counted():
@@ -157,11 +158,11 @@ def test_time_spent_waiting_for_the_core_is_not_counted():
         sum(range(300_000))
         time.sleep(0.2)
 
-    assert 0 < design_trials.processor_seconds(work_and_wait, 1) < 0.1
+    assert 0 < timings.processor_seconds(work_and_wait, 1) < 0.1
 
 
 def test_timings_at_another_width_than_was_asked_for_say_so():
-    with patch.object(design_trials, "seconds", return_value=(1.0, 1.0)):
+    with patch.object(timings, "seconds", return_value=(1.0, 1.0)):
         wide, narrow = (board_of("cost", view="timed", timings="measure", hidden=d, seed=77) for d in (4096, 256))
         assert rnnviz.run("cost", timings="measure", hidden=4096).columns()["timed_hidden"][0] == 256
     assert "d = 256" in wide["sentence"] and "not 4,096" in wide["sentence"] and "256" not in narrow["sentence"]

@@ -2,8 +2,9 @@ import math
 
 import numpy as np
 
-from rnnviz.experiments import ctc, ctc_examples
-from tests.lessons import assembled
+from rnnviz.lessons.ctc import examples
+from rnnviz.lessons.ctc import experiment as ctc
+from tests.every_lesson import assembled
 
 
 def repeats(word):
@@ -12,7 +13,7 @@ def repeats(word):
 
 def ctc_collapse(shown):
     """Stars and bars: with r repeats, L letters have C(T + L − r, 2L) alignments over T frames."""
-    word, frames = shown.result.transcript, len(ctc_examples.read_frames(shown.settings.frames)[0])
+    word, frames = shown.result.transcript, len(examples.read_frames(shown.settings.frames)[0])
     return [30, frames, math.comb(frames + len(word) - repeats(word), 2 * len(word)) - 1]
 
 
@@ -23,8 +24,8 @@ def ctc_transducer(shown):
 
 
 def ctc_lattice(shown):
-    result, (target, _) = shown.result, ctc_examples.read_target(shown.settings.target)
-    needed, frames = len(target) + repeats(target), len(ctc_examples.read_frames(shown.settings.frames)[0])
+    result, (target, _) = shown.result, examples.read_target(shown.settings.target)
+    needed, frames = len(target) + repeats(target), len(examples.read_frames(shown.settings.frames)[0])
     return [1, 5, 14, needed, frames, result.alignments, result.target_loss, np.exp(-result.target_loss)]
 
 

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.experiments import ctc
-from rnnviz.experiments.ctc import Settings
-from rnnviz.experiments.ctc_examples import align, alignments_of, decode, favouring, read_probs
-from rnnviz.training.utterances import BLANK, TONES, example, held_out
-from tests.lessons import board_of
+from rnnviz.lessons.ctc import experiment as ctc
+from rnnviz.lessons.ctc.examples import align, alignments_of, decode, favouring, read_probs
+from rnnviz.lessons.ctc.experiment import Settings
+from rnnviz.lessons.ctc.utterances import BLANK, TONES, example, held_out
+from tests.every_lesson import board_of
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 1, "seeds": 1, "hidden": 4}

@@ -9,10 +9,10 @@ import torch
 from scipy.special import ndtr
 
 import rnnviz
-from rnnviz.experiments import dilemma
-from rnnviz.experiments.dilemma import LstmUnit, Settings, TanhUnit
-from tests.figures.sentences import exactly, figures_in
-from tests.lessons import board_of, charts_of
+from rnnviz.lessons.dilemma import experiment as dilemma
+from rnnviz.lessons.dilemma.experiment import LstmUnit, Settings, TanhUnit
+from tests.every_lesson import board_of, charts_of
+from tests.lessons.sentences import exactly, figures_in
 from tests.reference import cell_with, unroll
 from tests.seeds import assert_usually
 

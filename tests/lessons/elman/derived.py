@@ -1,7 +1,7 @@
 import numpy as np
 
-from rnnviz.experiments import word_tree
-from tests.figures.sentences import first
+from rnnviz.lessons.elman import word_tree
+from tests.lessons.sentences import first
 
 
 def elman_words(shown):

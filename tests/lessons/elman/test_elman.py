@@ -10,15 +10,16 @@ from torch.nn.functional import cross_entropy, one_hot
 
 import rnnviz
 from rnnviz.cells.weights import unpack
-from rnnviz.experiments import elman, word_tree
-from rnnviz.experiments.elman import Settings
-from rnnviz.experiments.plan import single
-from rnnviz.experiments.word_tree import IS_NOUN
-from rnnviz.figures import elman as figures
-from rnnviz.figures.dendrogram import dendrogram
-from rnnviz.training.elman_language import LEXICON, NOUNS, WORDS, letter_source
-from tests.figures.sentences import exactly, figures_in
-from tests.lessons import board_of, charts_of
+from rnnviz.core.plan import single
+from rnnviz.lessons.elman import experiment as elman
+from rnnviz.lessons.elman import views as figures
+from rnnviz.lessons.elman import word_tree
+from rnnviz.lessons.elman.dendrogram import dendrogram
+from rnnviz.lessons.elman.experiment import Settings
+from rnnviz.lessons.elman.language import LEXICON, NOUNS, WORDS, letter_source
+from rnnviz.lessons.elman.word_tree import IS_NOUN
+from tests.every_lesson import board_of, charts_of
+from tests.lessons.sentences import exactly, figures_in
 from tests.reference import cell_with, unroll
 from tests.seeds import assert_usually
 

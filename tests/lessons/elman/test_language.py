@@ -6,7 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from rnnviz.training.elman_language import LETTERS, LEXICON, WORDS, NextLetter, NextWord, letter_source, word_source
+from rnnviz.lessons.elman.language import LETTERS, LEXICON, WORDS, NextLetter, NextWord, letter_source, word_source
 
 ANY = {kind: f"(?:{'|'.join(words)})" for kind, words in LEXICON.items()}
 SENTENCE = (

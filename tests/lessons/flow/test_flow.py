@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rnnviz
-from rnnviz.experiments import flow
+from rnnviz.lessons.flow import experiment as flow
 from tests.reference import CELLS, input_gradient, printed_as, unroll
 
 quick = settings(max_examples=10, derandomize=True, deadline=None, database=None)

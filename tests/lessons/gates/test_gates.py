@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rnnviz
-from rnnviz.experiments import gates
+from rnnviz.lessons.gates import experiment as gates
 from tests.reference import cell_with, unroll
 
 quick = settings(max_examples=8, derandomize=True, deadline=None, database=None)

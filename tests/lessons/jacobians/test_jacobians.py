@@ -8,9 +8,11 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.experiments import jacobians, matrices, plane
-from rnnviz.experiments.jacobians import GAINS, Settings
-from tests.lessons import board_of
+from rnnviz.lessons.jacobians import experiment as jacobians
+from rnnviz.lessons.jacobians import plane
+from rnnviz.lessons.jacobians.experiment import GAINS, Settings
+from rnnviz.models import matrices
+from tests.every_lesson import board_of
 from tests.seeds import assert_usually
 
 BRIEF = {"steps": 4, "hidden": 3}

@@ -1,8 +1,8 @@
 import numpy as np
 
-from rnnviz.experiments import language
-from tests.figures.charts import floats
-from tests.lessons import assembled
+from rnnviz.lessons.language import experiment as language
+from tests.every_lesson import assembled
+from tests.lessons.charts import floats
 
 
 def language_units(shown):

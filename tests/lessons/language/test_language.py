@@ -8,14 +8,13 @@ import torch
 from scipy.stats import pearsonr
 
 import rnnviz
-from rnnviz.experiments import language_probes as probes
-from rnnviz.experiments.language import EXAMPLES, MODELS
-from rnnviz.experiments.language_probes import Clamp, mean_bits
-from rnnviz.experiments.language_units import UNITS, Search, probe_text, ranking, shipped
-from rnnviz.figures.coloured_text import UNKNOWN
-from rnnviz.figures.language import VIEWS
-from rnnviz.inspection import text_features
-from tests.lessons import board_of, scene_of
+from rnnviz.charts.coloured_text import UNKNOWN
+from rnnviz.lessons.language import probes, text_features
+from rnnviz.lessons.language.experiment import EXAMPLES, MODELS
+from rnnviz.lessons.language.probes import Clamp, mean_bits
+from rnnviz.lessons.language.units import UNITS, Search, probe_text, ranking, shipped
+from rnnviz.lessons.language.views import VIEWS
+from tests.every_lesson import board_of, scene_of
 from tests.seeds import assert_usually
 
 BRIEF = {"text": 'f("y")+', "length": 12}
@@ -46,7 +45,7 @@ def test_a_shipped_model_beats_the_best_ngram_on_text_that_it_never_saw(name):
 
 
 def test_the_models_are_small_and_credited():
-    folder, names = files("rnnviz") / "weights", [f"{name}.safetensors" for name in MODELS]
+    folder, names = files("rnnviz.lessons.language") / "weights", [f"{name}.safetensors" for name in MODELS]
     assert sum(len((folder / name).read_bytes()) for name in names) <= 2.6e6
     assert all(name in (folder / "CREDITS.md").read_text("utf-8") for name in names)
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rnnviz.experiments.language_units import probe_text
-from rnnviz.inspection import text_features
+from rnnviz.lessons.language import text_features
+from rnnviz.lessons.language.units import probe_text
 
 
 def digits(values):

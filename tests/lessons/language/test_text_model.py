@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from rnnviz.inspection import text_model
-from rnnviz.training.predictor import Predictor
-from rnnviz.training.streams import Alphabet
+from rnnviz.lessons.language import text_model
+from rnnviz.prediction.predictor import Predictor
+from rnnviz.prediction.streams import Alphabet
 from rnnviz.training.torch_tools import seeded
 
 TEXT, GATES = "ab?ca", ("input", "forget", "candidate", "output")

@@ -1,4 +1,4 @@
-from rnnviz.experiments import memory
+from rnnviz.lessons.memory import experiment as memory
 
 
 def memory_gradient(shown):

@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 import rnnviz
 from rnnviz.cells.weights import unpack
-from rnnviz.experiments import memory
-from rnnviz.experiments.memory import Settings
-from rnnviz.experiments.plan import single
-from rnnviz.figures import memory as figures
+from rnnviz.core.plan import single
+from rnnviz.lessons.memory import experiment as memory
+from rnnviz.lessons.memory import views as figures
+from rnnviz.lessons.memory.baselines import RivalRecipe
+from rnnviz.lessons.memory.experiment import Settings
+from rnnviz.lessons.memory.trials import ENTRANTS, Attempt, solved_at
 from rnnviz.training import trainer
-from rnnviz.training.entrants import ENTRANTS, Attempt, solved_at
-from rnnviz.training.rivals import RivalRecipe
-from tests.lessons import board_of, charts_of
+from tests.every_lesson import board_of, charts_of
 from tests.reference import cell_with, input_gradient
 from tests.seeds import assert_usually
 

@@ -1,7 +1,7 @@
 import numpy as np
 
-from rnnviz.experiments import pitfalls
-from tests.lessons import assembled
+from rnnviz.lessons.pitfalls import experiment as pitfalls
+from tests.every_lesson import assembled
 
 
 def pitfalls_padding(shown):

@@ -7,16 +7,16 @@ import torch
 from torch import nn
 
 from rnnviz.cells.weights import unpack
-from rnnviz.experiments import pitfalls
-from rnnviz.experiments.pitfalls import SHORTEST, SUMMED, UNITS, Explosion, Settings, final_loss
-from rnnviz.figures import pitfalls_forgetting, pitfalls_nan
-from rnnviz.inspection.padding import INPUTS, read_each_way
-from rnnviz.training.first_and_last import FirstAndLast
+from rnnviz.lessons.pitfalls import experiment as pitfalls
+from rnnviz.lessons.pitfalls import forgetting_view, nan_view
+from rnnviz.lessons.pitfalls.diverging_run import Unguarded
+from rnnviz.lessons.pitfalls.experiment import SHORTEST, SUMMED, UNITS, Explosion, Settings, final_loss
+from rnnviz.lessons.pitfalls.first_and_last import FirstAndLast
+from rnnviz.lessons.pitfalls.padding import INPUTS, read_each_way
 from rnnviz.training.tasks import Sum
 from rnnviz.training.torch_tools import seeded
 from rnnviz.training.trainer import Recipe
-from rnnviz.training.unguarded import Unguarded
-from tests.lessons import board_of
+from tests.every_lesson import board_of
 from tests.reference import CELLS, cell_with, input_gradient, unroll
 from tests.seeds import assert_usually
 
@@ -94,7 +94,7 @@ def test_on_most_seeds(claim):
 def test_the_nan_sentence_counts_only_runs_that_died_before_clipping():
     loss = np.array([[1, np.nan, np.nan, np.nan], [1, 1, 1, np.nan], [1, 1, 1, 1]])
     runs = dict.fromkeys(("broken", "late"), Explosion(loss, loss, np.array([1, 0.5, 0])))
-    said = {start: pitfalls_nan.sentence(Settings(clip_from=start), runs) for start in (2, 3, 5)}
+    said = {start: nan_view.sentence(Settings(clip_from=start), runs) for start in (2, 3, 5)}
     assert "before any NaN" in said[2] and "has not reached" in said[5]
     assert "<b>1 of 3</b>" in said[3] and "back <b>0</b>" in said[3] and "100%" in said[3]
 
@@ -126,7 +126,7 @@ def test_the_forget_bias_line_sets_what_the_run_starts_from():
     settings = Settings(cause="bias", forget_bias=2.5)
     with seeded(0):
         rnn = nn.LSTM(2, UNITS)
-    exec(pitfalls_forgetting.programs(settings)["fixed"].code, {"rnn": rnn})
+    exec(forgetting_view.programs(settings)["fixed"].code, {"rnn": rnn})
     ours = unpack("lstm", pitfalls.forgetting_recipes(settings, 0)["fixed"].first_model().weights)
     shown = (rnn.bias_ih_l0 + rnn.bias_hh_l0).detach().numpy() == 2.5
     assert shown.sum() == UNITS and (shown == (ours["bias_ih"] + ours["bias_hh"] == 2.5)).all()

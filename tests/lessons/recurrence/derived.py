@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 
-from rnnviz.experiments import recurrence
-from tests.figures.sentences import gap
-from tests.lessons import assembled
+from rnnviz.lessons.recurrence import experiment as recurrence
+from tests.every_lesson import assembled
+from tests.lessons.sentences import gap
 
 
 def recurrence_steps(shown):

@@ -11,10 +11,10 @@ import torch
 from torch import nn
 
 import rnnviz
-from rnnviz.experiments import recurrence
-from rnnviz.experiments.recurrence import SHAPE_LABELS, Settings
-from rnnviz.training.shapes import SYMBOLS
-from tests.lessons import board_of
+from rnnviz.lessons.recurrence import experiment as recurrence
+from rnnviz.lessons.recurrence.experiment import SHAPE_LABELS, Settings
+from rnnviz.lessons.recurrence.shapes import SYMBOLS
+from tests.every_lesson import board_of
 from tests.seeds import assert_usually
 from tests.servers import ROOT
 

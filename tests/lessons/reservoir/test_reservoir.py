@@ -9,10 +9,12 @@ from scipy.linalg import solve_discrete_lyapunov
 
 import rnnviz
 from rnnviz.cells.weights import unpack
-from rnnviz.experiments import reservoir, truncation, untrained_echo
-from rnnviz.experiments.reservoir import RADII, Reservoir
-from rnnviz.experiments.untrained_echo import FITTED, SETTLING, EchoSettings
-from tests.lessons import board_of, charts_of
+from rnnviz.lessons.reservoir import experiment as reservoir
+from rnnviz.lessons.reservoir import untrained_echo
+from rnnviz.lessons.reservoir.experiment import RADII, Reservoir
+from rnnviz.lessons.reservoir.untrained_echo import FITTED, SETTLING, EchoSettings
+from rnnviz.lessons.truncation import experiment as truncation
+from tests.every_lesson import board_of, charts_of
 from tests.reference import cell_with, unroll
 from tests.seeds import assert_usually
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from rnnviz.experiments import scalar
+from rnnviz.lessons.scalar import experiment as scalar
 
 
 def scalar_map(shown):

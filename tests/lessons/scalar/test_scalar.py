@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rnnviz
-from rnnviz.experiments import scalar
+from rnnviz.lessons.scalar import experiment as scalar
 from tests.reference import printed_as
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)

@@ -1,8 +1,8 @@
 import math
 
-from rnnviz.experiments import scan
-from tests.figures.sentences import gap
-from tests.lessons import assembled
+from rnnviz.lessons.scan import experiment as scan
+from tests.every_lesson import assembled
+from tests.lessons.sentences import gap
 
 
 def scan_tanh(shown):

@@ -7,11 +7,11 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.experiments import scan
-from rnnviz.experiments.scan import EXAMPLE, Settings, gap
-from rnnviz.training import copier, wkv
-from rnnviz.training.selective_copy import BLANK, CHANCE, examples
-from tests.lessons import board_of
+from rnnviz.lessons.scan import copier, wkv
+from rnnviz.lessons.scan import experiment as scan
+from rnnviz.lessons.scan.experiment import EXAMPLE, Settings, gap
+from rnnviz.lessons.scan.selective_copy import BLANK, CHANCE, examples
+from tests.every_lesson import board_of
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 2, "seeds": 1}
@@ -54,7 +54,7 @@ def test_the_task_is_to_give_back_the_letters_in_order():
 
 def test_no_held_out_sequence_is_trained_on(monkeypatch):
     monkeypatch.setattr(copier, "HELD_OUT", copier.BATCH)
-    monkeypatch.setattr("rnnviz.training.selective_copy.LENGTH", 4)  # so that some are drawn again
+    monkeypatch.setattr("rnnviz.lessons.scan.selective_copy.LENGTH", 4)  # so that some are drawn again
     recipe, model = scan.recipe("selective", 1, 0), Mock(side_effect=lambda x: torch.zeros(x.shape[1], 4, 4))
     list(islice(recipe.losses(model, np.random.default_rng(0)), 5))
     trained_on = {tuple(each) for call in model.call_args_list for each in call.args[0].T}

@@ -6,11 +6,11 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.experiments import seq2seq
-from rnnviz.experiments.seq2seq import EXAMPLE, LONGER, SIZES, Settings, reach, recipe
-from rnnviz.training.encoder_decoder import END, HELD_OUT, reversal
+from rnnviz.lessons.seq2seq import experiment as seq2seq
+from rnnviz.lessons.seq2seq.encoder_decoder import END, HELD_OUT, reversal
+from rnnviz.lessons.seq2seq.experiment import EXAMPLE, LONGER, SIZES, Settings, reach, recipe
 from rnnviz.training.shipped import shipped_or_live
-from tests.lessons import board_of, charts_of
+from tests.every_lesson import board_of, charts_of
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 1, "seeds": 1, "hidden": 8, "steps": 2}

@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.figures.sentences import first
+from tests.lessons.sentences import first
 
 
 def truncation_windows(shown):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rnnviz
-from rnnviz.experiments import truncation
+from rnnviz.lessons.truncation import experiment as truncation
 
 BANDS = {  # window: 10th and 90th percentile of 100 seeds
     2: (0.23, 0.31),

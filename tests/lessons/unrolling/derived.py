@@ -1,7 +1,7 @@
 import numpy as np
 
-from rnnviz.experiments import unrolling
-from tests.figures.sentences import gap
+from rnnviz.lessons.unrolling import experiment as unrolling
+from tests.lessons.sentences import gap
 
 
 def unrolling_sum(shown):

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.experiments import unrolling
-from rnnviz.experiments.unrolling import Settings, size
-from rnnviz.figures.unrolled import GRADIENT, MIDDLE, unrolled
-from tests.lessons import board_of, charts_of
+from rnnviz.lessons.unrolling import experiment as unrolling
+from rnnviz.lessons.unrolling.diagram import GRADIENT, MIDDLE, unrolled
+from rnnviz.lessons.unrolling.experiment import Settings, size
+from tests.every_lesson import board_of, charts_of
 from tests.seeds import assert_usually
 
 BRIEF = {"steps": 5}

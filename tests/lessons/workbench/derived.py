@@ -1,7 +1,8 @@
 import numpy as np
 
-from rnnviz.experiments import datasets, workbench
-from tests.lessons import assembled
+from rnnviz.lessons.workbench import experiment as workbench
+from rnnviz.prediction import datasets
+from tests.every_lesson import assembled
 
 
 def workbench_training(shown):

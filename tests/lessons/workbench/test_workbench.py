@@ -9,13 +9,15 @@ import torch
 from torch import nn
 
 import rnnviz
-from rnnviz.experiments import datasets, own_files, workbench
-from rnnviz.experiments.uploads import NO_UPLOADS, UPLOADS_OFF, Upload, Uploads
-from rnnviz.figures.board import encode
-from rnnviz.figures.workbench import VIEWS, Settings
+from rnnviz.charts.board import encode
+from rnnviz.core.uploads import NO_UPLOADS, UPLOADS_OFF, Upload, Uploads
+from rnnviz.lessons.workbench import experiment as workbench
+from rnnviz.lessons.workbench import own_files
+from rnnviz.lessons.workbench.views import VIEWS, Settings
+from rnnviz.prediction import datasets
 from rnnviz.serving.pool import is_private
-from tests.figures.test_boards import check
 from tests.inspection.saving import made, saved, state
+from tests.lessons.test_boards import check
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 1, "seeds": 1, "hidden": 4, "window": 8}

@@ -1,0 +1,1 @@
+"""The fast version of the cells: loops that Numba compiles."""

@@ -1,0 +1,1 @@
+"""What every lesson draws with: boards, marks, drawings and the theme."""

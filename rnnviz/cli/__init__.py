@@ -1,0 +1,1 @@
+"""The `rnnviz` command."""

@@ -1,0 +1,25 @@
+"""What the menu and the home page know of a lesson, without loading its code."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Paper(NamedTuple):
+    """The paper behind a lesson, for the home page's timeline."""
+
+    year: int
+    idea: str
+    authors: str
+    title: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    label: str
+    question: str
+    blurb: str
+    live: tuple[str, ...] = ()  # sliders that the charts follow during a drag
+    typed: tuple[str, ...] = ()  # multiline texts that they follow key by key
+    paper: Paper | None = None

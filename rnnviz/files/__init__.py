@@ -1,0 +1,1 @@
+"""Reading the model and data files that people bring."""

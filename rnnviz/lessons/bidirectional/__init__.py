@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "bidirectional",
+    "Both ways",
+    "What if the answer comes later?",
+    "Reading both ways helps, and rules out streaming.",
+    paper=Paper(
+        1997,
+        "Reading both ways",
+        "Schuster and Paliwal",
+        "Bidirectional recurrent neural networks",
+        "https://doi.org/10.1109/78.650093",
+    ),
+)

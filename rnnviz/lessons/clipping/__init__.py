@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "clipping",
+    "Clipping",
+    "What does clipping fix?",
+    "The same network trained with and without it, and what stays broken afterwards.",
+    paper=Paper(
+        2013,
+        "Gradient clipping",
+        "Pascanu, Mikolov and Bengio",
+        "On the difficulty of training recurrent neural networks",
+        "https://arxiv.org/abs/1211.5063",
+    ),
+)

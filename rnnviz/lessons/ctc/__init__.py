@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "ctc",
+    "CTC",
+    "How do you learn with no alignment?",
+    "Sum over every way of spreading the labels across the frames.",
+    paper=Paper(
+        2006,
+        "Learning with no alignment",
+        "Graves et al.",
+        "Connectionist temporal classification",
+        "https://doi.org/10.1145/1143844.1143891",
+    ),
+)

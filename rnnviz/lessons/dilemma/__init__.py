@@ -1,0 +1,16 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "dilemma",
+    "The dilemma",
+    "Can one unit both remember and learn?",
+    "Holding a bit against noise costs the gradient that would teach it.",
+    live=("w",),
+    paper=Paper(
+        1994,
+        "Why gradients vanish",
+        "Bengio, Simard and Frasconi",
+        "Learning long-term dependencies with gradient descent is difficult",
+        "https://doi.org/10.1109/72.279181",
+    ),
+)

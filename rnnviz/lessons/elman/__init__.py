@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "elman",
+    "Prediction",
+    "What does prediction alone teach?",
+    "Words, nouns and verbs appear in a network that was told of none.",
+    paper=Paper(
+        1990,
+        "The simple recurrent network",
+        "Elman",
+        "Finding structure in time",
+        "https://doi.org/10.1207/s15516709cog1402_1",
+    ),
+)

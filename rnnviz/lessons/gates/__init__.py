@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "gates",
+    "Gates",
+    "What do an LSTM's gates do?",
+    "Train a small LSTM, type a sequence, and watch it store, keep and read a value.",
+    paper=Paper(
+        1997,
+        "The LSTM",
+        "Hochreiter and Schmidhuber",
+        "Long short-term memory",
+        "https://doi.org/10.1162/neco.1997.9.8.1735",
+    ),
+)

@@ -1,0 +1,5 @@
+from rnnviz.core.lesson import Lesson
+
+LESSON = Lesson(
+    "memory", "The race", "Which network learns a long dependency?", "A race on tasks whose memory length is known."
+)

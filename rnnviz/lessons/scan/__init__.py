@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "scan",
+    "Scan",
+    "Can recurrence train in parallel?",
+    "Take tanh out of the loop, and T steps become log₂ T levels.",
+    paper=Paper(
+        2023,
+        "Mamba: recurrence returns",
+        "Gu and Dao",
+        "Mamba: linear-time sequence modeling with selective state spaces",
+        "https://arxiv.org/abs/2312.00752",
+    ),
+)

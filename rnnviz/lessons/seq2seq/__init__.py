@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "seq2seq",
+    "Seq2seq",
+    "Does a sequence fit in one vector?",
+    "An encoder and a decoder, with and without attention.",
+    paper=Paper(
+        2014,
+        "A decoder that looks back",
+        "Bahdanau, Cho and Bengio",
+        "Neural machine translation by jointly learning to align and translate",
+        "https://arxiv.org/abs/1409.0473",
+    ),
+)

@@ -1,0 +1,15 @@
+from rnnviz.core.lesson import Lesson, Paper
+
+LESSON = Lesson(
+    "unrolling",
+    "Unrolling",
+    "How does a gradient go back in time?",
+    "The loop as a deep network, played forward and then backward.",
+    paper=Paper(
+        1990,
+        "Backpropagation through time",
+        "Werbos",
+        "Backpropagation through time: what it does and how to do it",
+        "https://doi.org/10.1109/5.58337",
+    ),
+)
