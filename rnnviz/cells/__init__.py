@@ -1,8 +1,17 @@
-"""RNN, LSTM and GRU: each step's forward rule with its backward rule beside it.
+"""The RNN, GRU and LSTM as a textbook writes them, in NumPy. `kernels/` holds the fast version, which trains.
 
-Every cell starts from one matrix product, a = W·z with z = [h_{t−1}; 1; x_t; 1], and differs only in
-what it does to `a` element by element. Vectors are columns, one for each sequence in the batch.
+Each cell has the same two pure functions, so `bptt.py` can loop over any of them:
 
-    T  steps     H  hidden units    I  input size    C  columns of W, H + I + 2
-    B  batch     n  H·B             R  rows of W     d_foo  ∂loss/∂foo
+    forward(p, x, state)           -> the next state
+    backward(p, x, state, d_next)  -> (d_state, d_p)
+
+`p` holds the parameters by their symbols. A state is a tuple that begins with h. `d_foo` is ∂loss/∂foo, and has the
+shape of foo. H is the number of hidden units, and I the size of an input.
 """
+
+from collections.abc import Mapping
+
+from rnnviz.core.arrays import Array
+
+Parameters = Mapping[str, Array]
+State = tuple[Array, ...]
