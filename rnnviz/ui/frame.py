@@ -83,11 +83,12 @@ def _presets(page: Page, visit: Visit, at: int | None) -> None:
 
 
 def _source(page: Page, visit: Visit) -> None:
-    expander = st.expander("The source that ran", key="source", on_change=visit.touch)
+    expander = st.expander("The code", key="source", on_change=visit.touch)
     if expander.open:
         for function in page.source:
+            fast = "The fast version, which is compiled and does the work: " * hasattr(function, "py_func")
             function = inspect.unwrap(function)
-            expander.caption(f"{function.__module__.replace('.', '/')}.py")
+            expander.caption(f"{fast}{function.__module__.replace('.', '/')}.py")
             expander.code(inspect.getsource(function), "python")
 
 

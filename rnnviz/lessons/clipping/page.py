@@ -1,8 +1,9 @@
 """The controls, presets and prose of the clipping lesson."""
 
+from rnnviz.cells import bptt
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.clipping import wall
-from rnnviz.training import bptt, optimisers
+from rnnviz.training import optimisers
 
 PROSE = """
 The network reads T random numbers and must give their sum. Answering 0 scores a mean squared error of T. Both
@@ -33,5 +34,5 @@ PAGE = Page(
         Preset("The wall", "What does gradient descent do at a wall?", view="wall"),
     ],
     prose=PROSE,
-    source=[optimisers.clip_norm, optimisers.sgd, bptt.train_windows, wall.error_and_gradient, wall.descend],
+    source=[bptt.clip, bptt.bptt, wall.error_and_gradient, wall.descend, optimisers.clip_norm],
 )

@@ -1,6 +1,7 @@
 """The controls, presets and prose of the flow lesson."""
 
-from rnnviz.cells.kernels import lstm, reach, unroll
+from rnnviz.cells import lstm, rnn
+from rnnviz.cells.kernels import reach, unroll
 from rnnviz.core.page import Page, Preset
 
 PROSE = """
@@ -28,5 +29,5 @@ PAGE = Page(
         Preset("The course's table", "How does the first input fare as T grows?", view="length"),
     ],
     prose=PROSE,
-    source=[lstm.forward, lstm.backward, unroll.step_back, reach.carry_back],
+    source=[rnn.backward, lstm.backward, unroll.step_back, reach.carry_back],
 )

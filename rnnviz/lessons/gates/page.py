@@ -1,6 +1,7 @@
 """The controls, presets and prose of the gates lesson."""
 
-from rnnviz.cells.kernels import gru, lstm
+from rnnviz.cells import gru, lstm
+from rnnviz.cells.kernels import unroll
 from rnnviz.core.page import Page, Preset
 
 PROSE = """
@@ -31,5 +32,5 @@ PAGE = Page(
         Preset("A GRU", "What does a GRU do without a cell state?", {"cell": "gru"}),
     ],
     prose=PROSE,
-    source=[lstm.forward, lstm.backward, gru.forward, gru.backward],
+    source=[lstm.gates, lstm.forward, lstm.backward, gru.gates, gru.forward, unroll.forward],
 )

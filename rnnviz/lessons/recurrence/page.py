@@ -1,5 +1,6 @@
 """The controls, presets and prose of the recurrence lesson."""
 
+from rnnviz.cells import rnn
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.recurrence import experiment, shapes
 
@@ -43,5 +44,5 @@ PAGE = Page(
         ),
     ],
     prose=PROSE,
-    source=[experiment.run_layer, experiment.read, experiment.parameter_count, shapes.Unaligned],
+    source=[rnn.forward, experiment.run_layer, experiment.read, experiment.parameter_count, shapes.Unaligned],
 )

@@ -1,7 +1,8 @@
 """The controls, presets and prose of the truncation lesson."""
 
+from rnnviz.cells import bptt
 from rnnviz.core.page import Page, Preset
-from rnnviz.training import bptt
+from rnnviz.training.bptt import train_windows
 
 PROSE = """
 Symbols arrive in an endless stream, and at each step the network must name the one from `lag` steps earlier.
@@ -30,5 +31,5 @@ PAGE = Page(
         ),
     ],
     prose=PROSE,
-    source=[bptt.train_windows, bptt.backward],
+    source=[bptt.truncated_bptt, bptt.bptt, train_windows],
 )

@@ -1,5 +1,6 @@
 """The controls, presets and prose of the unrolling lesson."""
 
+from rnnviz.cells import bptt, rnn
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.unrolling import detaching, experiment
 
@@ -30,5 +31,12 @@ PAGE = Page(
         Preset("The trade", "Half the memory, for how much of the gradient?", {"cut": 5, "loss": "all"}, "detach"),
     ],
     prose=PROSE,
-    source=[experiment.forward_and_backward, detaching.gradient_and_memory],
+    source=[
+        rnn.forward,
+        rnn.backward,
+        bptt.unroll,
+        bptt.bptt,
+        experiment.forward_and_backward,
+        detaching.gradient_and_memory,
+    ],
 )
