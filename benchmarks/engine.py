@@ -98,7 +98,7 @@ def seconds(work: Work) -> float:
     return time.perf_counter() - start
 
 
-def in_turns(pairs: list[tuple[Work, Work]], rounds: int) -> tuple[float, float]:
+def interleaved(pairs: list[tuple[Work, Work]], rounds: int) -> tuple[float, float]:
     """For each side, the sum over the pairs of its median time. The second side is short, so it runs five times."""
     first = second = 0.0
     for long, short in pairs:
@@ -141,7 +141,7 @@ def main() -> int:
     print(f"{'':<32}{'rnnviz':>10}  {'against':<17}{'':>11}{'ratio':>8}  target")
     missed = 0
     for what, against, pairs, relation, target in rows:
-        long, short = in_turns(pairs, rounds)
+        long, short = interleaved(pairs, rounds)
         met = long / short >= target if relation == ">=" else long / short <= target
         missed += not met
         timings = f"{1000 * short:>7.1f} ms  {against:<17}{1000 * long:>8.1f} ms{long / short:>7.1f}x"

@@ -2,8 +2,8 @@
 
     python -m benchmarks.language_models english tiny-shakespeare.txt
 
-rnnviz/lessons/language/README.md says how to get each text. Exits with 1 unless the model beats every n-gram, both on the end
-of that text and on the lesson's probe text.
+rnnviz/lessons/language/README.md says how to get each text. Exits with 1 unless the model beats every n-gram, both on
+the end of that text and on the lesson's probe text.
 """
 
 import sys
@@ -23,10 +23,10 @@ def main(name: str, file: str) -> int:
         sys.exit(f"The {name} model was not trained on {file}: their alphabets differ.")
     probe = np.append(stream.steps[: stream.split], stream.coding.encode(probe_text(name)))
     won = True
-    for label, scored in ("Held out", stream), ("Probe text", replace(stream, steps=probe)):
-        bits, rivals = held_out_loss(model, scored), ngram.held_out_bits(scored)
-        print(f"{label}: {bits:.3f} bits a character;", ", ".join(f"{n}-gram {b:.3f}" for n, b in rivals.items()))
-        won &= bits < min(rivals.values())
+    for label, data in ("Held out", stream), ("Probe text", replace(stream, steps=probe)):
+        bits, ngrams = held_out_loss(model, data), ngram.held_out_bits(data)
+        print(f"{label}: {bits:.3f} bits a character;", ", ".join(f"{n}-gram {b:.3f}" for n, b in ngrams.items()))
+        won &= bits < min(ngrams.values())
     return int(not won)
 
 

@@ -1,7 +1,7 @@
 """BPTT through a PyTorch module's states, in float64 and in the log domain, so that 1e−366 is still a number.
 
-A gradient is kept as 10^scale × a direction, for each step and sequence. cells/kernels/reach.py does the same for one small
-cell. Here there are also layers, directions and projections, and nothing to compile.
+A gradient is kept as 10^scale × a direction, for each step and sequence. cells/kernels/reach.py does the same for
+one small cell. Here there are also layers, directions and projections, and nothing to compile.
 """
 
 from collections.abc import Callable

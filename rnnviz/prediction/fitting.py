@@ -87,7 +87,7 @@ def in_own_units(data: Dataset, losses: Array) -> Array:
 def baseline(data: Dataset) -> Baseline:
     """For a text, the n-gram that does best on the held-out part. For a series, "the same as the last value"."""
     if data.is_text:
-        order, bits = min(ngram.held_out_bits(data.stream).items(), key=lambda scored: scored[1])
+        order, bits = min(ngram.held_out_bits(data.stream).items(), key=lambda item: item[1])
         return Baseline(f"{order}-gram", bits)
     changes = np.delete(np.diff(data.stream.steps[data.stream.split - 1 :].astype(float)), list(data.unscored))
     return Baseline("last value", float(in_own_units(data, np.mean(changes**2))))
@@ -103,7 +103,7 @@ def recipe(settings: Training, data: Dataset, seed: int) -> "Scored":
     return Scored(stream=data.stream, unscored=data.unscored, private=data.private, snapshots=snapshots, **given)
 
 
-def result_of(settings: Training, data: Dataset, runs: Sequence["TorchRun"], rival: Baseline) -> Result:
+def result_of(settings: Training, data: Dataset, runs: Sequence["TorchRun"], baseline: Baseline) -> Result:
     measured_at = sorted({update for run in runs for update in run.measures})
     held_out = np.array(
         [[run.measures[at].loss if at in run.measures else np.nan for at in measured_at] for run in runs]
@@ -112,8 +112,8 @@ def result_of(settings: Training, data: Dataset, runs: Sequence["TorchRun"], riv
         in_own_units(data, stacked(runs, "loss", settings.updates)),
         in_own_units(data, held_out),
         np.array(measured_at),
-        rival.loss,
-        rival.name,
+        baseline.loss,
+        baseline.name,
         "bits per character" if data.is_text else "root mean squared error",
     )
 

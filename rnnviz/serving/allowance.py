@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rnnviz.charts.board import Board, encode
-from rnnviz.serving.jobs import Ticket
+from rnnviz.serving.jobs import Request
 
 MOST_BYTES = 1_300_000  # for all the boards of one request before its last, which may have 3.7 MB
 
@@ -17,10 +17,10 @@ class Allowance:
     latest: int = 0  # bytes of the last board that was made, sent or not
     first_result_sent: bool = False
 
-    def board(self, make: Callable[[], Board | None], ticket: Ticket) -> Board | None:
+    def board(self, make: Callable[[], Board | None], request: Request) -> Board | None:
         """The board so far, if one is due. Neither the very first nor the first result waits for its share."""
-        first_in = ticket.first_in.is_set()
-        earned = MOST_BYTES * (1 if not self.spent or (first_in and not self.first_result_sent) else ticket.share)
+        first_in = request.first_in.is_set()
+        earned = MOST_BYTES * (1 if not self.spent or (first_in and not self.first_result_sent) else request.share)
 
         def due() -> bool:
             return self.spent + self.latest <= earned

@@ -1,4 +1,4 @@
-"""What the pool keeps track of: a job for each part, and a ticket for each visitor's request."""
+"""What the pool keeps track of: a job for each part, and a request for each visitor."""
 
 import threading
 import time
@@ -41,7 +41,7 @@ class Job:
 
 
 @dataclass(eq=False)
-class Ticket:
+class Request:
     """It holds its own values, so eviction from the cache loses it nothing."""
 
     first: list[Job]  # enough for a first result

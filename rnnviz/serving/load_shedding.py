@@ -29,7 +29,7 @@ FULL_PAGE = f"""<!doctype html>
 </main></html>"""
 
 
-class Door:
+class LoadShedder:
     """ASGI middleware. `admit` is asked once for each request for one of `pages`.
 
     A browser that has a page open here has a seat, known by a random cookie. It gets in even when the server is full,

@@ -22,10 +22,10 @@ from cachetools import LRUCache
 
 from rnnviz.core.plan import Part, Plan
 from rnnviz.serving.admission import Admission, give_back_free_memory
-from rnnviz.serving.jobs import Job, Lane, Ticket
+from rnnviz.serving.jobs import Job, Lane, Request
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.logs import log, log_failure
-from rnnviz.serving.scheduler import Turns
+from rnnviz.serving.scheduler import Scheduler
 
 SLIDER_SECONDS = 1.5  # a first result that costs no more than this goes ahead of all other work
 LONG_CHUNK_BYTES = 25e6  # a part that works on more than this cannot pause every few milliseconds
@@ -58,10 +58,10 @@ class Pool:
         self.kernels_ready = False
         self._counts = Counter(dict.fromkeys(COUNTS, 0))
         self._changed = threading.Condition()
-        self._tickets: dict[Hashable, Ticket] = {}  # by visitor, while work is left
-        self._jobs: WeakValueDictionary[object, Job] = WeakValueDictionary()  # while a ticket or the cache holds them
+        self._requests: dict[Hashable, Request] = {}  # by visitor, while work is left
+        self._jobs: WeakValueDictionary[object, Job] = WeakValueDictionary()  # while a request or the cache holds them
         self._cache: LRUCache[object, Job] = LRUCache(limits.cache_mb * 1e6, lambda job: job.size)
-        self._turns = Turns()
+        self._scheduler = Scheduler()
         self._admission = Admission(limits.memory_mb * 1e6)
         self._give_back_at = 0.0
         self._closed = False
@@ -79,7 +79,7 @@ class Pool:
         preview: bool = False,
         rest: float = 0.0,
         personal: bool = True,
-    ) -> Ticket:
+    ) -> Request:
         """Ask for a plan's parts, in place of whatever this visitor asked for before.
 
         A plan is `personal` if it is made from the visitor's text or file. The log then leaves out an error's message.
@@ -94,39 +94,39 @@ class Pool:
             first = [jobs[part] for part in dict.fromkeys(plan.rounds[0] if plan.rounds else ())]
             slider_sized = sum(job.part.cost for job in first if not job.done) <= SLIDER_SECONDS
             lane = Lane.PREVIEW if preview else Lane.SLIDER if slider_sized else Lane.LONG
-            ticket = Ticket(first, list(jobs.values()), lane, alive, needs_kernels, rest)
-            ticket.seconds = sum(job.part.cost for job in ticket.jobs if not job.done)
-            ticket.needed_bytes, ticket.assembling_bytes = needed_bytes, plan.assembling_bytes
-            ticket.most_running = most_running
-            ticket.long_chunks = any(memory.working > LONG_CHUNK_BYTES for memory in plan.memories)
-            if not all(job.done for job in ticket.jobs):
-                self._admission.admit_if_bulky(ticket, self._tickets.values())
-            ticket.take_stock()
+            request = Request(first, list(jobs.values()), lane, alive, needs_kernels, rest)
+            request.seconds = sum(job.part.cost for job in request.jobs if not job.done)
+            request.needed_bytes, request.assembling_bytes = needed_bytes, plan.assembling_bytes
+            request.most_running = most_running
+            request.long_chunks = any(memory.working > LONG_CHUNK_BYTES for memory in plan.memories)
+            if not all(job.done for job in request.jobs):
+                self._admission.admit_if_bulky(request, self._requests.values())
+            request.take_stock()
             if not preview:
                 self._quiet_from = time.monotonic() + QUIET_SECONDS
             if jobs and not preview:
-                self._counts.update(requests=1, cache_hits=ticket.first_in.is_set())
-            if not ticket.first_in.is_set():
-                self._check_room(ticket)
-            if not ticket.all_in.is_set():
-                ticket.last_turn = earlier.last_turn if earlier else 0  # asking anew does not jump the queue
-                self._tickets[visitor] = ticket
-                self._admission.admit(self._tickets.values())
+                self._counts.update(requests=1, cache_hits=request.first_in.is_set())
+            if not request.first_in.is_set():
+                self._check_room(request)
+            if not request.all_in.is_set():
+                request.last_turn = earlier.last_turn if earlier else 0  # asking anew does not jump the queue
+                self._requests[visitor] = request
+                self._admission.admit(self._requests.values())
                 self._changed.notify_all()
-            return ticket
+            return request
 
-    def cancel(self, visitor: Hashable) -> Ticket | None:
+    def cancel(self, visitor: Hashable) -> Request | None:
         with self._changed:
-            ticket = self._tickets.pop(visitor, None)
-            if ticket:
-                ticket.dropped = True
-                self._admission.note_leaving(ticket)
-            return ticket
+            request = self._requests.pop(visitor, None)
+            if request:
+                request.dropped = True
+                self._admission.note_leaving(request)
+            return request
 
     def waiting(self) -> int:
         """How many visitors have work left."""
         with self._changed:
-            return sum(ticket.lane is not Lane.PREVIEW for ticket in self._tickets.values())
+            return sum(request.lane is not Lane.PREVIEW for request in self._requests.values())
 
     def statistics(self) -> dict[str, float]:
         with self._changed:
@@ -135,7 +135,7 @@ class Pool:
                 "visitors_waiting": self.waiting(),
                 "unfinished_parts": sum(not job.done for job in self._jobs.values()),
                 "cache_bytes": self._cache.currsize,
-                "reserved_bytes": round(self._admission.reserved(self._tickets.values())),
+                "reserved_bytes": round(self._admission.reserved(self._requests.values())),
                 "threads": threading.active_count(),
             }
 
@@ -165,13 +165,13 @@ class Pool:
                     f"{math.floor(most):,} {unit}. Lower seeds, updates, units or the length, or remove the pin."
                 )
 
-    def _check_room(self, ticket: Ticket) -> None:
+    def _check_room(self, request: Request) -> None:
         """Each lane has its own places, so long runs cannot take a slider's. Equal requests share a place."""
-        places = {tuple(other.first) for other in self._tickets.values() if other.lane is ticket.lane and other.alive()}
-        most = MOST_PREVIEWS if ticket.lane is Lane.PREVIEW else self.limits.queue
-        if len(places) >= most and tuple(ticket.first) not in places:
+        places = {tuple(each.first) for each in self._requests.values() if each.lane is request.lane and each.alive()}
+        most = MOST_PREVIEWS if request.lane is Lane.PREVIEW else self.limits.queue
+        if len(places) >= most and tuple(request.first) not in places:
             self._counts["refusals"] += 1
-            log.warning(f"Refused a request: the queue of {ticket.lane.value} is full")
+            log.warning(f"Refused a request: the queue of {request.lane.value} is full")
             raise Busy
 
     def _job(self, visitor: Hashable, part: Part, personal: bool) -> Job:
@@ -184,16 +184,16 @@ class Pool:
         return job
 
     def _choose(self) -> Job | None:
-        for visitor in [visitor for visitor, ticket in self._tickets.items() if not ticket.alive()]:
+        for visitor in [visitor for visitor, request in self._requests.items() if not request.alive()]:
             self.cancel(visitor)
-        self._admission.admit(self._tickets.values())
+        self._admission.admit(self._requests.values())
         quiet = time.monotonic() >= self._quiet_from
-        able = [ticket for ticket in self._tickets.values() if self.kernels_ready or not ticket.needs_kernels]
+        able = [request for request in self._requests.values() if self.kernels_ready or not request.needs_kernels]
         # Were long chunks on every worker, a slider would have to wait for one to end.
-        slow = {ticket for ticket in able if ticket.long_chunks}
-        if len({job for ticket in slow for job in ticket.jobs if job.running}) >= max(1, self.limits.workers - 1):
-            able = [ticket for ticket in able if ticket not in slow]
-        return self._turns.choose([ticket for ticket in able if quiet or ticket.lane is not Lane.PREVIEW])
+        slow = {request for request in able if request.long_chunks}
+        if len({job for request in slow for job in request.jobs if job.running}) >= max(1, self.limits.workers - 1):
+            able = [request for request in able if request not in slow]
+        return self._scheduler.choose([request for request in able if quiet or request.lane is not Lane.PREVIEW])
 
     def _work(self) -> None:
         if sys.platform == "linux":  # where this is the thread's own priority: pages, and a browser, go first
@@ -210,7 +210,7 @@ class Pool:
             job = self._choose()
             if job is None:
                 if not self._closed:  # for a lull, for memory, or for visitors who have left
-                    self._changed.wait(0.05 if self._tickets else GIVE_BACK_SECONDS)
+                    self._changed.wait(0.05 if self._requests else GIVE_BACK_SECONDS)
                 return
             job.running = True
         try:
@@ -226,7 +226,7 @@ class Pool:
             job.running = False
             if job.failed or job.share >= 1:
                 self._finish(job)
-            if self._tickets:
+            if self._requests:
                 self._changed.notify()
 
     def _finish(self, job: Job) -> None:
@@ -234,9 +234,9 @@ class Pool:
         self._counts["failures" if job.failed else "parts_computed"] += 1
         if not is_private(job.part) and 0 < job.size <= self._cache.maxsize:
             self._cache[job.part] = job
-        for visitor, ticket in list(self._tickets.items()):
-            if job in ticket.jobs:
-                ticket.take_stock()
-            if ticket.all_in.is_set():
-                del self._tickets[visitor]
-                self._admission.note_leaving(ticket)
+        for visitor, request in list(self._requests.items()):
+            if job in request.jobs:
+                request.take_stock()
+            if request.all_in.is_set():
+                del self._requests[visitor]
+                self._admission.note_leaving(request)

@@ -9,7 +9,7 @@ from weakref import WeakSet
 from rnnviz.core.plan import Memory, Plan, single
 from rnnviz.core.settings import quoted
 from rnnviz.core.uploads import Upload, Uploads
-from rnnviz.serving.jobs import Ticket
+from rnnviz.serving.jobs import Request
 from rnnviz.serving.logs import log
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 
@@ -79,7 +79,7 @@ class Readings:
     pool: Pool
     waiting: dict[str, tuple[Reader, Upload]] = field(default_factory=dict)  # by slot
     _plan: Plan[Upload | str] | None = None  # for the first of them
-    _ticket: Ticket | None = None
+    _request: Request | None = None
 
     def add(self, slot: str, reader: Reader, upload: Upload) -> None:
         """Queues a file in place of any other for its slot. Raises a ValueError if the server has no room for it."""
@@ -90,18 +90,18 @@ class Readings:
     def drop(self, slot: str) -> None:
         if slot == next(iter(self.waiting), None):
             self.pool.cancel(self)
-            self._plan = self._ticket = None
+            self._plan = self._request = None
         self.waiting.pop(slot, None)
 
     @property
     def started(self) -> bool:
         """Whether the pool has made room for the first file."""
-        return self._ticket is not None and self._ticket.admitted
+        return self._request is not None and self._request.admitted
 
     @property
     def stalled(self) -> bool:
         """Whether nothing more will happen until `advance` is called."""
-        return bool(self.waiting) and (not self._ticket or self._ticket.dropped or self._ticket.all_in.is_set())
+        return bool(self.waiting) and (not self._request or self._request.dropped or self._request.all_in.is_set())
 
     def advance(self, held: Uploads, seconds: float = 0.0) -> Outcome | None:
         """Asks the pool for the first file, and gives its outcome if that is in within `seconds`."""
@@ -110,17 +110,17 @@ class Readings:
         slot, (reader, upload) = next(iter(self.waiting.items()))
         self._plan = self._plan or single(Read(reader, upload, held))
         try:
-            if not self._ticket or self._ticket.dropped:
-                self._ticket = self.pool.submit(self, self._plan, needs_kernels=False)
+            if not self._request or self._request.dropped:
+                self._request = self.pool.submit(self, self._plan, needs_kernels=False)
         except Busy:
             return None
         except TooMuchWork:
             value = "This server's limits leave no room to read a file of this size. Save a part of it."
         else:
-            if not self._ticket.all_in.wait(seconds):
+            if not self._request.all_in.wait(seconds):
                 return None
             failure = "It could not be read. Save it again, or in another format."
-            value = failure if self._ticket.failed else self._ticket.jobs[0].value
+            value = failure if self._request.failed else self._request.jobs[0].value
             if value is None:  # the pool has just let go of it
                 return None
         self.drop(slot)

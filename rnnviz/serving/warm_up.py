@@ -10,21 +10,29 @@ import threading
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from rnnviz.cells.kernels.compiled import CACHE_FOLDER
+from rnnviz.cells.kernels.reach import log10_input_gradient
+from rnnviz.cells.kernels.unroll import record
 from rnnviz.core.plan import Plan, blas
 from rnnviz.lessons import LESSONS
-from rnnviz.lessons.clipping.experiment import Settings, recipe
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.stops import stops_plan
+from rnnviz.training.tasks import Sum
+from rnnviz.training.trainer import Recipe
 
 WARM_MARK = CACHE_FOLDER and CACHE_FOLDER / "warm"
 
 
 def load_kernels() -> None:
-    """One tiny run of this recipe calls every kernel, in both precisions."""
-    list(recipe(Settings(steps=2, updates=1), seed=0).compute())
+    """A tiny training run and a gradient's reach call every kernel, in both precisions."""
+    recipe = Recipe(Sum(2), "rnn", 2, "sgd", lr=0.01, updates=1, seed=0, clip=1.0)
+    list(recipe.compute())
+    weights = recipe.first_model().weights
+    log10_input_gradient("rnn", weights, record("rnn", weights, np.ones((2, 1, 1))), np.ones(2))
     if WARM_MARK:
         WARM_MARK.touch()
 
@@ -79,11 +87,11 @@ class WarmUp(threading.Thread):
 
     def _compute(self, plan: Plan[Any]) -> None:
         with suppress(Busy, TooMuchWork):
-            ticket = self.pool.submit(self, plan, preview=True)  # so that visitors go first
-            while not ticket.all_in.wait(0.2):
+            request = self.pool.submit(self, plan, preview=True)  # so that visitors go first
+            while not request.all_in.wait(0.2):
                 if self.stopped.is_set():
                     raise Stopped
-            plan.assemble(ticket.values())
+            plan.assemble(request.values())
 
     def stop(self) -> None:
         self.stopped.set()

@@ -10,7 +10,7 @@ from rnnviz.cells.kernels.products import add_to, multiply, sum_of_outer_product
 from rnnviz.cells.kernels.unroll import Tape, forward, step_back
 from rnnviz.cells.weights import GRU
 from rnnviz.core.arrays import Array
-from rnnviz.training.losses import count_scored, cross_entropy, squared_error
+from rnnviz.training.losses import count_targets, cross_entropy, squared_error
 from rnnviz.training.optimisers import adam, clip_norm, flush, sgd
 
 
@@ -39,18 +39,18 @@ def backward(
     """Fill `gradient` for the window on the tape and targets[T, B]. Returns mean loss and accuracy."""
     steps, batch = targets.shape
     hidden, outputs = tape.c.shape[1], len(model.head)
-    scored = count_scored(targets.ravel())
-    weight = 1 / scored if rules.average else 1.0
+    asked = count_targets(targets.ravel())
+    weight = 1 / asked if rules.average else 1.0
     y, d_y = np.empty((outputs, batch), np.float32), np.zeros((steps, outputs, batch), np.float32)
     d_z, d_read = np.empty(hidden * batch, np.float32), np.empty((hidden + 1) * batch, np.float32)
     rows = len(model.weights)
     w_hh = model.vector[: hidden * rows].reshape(hidden, rows).T  # training needs no gradient for the inputs
     # Truncation is this line: no gradient arrives from later windows.
     d_h, d_c = np.zeros(hidden * batch, np.float32), np.zeros(hidden * batch, np.float32)
-    loss, right, first_scored = 0.0, 0, steps
+    loss, right, first_target = 0.0, 0, steps
     for t in range(steps - 1, -1, -1):
-        if count_scored(targets[t]):
-            first_scored = t
+        if count_targets(targets[t]):
+            first_target = t
             multiply(model.head, tape.z[t + 1, : hidden + 1].ravel(), y.ravel())  # y_t = head·[h_t; 1]
             if rules.classify:
                 step_loss, step_right = cross_entropy(y, targets[t], weight, d_y[t])
@@ -66,14 +66,14 @@ def backward(
     d_weights = gradient.vector[: model.weights.size].reshape(-1, rows)
     sum_of_outer_products(tape.z[:steps], d_a, d_weights)
     d_head = np.empty((outputs, tape.z.shape[1]), np.float32)
-    sum_of_outer_products(d_y[first_scored:], tape.z[first_scored + 1 :], d_head)
+    sum_of_outer_products(d_y[first_target:], tape.z[first_target + 1 :], d_head)
     for k in range(outputs):
         for j in range(hidden + 1):
             gradient.head[k, j] = d_head[k, j]
     if rules.cell == GRU:  # the zeros that keep the candidate's halves apart are not parameters
         gradient.weights[2 * hidden : 3 * hidden, : hidden + 1] = 0
         gradient.weights[3 * hidden :, hidden + 1 :] = 0
-    return loss / scored, right / scored
+    return loss / asked, right / asked
 
 
 @kernel

@@ -22,7 +22,7 @@ class Retrainable(Seeded, Protocol):
     def retrain(self) -> str: ...
 
 
-def rivals(settings: Retrainable, makers: Sequence[Maker]) -> Plan[Runs]:
+def compare(settings: Retrainable, makers: Sequence[Maker]) -> Plan[Runs]:
     """Assembles to as many runs of each model as all of them have."""
     from rnnviz.training.shipped import shipped_or_live  # here, because torch takes seconds to load
 

@@ -7,7 +7,7 @@ from rnnviz.core.arrays import Array
 
 
 @kernel
-def count_scored(targets: Array) -> int:
+def count_targets(targets: Array) -> int:
     count = 0
     for target in targets:
         count += not math.isnan(target)

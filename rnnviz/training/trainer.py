@@ -22,7 +22,7 @@ CHUNK_SECONDS = 0.025
 class Run:
     """A run so far. The curves end at the last update made."""
 
-    loss: Array  # mean over the scored targets of each update
+    loss: Array  # mean over the targets of each update
     accuracy: Array
     grad_norm: Array  # before clipping
     died: bool  # the next update's loss or gradient was not finite

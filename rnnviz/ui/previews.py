@@ -48,8 +48,8 @@ def addresses(scene: Scene, controls: Collection[str]) -> Json:
 async def _values(request: Request, plan: Plan[Any], seconds: float, **how: Any) -> dict[Part, Any] | None:
     visitor, began = object(), time.monotonic()
     try:
-        ticket = pool().submit(visitor, plan, **how)
-        while not ticket.all_in.is_set():
+        submitted = pool().submit(visitor, plan, **how)
+        while not submitted.all_in.is_set():
             waited = time.monotonic() - began
             if waited > seconds or await request.is_disconnected():
                 break
@@ -58,7 +58,7 @@ async def _values(request: Request, plan: Plan[Any], seconds: float, **how: Any)
         return None
     finally:
         pool().cancel(visitor)
-    return ticket.values() if ticket.all_in.is_set() and not ticket.failed else None
+    return submitted.values() if submitted.all_in.is_set() and not submitted.failed else None
 
 
 async def serve_stops(request: Request) -> Response:

@@ -16,7 +16,7 @@ from starlette.routing import Route
 from rnnviz.lessons import LESSONS, STUDY_PAGES
 from rnnviz.serving.files import Files
 from rnnviz.serving.limits import Limits
-from rnnviz.serving.load_shedding import Door
+from rnnviz.serving.load_shedding import LoadShedder
 from rnnviz.serving.logs import log_to_stderr
 from rnnviz.serving.process import SERVER_ID, pool, prepare_for_a_crowd, warm_up
 from rnnviz.serving.visitors import KEPT_SECONDS
@@ -83,7 +83,7 @@ def options() -> dict[str, Any]:
         "lifespan": _lifespan,
         "middleware": [
             Middleware(Files, f"{base}/static", Path(st.__file__).parent / "static" / "static"),
-            Middleware(Door, pages, lambda: visitors().admit(), uploads),
+            Middleware(LoadShedder, pages, lambda: visitors().admit(), uploads),
         ],
         "routes": [Route(f"{base}/{path}", handler) for path, handler in routes.items()],
     }

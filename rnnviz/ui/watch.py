@@ -15,7 +15,7 @@ from streamlit.delta_generator import DeltaGenerator
 from rnnviz.charts.board import Board, Json, encode
 from rnnviz.core.plan import Plan
 from rnnviz.serving.allowance import Allowance
-from rnnviz.serving.jobs import Job, Ticket
+from rnnviz.serving.jobs import Job, Request
 from rnnviz.serving.logs import is_personal, log_failure
 from rnnviz.serving.pool import Busy, TooMuchWork, is_private
 from rnnviz.serving.process import SERVER_ID, pool
@@ -60,8 +60,8 @@ class Watch:
     scene: Scene
     plan: Plan[Board]
     kept: list[Job] = field(default_factory=list)  # the session's private jobs, which no cache holds
-    ticket: Ticket | None = None
-    finished: Board | None = None  # takes the ticket's place, whose values may be a thousand times its size
+    request: Request | None = None
+    finished: Board | None = None  # takes the request's place, whose values may be a thousand times its size
     latest: Board | None = None  # held, so that other visitors find it in _boards
     refusal: str = ""
     stopped: bool = False
@@ -73,66 +73,66 @@ class Watch:
         if self.finished:
             return
         visitor, self.refusal, self.stopped = session_id(), "", False
-        try:  # the earlier ticket is held until the new one is there, so a stopped run goes on where it was
-            self.ticket = pool().submit(
+        try:  # the earlier request is held until the new one is there, so a stopped run goes on where it was
+            self.request = pool().submit(
                 visitor, self.plan, partial(is_connected, visitor), rest=DRAWING, personal=is_personal(self.scene)
             )
-            self._keep(self.ticket)
+            self._keep(self.request)
         except TooMuchWork as error:
-            self.ticket, self.refusal = None, str(error)
+            self.request, self.refusal = None, str(error)
         except Busy:
-            self.ticket = None
+            self.request = None
 
-    def _keep(self, ticket: Ticket) -> None:
+    def _keep(self, request: Request) -> None:
         """So that a change of view, or a step back, does not train on an upload again."""
-        earlier = [job for job in self.kept if job.done and job not in ticket.jobs]
-        self.kept[:] = [job for job in ticket.jobs if is_private(job.part)] + earlier[:MOST_KEPT]
+        earlier = [job for job in self.kept if job.done and job not in request.jobs]
+        self.kept[:] = [job for job in request.jobs if is_private(job.part)] + earlier[:MOST_KEPT]
 
     def stop(self) -> None:
         self.stopped = True
         pool().cancel(session_id())
 
-    def _assemble(self, ticket: Ticket) -> Board:
+    def _assemble(self, request: Request) -> Board:
         """Once for all the visitors who are at the same point of the same link."""
-        if not ticket.jobs or self.scene.uploads.held or any(is_private(job.part) for job in ticket.jobs):
-            return self.plan.assemble(ticket.values())
-        point = (self.scene, *((job.part, job.share) for job in ticket.jobs))
-        return _boards.get(point) or _boards.setdefault(point, self.plan.assemble(ticket.values()))
+        if not request.jobs or self.scene.uploads.held or any(is_private(job.part) for job in request.jobs):
+            return self.plan.assemble(request.values())
+        point = (self.scene, *((job.part, job.share) for job in request.jobs))
+        return _boards.get(point) or _boards.setdefault(point, self.plan.assemble(request.values()))
 
     def board(self) -> Board | None:
         """The board from whatever is in, marked "So far" if that is not all. None until there is something to show."""
-        ticket = self.ticket
-        if ticket is None or ticket.failed or not all(job.share for job in ticket.first):
+        request = self.request
+        if request is None or request.failed or not all(job.share for job in request.first):
             return self.finished
-        complete = all(job.done for job in ticket.jobs)
+        complete = all(job.done for job in request.jobs)
         try:
-            board = self.latest = self._assemble(ticket)
+            board = self.latest = self._assemble(request)
         except Exception as error:
             log_failure(f"Drawing {self.scene.lesson}", error, is_personal(self.scene))
-            self.ticket, self.refusal = None, FAILED
+            self.request, self.refusal = None, FAILED
             pool().cancel(session_id())
             return None
         if not complete:
             return so_far(board)
-        self.finished, self.ticket = board, None
+        self.finished, self.request = board, None
         return board
 
     def news(self) -> tuple[Json, Board | None]:
         """The status, and the board if the browser does not have it yet. Waits a moment for the pool first."""
-        if not self.refusal and not self.stopped and (self.ticket is None or self.ticket.dropped):
+        if not self.refusal and not self.stopped and (self.request is None or self.request.dropped):
             self.ask()
-        ticket, first_time = self.ticket, self.sent is None
-        if ticket and not self.stopped:
-            awaited = ticket.first_in if first_time or not ticket.first_in.is_set() else ticket.all_in
+        request, first_time = self.request, self.sent is None
+        if request and not self.stopped:
+            awaited = request.first_in if first_time or not request.first_in.is_set() else request.all_in
             _wait(awaited, FIRST_WAIT if first_time else LATER_WAIT)
         status = self.status()  # before the board, which is then at least as far on as the status says
-        progress = (sum(job.share for job in ticket.first), sum(job.done for job in ticket.jobs)) if ticket else ()
+        progress = (sum(job.share for job in request.first), sum(job.done for job in request.jobs)) if request else ()
         board = None
         if first_time:  # the browser may have no board
             self.allowance = Allowance()
         if progress != self.sent:
-            paced = ticket and not self.stopped and not ticket.all_in.is_set()
-            board = self.allowance.board(self.board, ticket) if ticket and paced else self.board()
+            paced = request and not self.stopped and not request.all_in.is_set()
+            board = self.allowance.board(self.board, request) if request and paced else self.board()
             if board or first_time or not paced:
                 self.sent = progress
         self.worked = board.worked if board else self.worked
@@ -140,34 +140,34 @@ class Watch:
 
     def status(self) -> Json:
         """`poll` is the milliseconds after which the browser should ask again."""
-        ticket, crowd = self.ticket, pool().waiting()
+        request, crowd = self.request, pool().waiting()
         if self.refusal:
             return {"state": "refused", "text": self.refusal}
         if self.finished:
             return {"state": "done"}
-        if ticket is None:
+        if request is None:
             text = "The server is busy. Your settings are kept, and this page tries again by itself."
             return {"state": "busy", "text": text, "poll": 5000}
-        if ticket.failed:
+        if request.failed:
             return {"state": "refused", "text": FAILED}
-        if ticket.all_in.is_set():
+        if request.all_in.is_set():
             return {"state": "done"}
-        count = f"{sum(job.done for job in ticket.jobs)} of {len(ticket.jobs)} runs in"
+        count = f"{sum(job.done for job in request.jobs)} of {len(request.jobs)} runs in"
         if self.stopped:
-            return {"state": "stopped", "text": f"Stopped, with {count}", "share": ticket.share}
+            return {"state": "stopped", "text": f"Stopped, with {count}", "share": request.share}
         if not pool().kernels_ready:
             return {
                 "state": "waiting",
                 "text": "Preparing the training code. The first start takes up to a minute.",
                 "poll": 300,
             }
-        if not ticket.admitted:
+        if not request.admitted:
             return {"state": "waiting", "text": "Waiting for other large runs to finish", "poll": 1000}
-        if not any(job.share for job in ticket.jobs) and crowd > 1:
+        if not any(job.share for job in request.jobs) and crowd > 1:
             return {"state": "waiting", "text": f"Waiting for a turn, among {crowd} visitors", "poll": 200}
-        first_in = ticket.first_in.is_set()
+        first_in = request.first_in.is_set()
         poll = min(3000, 150 * crowd) if first_in else 30 * crowd
-        return {"state": "more" if first_in else "running", "text": count, "share": ticket.share, "poll": poll}
+        return {"state": "more" if first_in else "running", "text": count, "share": request.share, "poll": poll}
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Full replicas behind the real nginx configuration. Each is the real Door, around an app that only says its name."""
+"""Full replicas behind the real nginx configuration. Each is a LoadShedder around an app that says its name."""
 
 import socket
 import time
@@ -15,7 +15,7 @@ import uvicorn
 from starlette.responses import PlainTextResponse
 from websockets.sync.client import connect
 
-from rnnviz.serving.load_shedding import FULL_PAGE, SEAT_SECONDS, Door
+from rnnviz.serving.load_shedding import FULL_PAGE, SEAT_SECONDS, LoadShedder
 from tests.deploy.proxy import proxy
 from tests.serving.parts import Clock
 
@@ -24,7 +24,8 @@ from tests.serving.parts import Clock
 def replica(name, clock):
     async def app(scope, receive, send):
         if scope["type"] == "http":
-            return await PlainTextResponse(name, 503 if "busy" in scope["path"] else 200)(scope, receive, send)
+            await PlainTextResponse(name, 503 if "busy" in scope["path"] else 200)(scope, receive, send)
+            return
         await receive()
         await send({"type": "websocket.accept"})
         await send({"type": "websocket.send", "text": name})
@@ -33,8 +34,8 @@ def replica(name, clock):
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         state = SimpleNamespace(full=False, closed=0, url=f"http://127.0.0.1:{listener.getsockname()[1]}")
-        door = Door(app, {"/rnn/flow"}, lambda: not state.full, uploads=True, clock=clock)
-        server = uvicorn.Server(uvicorn.Config(door, lifespan="off", log_config=None, loop="asyncio"))
+        shedder = LoadShedder(app, {"/rnn/flow"}, lambda: not state.full, uploads=True, clock=clock)
+        server = uvicorn.Server(uvicorn.Config(shedder, lifespan="off", log_config=None, loop="asyncio"))
         thread = Thread(target=server.run, args=[[listener]])
         thread.start()
         try:

@@ -40,17 +40,17 @@ def plan(*parts):
     return by_seed(parts)
 
 
-def finish(pool, *tickets):
-    """Let the workers start, and wait for these tickets."""
+def finish(pool, *requests):
+    """Let the workers start, and wait for these requests."""
     pool.open_for_kernels()
-    for ticket in tickets:
-        assert ticket.all_in.wait(PATIENCE)
+    for request in requests:
+        assert request.all_in.wait(PATIENCE)
 
 
 def compute(pool, visitor, *parts):
-    ticket = pool.submit(visitor, plan(*parts))
-    finish(pool, ticket)
-    return ticket
+    request = pool.submit(visitor, plan(*parts))
+    finish(pool, request)
+    return request
 
 
 class Clock:

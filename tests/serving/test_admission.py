@@ -50,25 +50,25 @@ def test_a_quick_request_for_too_much_memory_is_refused_with_its_size_and_the_li
 def test_large_requests_run_one_after_another_and_a_slider_passes_them(pool, diary):
     large = [pool.submit(name, plan(needing(name, 50, diary, chunks=3, cost=LONG))) for name in "AB"]
     slider = pool.submit("cat", plan(needing("s", 5, diary)))
-    assert [ticket.admitted for ticket in [*large, slider]] == [True, False, True]
+    assert [request.admitted for request in [*large, slider]] == [True, False, True]
     finish(pool, *large, slider)
     assert "".join(diary) == "sAAABBB"
 
 
 def test_long_runs_cannot_take_a_sliders_memory(pool):
     long = [pool.submit(number, plan(needing(str(number), 9, cost=LONG))) for number in range(20)]
-    assert sum(ticket.admitted for ticket in long) == 11
+    assert sum(request.admitted for request in long) == 11
     assert pool.submit("cat", plan(needing("s", 9))).admitted
 
 
 def test_a_class_on_one_link_needs_its_memory_once(pool):
-    assert all(ticket.admitted for ticket in [pool.submit(number, plan(needing("a", 70))) for number in range(9)])
+    assert all(request.admitted for request in [pool.submit(number, plan(needing("a", 70))) for number in range(9)])
     assert pool.statistics()["reserved_bytes"] == 70e6
 
 
 def test_a_very_large_request_gets_fewer_workers_and_is_not_refused(new_pool):
-    ticket = new_pool(memory_mb=120, workers=4).submit("ann", plan(*(needing(name, 50) for name in "abcd")))
-    assert (ticket.most_running, ticket.needed_bytes) == (1, 50e6)
+    request = new_pool(memory_mb=120, workers=4).submit("ann", plan(*(needing(name, 50) for name in "abcd")))
+    assert (request.most_running, request.needed_bytes) == (1, 50e6)
 
 
 def test_large_parts_leave_a_worker_to_sliders(new_pool):
@@ -101,20 +101,20 @@ def test_a_result_that_no_page_collects_makes_way(pool, clock):
 
 @pytest.mark.parametrize(("more", "order"), [(1, "acb"), (30, "abac")], ids=["it fits", "it does not"])
 def test_a_request_never_waits_with_bulky_work_in_hand(pool, diary, more, order):
-    tickets, bulky, asked = {}, keeping("a", 30, diary), threading.Event()
+    requests, bulky, asked = {}, keeping("a", 30, diary), threading.Event()
 
     def ask_for_more():
-        tickets["bob"] = pool.submit("bob", plan(needing("b", 25, diary)))
-        tickets["ann"] = pool.submit("ann", plan(bulky, needing("c", more, diary)))
-        tickets["held"] = tickets["ann"].admitted, tickets["ann"].held_bytes > 0
+        requests["bob"] = pool.submit("bob", plan(needing("b", 25, diary)))
+        requests["ann"] = pool.submit("ann", plan(bulky, needing("c", more, diary)))
+        requests["held"] = requests["ann"].admitted, requests["ann"].held_bytes > 0
         asked.set()
 
     pool.submit("cat", plan(needing("other", 30, chunks=50, cost=LONG)))
     pool.submit("ann", plan(bulky, Work("pause", during={1: ask_for_more})))
     pool.open_for_kernels()
     assert asked.wait(PATIENCE)
-    finish(pool, tickets["ann"], tickets["bob"])
-    assert tickets["held"] == (more == 1, more == 1)
+    finish(pool, requests["ann"], requests["bob"])
+    assert requests["held"] == (more == 1, more == 1)
     assert "".join(diary) == order
 
 

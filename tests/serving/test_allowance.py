@@ -4,7 +4,7 @@ import pytest
 
 from rnnviz.charts.board import Board
 from rnnviz.serving.allowance import MOST_BYTES, Allowance
-from rnnviz.serving.jobs import Job, Lane, Ticket
+from rnnviz.serving.jobs import Job, Lane, Request
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import watch
 from tests.serving.parts import Work, plan
@@ -15,12 +15,12 @@ POLLS = 200
 def sent(size_at, first_in_at=POLLS):
     """The size of each board sent, by poll."""
     job, allowance, sizes = Job(Work("a")), Allowance(), {}
-    ticket = Ticket([job], [job], Lane.LONG, lambda: True, False)
+    request = Request([job], [job], Lane.LONG, lambda: True, False)
     for poll in range(1, POLLS):
         job.share = poll / POLLS
         if poll == first_in_at:
-            ticket.first_in.set()
-        if board := allowance.board(lambda poll=poll: Board([], "", "x" * size_at(poll)), ticket):
+            request.first_in.set()
+        if board := allowance.board(lambda poll=poll: Board([], "", "x" * size_at(poll)), request):
             sizes[poll] = len(board.sentence)
     return sizes
 
@@ -50,9 +50,9 @@ def test_a_page_that_polls_through_a_long_run_gets_few_boards_and_then_the_last(
     boards = plan(*(Work(str(seed)) for seed in range(50))).then(lambda runs: Board([], "", f"{len(runs):>200000}"))
     watched, sentences = watch.Watch(Scene.opening("clipping"), boards), []
     watched.ask()
-    for job in (ticket := watched.ticket).jobs:  # the pool's workers are not started
+    for job in (request := watched.request).jobs:  # the pool's workers are not started
         job.share, job.done = 1, True
-        ticket.take_stock()
+        request.take_stock()
         if board := watched.news()[1]:
             sentences.append(board.sentence)
     assert sum(map(len, sentences[:-1])) <= MOST_BYTES

@@ -74,7 +74,7 @@ def test_a_view_s_error_keeps_its_message_unless_a_visitor_s_text_or_file_is_inv
     else:
         watched = watch.Watch(make(), plan(Work("a", during={1: fail} if place == "computing" else {})).then(fail))
         watched.ask()
-        finish(pool, watched.ticket)
+        finish(pool, watched.request)
         assert watched.board() is None
     assert "failed with KeyError" in caplog.text and "in fail" in caplog.text
     assert (message in caplog.text) == kept

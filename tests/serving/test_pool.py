@@ -26,7 +26,7 @@ def test_a_visitor_holds_one_place_however_often_they_ask(new_pool, diary):
     *overtaken, last = [pool.submit("ann", plan(Work(f"a{number}", diary))) for number in range(10)]
     finish(pool, last, pool.submit("bob", plan(Work("b", diary))))
     assert diary == ["a9", "b"]
-    assert all(ticket.dropped for ticket in overtaken)
+    assert all(request.dropped for request in overtaken)
 
 
 def test_past_the_queues_limit_the_pool_is_busy_until_there_is_room(new_pool):
@@ -59,10 +59,10 @@ def test_previews_have_places_of_their_own(new_pool):
 def test_identical_requests_compute_once_even_without_a_cache(new_pool, diary):
     pool = new_pool(workers=4, queue=1, cache_mb=0)
     with ThreadPoolExecutor(8) as pages:
-        tickets = list(pages.map(lambda visitor: pool.submit(visitor, plan(Work("a", diary, chunks=3))), range(100)))
-    finish(pool, *tickets)
+        requests = list(pages.map(lambda visitor: pool.submit(visitor, plan(Work("a", diary, chunks=3))), range(100)))
+    finish(pool, *requests)
     assert diary == ["a"] * 3
-    assert all(ticket.values() for ticket in tickets)
+    assert all(request.values() for request in requests)
 
 
 def test_a_later_request_computes_only_the_parts_that_are_new(pool, diary):
@@ -129,10 +129,10 @@ def test_a_private_part_is_neither_shared_nor_cached(pool, diary):
 def test_nothing_private_outlives_its_visitor(leaves_in_chunk, pool):
     here = {"ann"}
     upload = Work("a", chunks=3, private=True, during={leaves_in_chunk: here.clear})
-    ticket = pool.submit("ann", plan(upload), lambda: "ann" in here)
+    request = pool.submit("ann", plan(upload), lambda: "ann" in here)
     compute(pool, "bob", Work("b", chunks=5))
-    left_behind = weakref.ref(upload), weakref.ref(ticket.values()[upload])
-    del upload, ticket  # all that the visitor's session holds
+    left_behind = weakref.ref(upload), weakref.ref(request.values()[upload])
+    del upload, request  # all that the visitor's session holds
     assert [each() for each in left_behind] == [None, None]
 
 
@@ -150,6 +150,6 @@ def test_the_numbers_are_the_same_in_a_crowded_pool_and_alone(new_pool):
     alone = [encode(each.run()) for each in plans]
     assert len(set(alone)) > len(LESSONS)  # the seeds matter, so a mix-up would show
     with one_blas_thread():
-        tickets = [pool.submit(visitor, each) for visitor, each in enumerate(plans)]
-        finish(pool, *tickets)
-        assert [encode(each.assemble(ticket.values())) for each, ticket in zip(plans, tickets, strict=True)] == alone
+        requests = [pool.submit(visitor, each) for visitor, each in enumerate(plans)]
+        finish(pool, *requests)
+        assert [encode(each.assemble(request.values())) for each, request in zip(plans, requests, strict=True)] == alone

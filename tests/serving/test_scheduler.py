@@ -85,9 +85,9 @@ def test_no_more_runs_at_once_than_there_are_workers(new_pool):
         threads.add(threading.current_thread())
         pair.wait(PATIENCE)  # passes only if two run side by side
 
-    tickets = [pool.submit(name, plan(Work(name, during={1: meet}))) for name in "abcdefgh"]
-    finish(pool, *tickets)
-    assert not any(ticket.failed for ticket in tickets)
+    requests = [pool.submit(name, plan(Work(name, during={1: meet}))) for name in "abcdefgh"]
+    finish(pool, *requests)
+    assert not any(request.failed for request in requests)
     assert len(threads) == 2
 
 

@@ -68,7 +68,7 @@ def test_a_visitor_sees_that_they_wait_and_then_their_result(pool, gate):
     watched = watching(Work("a"))
     assert told(watched) == ("waiting", "Waiting for a turn, among 2 visitors", None)
     gate.opened.set()
-    finish(pool, watched.ticket)
+    finish(pool, watched.request)
     assert told(watched) == ("done", None, "a")
 
 
@@ -84,7 +84,7 @@ def test_visitors_on_one_link_share_its_board_unless_it_is_of_an_upload(pool, pr
     boards = []
     for _ in range(2):
         watched = watching(Work("shared", private=private))
-        finish(pool, watched.ticket)
+        finish(pool, watched.request)
         boards.append(watched.board())
     assert boards[0] == boards[1] and (boards[0] is boards[1]) != private
 
@@ -97,7 +97,7 @@ def test_a_busy_page_asks_again_by_itself(pool):
     assert status["poll"] > 0
     finish(pool, other)
     watched.news()
-    finish(pool, *filter(None, [watched.ticket]))
+    finish(pool, *filter(None, [watched.request]))
     assert watched.board().sentence == "a"
 
 
@@ -109,7 +109,7 @@ def test_a_stopped_run_resumes_where_it_was(pool, gate, diary):
     finish(pool, pool.submit("other", plan(Work("b", diary))))
     assert told(watched)[0] == "stopped"
     watched.ask()
-    finish(pool, watched.ticket)
+    finish(pool, watched.request)
     assert "".join(diary) == "aabaa"
 
 
@@ -122,7 +122,7 @@ def test_too_much_work_is_refused_for_good(pool):
 
 def test_a_failure_in_the_pool_or_in_drawing_is_a_sentence(pool):
     watched = watching(Work("a", during={1: lambda: 1 / 0}))
-    finish(pool, watched.ticket)
+    finish(pool, watched.request)
     assert told(watched) == ("refused", watch.FAILED, None)
     undrawable = watch.Watch(watched.scene, Plan((), lambda values: 1 / 0))
     assert told(undrawable) == ("refused", watch.FAILED, None)
@@ -135,7 +135,7 @@ def test_a_stopped_run_says_so_far_until_it_is_resumed_and_done(pool, gate):
     gate.opened.set()
     assert watched.board().sentence == f"{watch.SO_FAR}a"
     watched.ask()
-    finish(pool, watched.ticket)
+    finish(pool, watched.request)
     assert told(watched) == ("done", None, "a")
 
 

@@ -1,9 +1,12 @@
 from dataclasses import dataclass, replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
 
+from rnnviz import lessons
 from rnnviz.cli.remake import recipes_of, remake
 from rnnviz.lessons import LESSONS
 from rnnviz.training import shipped
@@ -25,8 +28,9 @@ SMALL = Measured(updates=6, lr=0.05, seed=1, snapshots=2)
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(shipped, "FOLDER", tmp_path)
-    return tmp_path
+    monkeypatch.setattr(shipped, "inspect", SimpleNamespace(getfile=lambda recipe_class: tmp_path / "recipes.py"))
+    (tmp_path / "weights").mkdir()
+    return tmp_path / "weights"
 
 
 def finish(part):
@@ -54,7 +58,7 @@ def test_other_settings_and_retraining_are_trained(folder):
 def test_another_format_is_refused_with_the_remedy(folder, monkeypatch):
     ship(SMALL)
     monkeypatch.setattr(shipped, "FORMAT", "2")
-    with pytest.raises(ValueError, match="experiments.remake"):
+    with pytest.raises(ValueError, match="cli.remake"):
         load(SMALL)
 
 
@@ -74,8 +78,9 @@ def test_remaking_replaces_a_classs_runs(folder):
 
 
 def test_the_package_holds_just_the_runs_that_lessons_name_in_under_6_mb():
-    assert set(shipped.FOLDER.glob("*/seed*.safetensors")) == set(map(path_of, RECIPES))
-    assert sum(path.stat().st_size for path in shipped.FOLDER.rglob("*.*")) < 6e6
+    folder = Path(lessons.__file__).parent
+    assert set(folder.glob("*/weights/*/seed*.safetensors")) == set(map(path_of, RECIPES))
+    assert sum(path.stat().st_size for path in folder.glob("*/weights/**/*.*")) < 6e6
 
 
 @pytest.mark.parametrize("name", LAST_OF_EACH_CLASS)

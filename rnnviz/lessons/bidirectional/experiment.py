@@ -16,7 +16,7 @@ from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, sett
 from rnnviz.core.typed_text import readable_part
 from rnnviz.lessons.bidirectional.grammar import grammatical_length
 from rnnviz.lessons.bidirectional.sentences import CUES, MOST_WORDS, TAGS, WORDS
-from rnnviz.training.comparison import Runs, latest, measured, rivals, trained_for
+from rnnviz.training.comparison import Runs, compare, latest, measured, trained_for
 from rnnviz.training.runs import lr_setting, retrain_setting, updates_setting
 
 if TYPE_CHECKING:
@@ -116,7 +116,7 @@ def plan(settings: Settings) -> Plan[Result]:
             influence=np.array([tagger.influence(numbers) for tagger in taggers]),
         )
 
-    return rivals(settings, makers).then(assemble)
+    return compare(settings, makers).then(assemble)
 
 
 def summary(settings: Settings, result: Result) -> str:

@@ -1,4 +1,4 @@
-"""Tells whether words follow the grammar that `senses.clause` draws from, and where they leave it."""
+"""Tells whether words follow the grammar that `sentences.clause` draws from, and where they leave it."""
 
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -11,8 +11,8 @@ from rnnviz.lessons.bidirectional.sentences import (
     NOUNS,
     PLACES,
     PREPOSITIONS,
-    SENSES,
     VERBS,
+    WORD_SENSES,
 )
 
 Shape = list[tuple[str, ...]]  # for each position, the words that may stand there
@@ -20,7 +20,7 @@ Shape = list[tuple[str, ...]]  # for each position, the words that may stand the
 
 def clause_shapes() -> Iterator[Shape]:
     """article [adjective] noun [preposition article [adjective] place] [that] [adverb] [verb and] verb"""
-    for sense in SENSES:
+    for sense in WORD_SENSES:
         parts: list[list[Shape]] = [
             [[ARTICLES], [ARTICLES, ADJECTIVES[sense] + ADJECTIVES["either"]]],
             [[NOUNS[sense] + AMBIGUOUS]],

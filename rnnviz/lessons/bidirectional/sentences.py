@@ -9,7 +9,7 @@ import numpy as np
 from rnnviz.core.arrays import Array
 
 TAGS = ("animal", "thing", "place", "article", "adjective", "verb", "adverb", "link")
-SENSES = TAGS[:2]
+WORD_SENSES = TAGS[:2]
 CUES = ("before", "after")  # where the word that decides a sense can stand
 AMBIGUOUS = ("bat", "crane", "mouse", "seal")
 NOUNS = {"animal": ("owl", "cat"), "thing": ("chair", "hammer")}
@@ -47,7 +47,7 @@ def clause(dice: random.Random) -> Sentence:
     def one(words: tuple[str, ...], tag: str, chance: float = 1) -> list[Token]:
         return [Token(dice.choice(words), tag)] if dice.random() < chance else []
 
-    sense = dice.choice(SENSES)
+    sense = dice.choice(WORD_SENSES)
     told_before, told_after = dice.random() < 0.25, dice.random() < 0.85
     adjective = one(ADJECTIVES[sense], "adjective") if told_before else one(ADJECTIVES["either"], "adjective", 0.4)
     noun = Token(dice.choice(AMBIGUOUS), sense, "before" if told_before else "after" if told_after else "")

@@ -23,9 +23,9 @@ from rnnviz.lessons.bidirectional.sentences import (
     AMBIGUOUS,
     CUES,
     MOST_WORDS,
-    SENSES,
     TAGS,
     VOCABULARY,
+    WORD_SENSES,
     WORDS,
     difference,
 )
@@ -34,7 +34,7 @@ __all__ = ["VIEWS", "Settings"]
 
 NAMES = ("forward", "both")  # of each model's panel
 COLOURS = (CELL_COLOURS["lstm"], PURPLE)  # by model
-SENSE_COLOURS = dict(zip(SENSES, (GREEN, ORANGE), strict=True))
+SENSE_COLOURS = dict(zip(WORD_SENSES, (GREEN, ORANGE), strict=True))
 WIDTH, HEIGHT, BAR_LEFT, BAR_WIDTH = 420, 340, 168, 248
 SLANTED = {"tickangle": -45}  # words side by side would overlap on a phone
 ADVICE = f"Use 1 to {MOST_WORDS} words from the list under Beliefs."
@@ -56,12 +56,12 @@ def likeliest(belief: Array) -> str:
 
 def belief_bar(belief: Array, y: float, height: float, size: float) -> str:
     """The two senses in their colours, and all other tags together in grey."""
-    others = belief[len(SENSES) :]
-    shares = [(tag, share, share) for tag, share in zip(SENSES, belief, strict=False)]
-    shares.append((TAGS[len(SENSES) + others.argmax()], others.max(), others.sum()))
+    others = belief[len(WORD_SENSES) :]
+    shares = [(tag, share, share) for tag, share in zip(WORD_SENSES, belief, strict=False)]
+    shares.append((TAGS[len(WORD_SENSES) + others.argmax()], others.max(), others.sum()))
     left, parts = float(BAR_LEFT), []
     for tag, share, whole in shares:
-        width, sense = BAR_WIDTH * whole, tag in SENSES
+        width, sense = BAR_WIDTH * whole, tag in WORD_SENSES
         if width > 0.5:
             parts.append(
                 patch(left + width / 2, y, width, height, SENSE_COLOURS.get(tag, GREY), 0.6 if sense else 0.15)
@@ -227,7 +227,7 @@ def training_board(settings: Settings, result: Result) -> Board:
     layout = frame(
         count_axis("update", 0, settings.updates),
         axis("share given the right sense", 0, 1.04),
-        [Rule(1 / len(SENSES), "chance", below=True)],
+        [Rule(1 / len(WORD_SENSES), "chance", below=True)],
     )
     charts = []
     for cue, title in zip(CUES, ("Decided before: a wooden bat falls", "Decided after: a bat splinters"), strict=True):

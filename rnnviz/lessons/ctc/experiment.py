@@ -16,7 +16,7 @@ from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, sett
 from rnnviz.lessons.ctc import examples
 from rnnviz.lessons.ctc.utterances import CLASSES, Utterances, example
 from rnnviz.models.ctc import logit_gradient
-from rnnviz.training.comparison import Runs, latest, rivals
+from rnnviz.training.comparison import Runs, compare, latest
 from rnnviz.training.runs import lr_setting, retrain_setting, updates_setting
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def shipped_recipes() -> list["TorchRecipe[Any]"]:
 
 
 def trained(settings: Settings, *models: str) -> Plan[Runs]:
-    return rivals(settings, [partial(RECIPES[model], settings) for model in models])
+    return compare(settings, [partial(RECIPES[model], settings) for model in models])
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from rnnviz.charts.theme import BLUE, GREEN, GREY, VERMILION, swatch
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, fixed, percent, readable
 from rnnviz.lessons.language.experiment import Settings
-from rnnviz.lessons.language.probes import HELD, RIVALS, Explanation, Forecast, Intervention, mean_bits
+from rnnviz.lessons.language.probes import CONTROLS, HELD, Explanation, Forecast, Intervention, mean_bits
 from rnnviz.lessons.language.unit_views import problem, sought, unknown_note
 from rnnviz.lessons.language.units import UNITS
 
@@ -108,14 +108,14 @@ def clamp_board(settings: Settings, done: Intervention) -> Board:
     sentence = f"{problem(done.ranking)}{action} takes {target} from <b>{before}</b> to <b>{after}</b>."
     bits, some = [mean_bits(each.surprise) for each in (intact, clamped)], len(done.units) < UNITS
     if intact.known.any():
-        low, high = fixed(done.rivals.min()), fixed(done.rivals.max())
-        rivals = f"; with {counted(len(done.units), 'random unit')}, to {low}{f'–{high}' * (low != high)}" * some
-        sentence += f" The text goes from <b>{fixed(bits[0])}</b> to <b>{fixed(bits[1])}</b> bits a character{rivals}."
+        low, high = fixed(done.controls.min()), fixed(done.controls.max())
+        chance = f"; with {counted(len(done.units), 'random unit')}, to {low}{f'–{high}' * (low != high)}" * some
+        sentence += f" The text goes from <b>{fixed(bits[0])}</b> to <b>{fixed(bits[1])}</b> bits a character{chance}."
     scale = Scale("bits", VERMILION, max(2, math.ceil(np.abs(np.nan_to_num(change)).max() / 2)), GREEN)
     legend = " &nbsp;".join(swatch(colour) + name for name, colour in COLOURS.items())
     best = f"The best {'unit' if len(done.units) == 1 else 'units'} for {sought(done.ranking)}"
     first = f"Unit {settings.unit}" + f", and then the best for {sought(done.ranking)}" * (len(done.units) > 1)
-    which = f"{best if settings.unit is None else first}. Random units are drawn {RIVALS} times. " * some
+    which = f"{best if settings.unit is None else first}. Random units are drawn {CONTROLS} times. " * some
     boxed = "The box is where the probability changes most: click" if settings.position is None else "Click"
     places = digits_for(np.subtract, bits[1], bits[0], result=lambda change: fixed(change, 3), operand=fixed)
     return Board(

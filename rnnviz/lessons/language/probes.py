@@ -19,7 +19,7 @@ HELD = {  # the gate that each clamp holds, and at what
     "i1": ("input", 1),
     "o1": ("output", 1),
 }
-RIVALS = 3  # sets of units drawn at random, to compare a clamp with
+CONTROLS = 3  # sets of units drawn at random, to compare a clamp with
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,7 @@ class Intervention:
     ranking: Ranking
     intact: Forecast
     clamped: Forecast
-    rivals: Array  # [draw]  bits per character with as many units clamped at random
+    controls: Array  # [draw]  bits per character with as many units clamped at random
 
 
 def intervene(clamp: Clamp, text: str, position: int | None, seed: int) -> Intervention:
@@ -110,14 +110,14 @@ def intervene(clamp: Clamp, text: str, position: int | None, seed: int) -> Inter
 
     model, ranked, rng = shipped(clamp.search.model), ranking(clamp.search), np.random.default_rng([seed, 2])
     alphabet, units = text_model.alphabet_of(model), ranked.leading(clamp.unit, clamp.number)
-    drawn = [rng.choice(UNITS, clamp.number, replace=False) for _ in range(RIVALS)]
+    drawn = [rng.choice(UNITS, clamp.number, replace=False) for _ in range(CONTROLS)]
     models = [model, *(text_model.clamped(model, *HELD[clamp.kind], each) for each in (units, *drawn))]
     logits = [text_model.logits(each, text) for each in models]
-    before, after, *rivals = (forecast(alphabet, text, each).surprise for each in logits)
+    before, after, *controls = (forecast(alphabet, text, each).surprise for each in logits)
     if position is None:
         position = int(np.nan_to_num(np.abs(2**-after - 2**-before), nan=-1).argmax())
     intact, clamped = (forecast(alphabet, text, each, position) for each in logits[:2])
-    return Intervention(units, ranked, intact, clamped, np.array([mean_bits(rival) for rival in rivals]))
+    return Intervention(units, ranked, intact, clamped, np.array([mean_bits(control) for control in controls]))
 
 
 class Writing(NamedTuple):

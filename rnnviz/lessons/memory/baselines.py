@@ -15,7 +15,7 @@ from rnnviz.models.transformer import TransformerBlock
 from rnnviz.training.torch_loop import TorchRecipe
 
 
-class Rival(nn.Module):
+class BaselineNetwork(nn.Module):
     def __init__(self, body: nn.Module, head: nn.Linear) -> None:
         super().__init__()
         self.body, self.head = body, head
@@ -27,7 +27,7 @@ class Rival(nn.Module):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RivalRecipe(TorchRecipe[Rival]):
+class RivalRecipe(TorchRecipe[BaselineNetwork]):
     entry: Entry
 
     @property
@@ -38,24 +38,26 @@ class RivalRecipe(TorchRecipe[Rival]):
     def sizes(self) -> tuple[float, float]:
         return self.entry.sizes
 
-    def build(self) -> Rival:
+    def build(self) -> BaselineNetwork:
         task, hidden, layers = self.entry.task, self.entry.hidden, self.entry.layers
         if layers:
-            return Rival(CausalConvolution(task.inputs, hidden, layers), nn.Linear(hidden, task.outputs))
-        return Rival(TransformerBlock(task.inputs, hidden, heads=2 - hidden % 2), nn.Linear(hidden, task.outputs))
+            return BaselineNetwork(CausalConvolution(task.inputs, hidden, layers), nn.Linear(hidden, task.outputs))
+        return BaselineNetwork(
+            TransformerBlock(task.inputs, hidden, heads=2 - hidden % 2), nn.Linear(hidden, task.outputs)
+        )
 
-    def losses(self, model: Rival, rng: np.random.Generator) -> Iterator[tuple[Tensor, float]]:
+    def losses(self, model: BaselineNetwork, rng: np.random.Generator) -> Iterator[tuple[Tensor, float]]:
         task = self.entry.task
         for windows, targets in task.windows(rng, 10):
-            scored = targets[:, ~np.isnan(targets[0, :, 0])]  # the last step, or all of them
-            for x, target in zip(torch.from_numpy(windows).mT.contiguous(), torch.from_numpy(scored), strict=True):
+            asked = targets[:, ~np.isnan(targets[0, :, 0])]  # the last step, or all of them
+            for x, target in zip(torch.from_numpy(windows).mT.contiguous(), torch.from_numpy(asked), strict=True):
                 y = model(x, len(target)).flatten(0, 1)
                 if task.classify:
                     yield nn.functional.cross_entropy(y, target.flatten().long()), math.nan
                 else:
                     yield nn.functional.mse_loss(y[:, 0], target.flatten()), math.nan
 
-    def measure(self, model: Rival) -> Array:
+    def measure(self, model: BaselineNetwork) -> Array:
         """log10 ‖∂y_T/∂x_t‖ for each t, as a root mean square over the probe's sequences."""
         with torch.enable_grad():
             x = torch.from_numpy(self.entry.probe()).mT.requires_grad_()

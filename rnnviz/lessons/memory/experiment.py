@@ -11,18 +11,18 @@ from rnnviz.core.arrays import Array, padded
 from rnnviz.core.plan import Plan, sweep
 from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.lessons.memory.trials import ENTRANTS, FINISH_LINE, RECURRENT, SNAPSHOTS, Attempt, Entry
+from rnnviz.lessons.memory.trials import FINISH_LINE, RECURRENT, SNAPSHOTS, VARIANTS, Attempt, Entry
 from rnnviz.training.runs import for_each_seed, lr_setting, updates_setting
 from rnnviz.training.tasks import Adding, Copy, MemoryTask, Recall
 
 GROUPS = {
-    "all": ENTRANTS,
+    "all": VARIANTS,
     "plain": ("rnn", "orthogonal"),
     "gated": ("gru", "lstm", "biased", "chrono"),
     "parallel": ("cnn", "attention"),
 }
 STEPS = (2, 3, 5, 8, 10, 12, 15, 16, 17, 20, 25, 30, 40, 50, 60, 80, 100)
-Race = Mapping[str, Sequence[Attempt]]  # each entrant's runs, by seed
+Race = Mapping[str, Sequence[Attempt]]  # each variant's runs, by seed
 
 
 class Settings(BaseSettings):
@@ -69,8 +69,8 @@ class Result(BaseResult):
     baseline: float  # the least loss with no memory
 
     def columns(self) -> dict[str, Array]:
-        entrant, run, update = np.indices(self.loss.shape).reshape(3, -1)
-        return {"entrant": self.entrants[entrant], "run": run, "update": update + 1, "loss": self.loss.ravel()}
+        variant, run, update = np.indices(self.loss.shape).reshape(3, -1)
+        return {"entrant": self.entrants[variant], "run": run, "update": update + 1, "loss": self.loss.ravel()}
 
 
 def task_of(settings: Settings) -> MemoryTask:
@@ -89,33 +89,33 @@ def receptive_field(settings: Settings) -> int:
     return int(2**settings.layers)
 
 
-def entry(settings: Settings, entrant: str, seed: int) -> Entry:
+def entry(settings: Settings, variant: str, seed: int) -> Entry:
     shared = task_of(settings), settings.hidden, settings.lr, settings.updates, seed, settings.when_solved == "stop"
-    forget_bias = settings.forget_bias if entrant == "biased" else None
-    return Entry(entrant, *shared, forget_bias, settings.layers if entrant == "cnn" else None)
+    forget_bias = settings.forget_bias if variant == "biased" else None
+    return Entry(variant, *shared, forget_bias, settings.layers if variant == "cnn" else None)
 
 
-def runs_of(settings: Settings, entrant: str) -> Plan[Sequence[Attempt]]:
-    return for_each_seed(settings, lambda seed: entry(settings, entrant, seed))
+def runs_of(settings: Settings, variant: str) -> Plan[Sequence[Attempt]]:
+    return for_each_seed(settings, lambda seed: entry(settings, variant, seed))
 
 
 def in_turn(settings: Settings) -> Plan[dict[str, Sequence[Attempt]]]:
-    """The entrants appear one after another."""
-    return sweep({entrant: runs_of(settings, entrant) for entrant in GROUPS[settings.entrants]})
+    """The variants appear one after another."""
+    return sweep({variant: runs_of(settings, variant) for variant in GROUPS[settings.entrants]})
 
 
 def side_by_side(settings: Settings) -> Plan[dict[str, Sequence[Attempt]]]:
-    """The recurrent entrants set off together. The others join later, so that no chart waits for PyTorch to load."""
+    """The recurrent variants set off together. The others join later, so that no chart waits for PyTorch to load."""
     everyone = in_turn(settings)
     first = [entry(settings, name, settings.seed) for name in GROUPS[settings.entrants] if name in RECURRENT]
     return Plan([first or everyone.rounds[0], *everyone.rounds], everyone.assemble)
 
 
 def by_length(settings: Settings, lengths: Sequence[int]) -> Plan[dict[tuple[str, int], list[bool]]]:
-    """For each entrant and length, whether each finished run solved the task."""
+    """For each variant and length, whether each finished run solved the task."""
 
-    def solved(entrant: str, steps: int) -> Plan[list[bool]]:
-        runs = runs_of(settings.model_copy(update={"steps": steps, "when_solved": "stop"}), entrant)
+    def solved(variant: str, steps: int) -> Plan[list[bool]]:
+        runs = runs_of(settings.model_copy(update={"steps": steps, "when_solved": "stop"}), variant)
         return runs.then(lambda runs: [not math.isnan(run.solved_at) for run in runs if run.finished])
 
     return sweep({(name, steps): solved(name, steps) for steps in lengths for name in GROUPS[settings.entrants]})
@@ -132,7 +132,7 @@ def latest_gradients(runs: Sequence[Attempt], updates: Array) -> Array:
 
 
 def example(settings: Settings) -> tuple[Array, Array]:
-    """x[T, I] and targets[T] of the first sequence that every entrant trains on."""
+    """x[T, I] and targets[T] of the first sequence that every variant trains on."""
     x, targets = next(entry(settings, "rnn", settings.seed).recipe().data(1))
     return x[0, :, :, 0], targets[0, :, 0]
 

@@ -23,7 +23,7 @@ RECURRENT: dict[str, dict[str, Any]] = {
     "biased": {"cell": "lstm"},
     "chrono": {"cell": "lstm", "init": "chrono"},
 }
-ENTRANTS = (*RECURRENT, "cnn", "attention")
+VARIANTS = (*RECURRENT, "cnn", "attention")
 FINISH_LINE = 0.1  # of the loss with no memory
 SMOOTHING = 20  # updates
 SNAPSHOTS = 12
@@ -60,9 +60,9 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Entry:
-    """A part for the pool. A field that does not bear on the entrant is None, so that its runs are shared."""
+    """A part for the pool. A field that does not bear on the variant is None, so that its runs are shared."""
 
-    entrant: str
+    variant: str
     task: MemoryTask
     hidden: int
     lr: float
@@ -74,7 +74,7 @@ class Entry:
 
     @property
     def cost(self) -> float:
-        if self.entrant in RECURRENT:
+        if self.variant in RECURRENT:
             return self.recipe().cost
         answers = self.task.steps if isinstance(self.task, Copy) else 1
         if self.layers:
@@ -94,7 +94,7 @@ class Entry:
     def memory(self) -> Memory:
         gradients = (SNAPSHOTS + 1) * (200 + 8 * self.task.steps)
         value = of_curves(self.updates) + Memory(kept=gradients, assembling=4 * gradients)
-        if self.entrant in RECURRENT:
+        if self.variant in RECURRENT:
             recipe = self.recipe()
             paused = recipe.memory.paused + recipe.snapshot_bytes  # the value keeps no model
             working = recipe.memory.working + recipe.snapshot_bytes + recipe.tape_bytes(self.task.steps, PROBES)
@@ -104,8 +104,8 @@ class Entry:
         return value + Memory(working, paused=paused)
 
     def recipe(self) -> Recipe:
-        """For a recurrent entrant."""
-        network: dict[str, Any] = RECURRENT[self.entrant] | {"hidden": self.hidden, "forget_bias": self.forget_bias}
+        """For a recurrent variant."""
+        network: dict[str, Any] = RECURRENT[self.variant] | {"hidden": self.hidden, "forget_bias": self.forget_bias}
         training: dict[str, Any] = {"optimiser": "adam", "lr": self.lr, "updates": self.updates, "clip": CLIP}
         return Recipe(self.task, seed=self.seed, snapshots=SNAPSHOTS, **network | training)
 
@@ -116,7 +116,7 @@ class Entry:
 
     def compute(self) -> Iterator[tuple[float, Attempt]]:
         """If it is to stop when solved, it ends at the first snapshot past the finish line."""
-        for share, attempt in self._compiled() if self.entrant in RECURRENT else self._in_pytorch():
+        for share, attempt in self._compiled() if self.variant in RECURRENT else self._in_pytorch():
             past = [update for update in attempt.log10_input_gradient if update >= attempt.solved_at]
             if past and self.stop_when_solved:
                 kept = {update: row for update, row in attempt.log10_input_gradient.items() if update <= past[0]}

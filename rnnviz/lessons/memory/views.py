@@ -42,9 +42,9 @@ SOLVED = (
 )
 
 
-def name_of(settings: Settings, entrant: str) -> str:
+def name_of(settings: Settings, variant: str) -> str:
     names = {"orthogonal": "orthogonal RNN", "biased": f"LSTM, bias {exact(settings.forget_bias)}"}
-    return (names | {"chrono": "LSTM, chrono", "attention": "attention"}).get(entrant, entrant.upper())
+    return (names | {"chrono": "LSTM, chrono", "attention": "attention"}).get(variant, variant.upper())
 
 
 def worked(settings: Settings) -> str:
@@ -91,10 +91,10 @@ def loss_axis(title: str, baseline: float, curves: Sequence[Array]) -> Json:
 
 def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
     thin, thick = [], []
-    for entrant, runs in race.items():
-        name, colour = name_of(settings, entrant), COLOURS[entrant]
+    for variant, runs in race.items():
+        name, colour = name_of(settings, variant), COLOURS[variant]
         others = [learning_curve(run) for run in ranked(runs)]
-        meta = unaffected_by("entrants", *["forget_bias"] * (entrant != "biased"), *["layers"] * (entrant != "cnn"))
+        meta = unaffected_by("entrants", *["forget_bias"] * (variant != "biased"), *["layers"] * (variant != "cnn"))
         thick.append(line(name, *others.pop(len(runs) // 2), colour, mode="lines", showlegend=False, meta=meta))
         if others:
             x, y = joined(others).values()
@@ -112,12 +112,12 @@ def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
 
 
 def finish_chart(settings: Settings, race: Race, sentence: str) -> Chart:
-    """A lane for each entrant, which is also the key to the colours."""
-    entrants, traces, notes = GROUPS[settings.entrants], [], []
-    for lane, entrant in enumerate(entrants):
-        name, runs = name_of(settings, entrant), race.get(entrant, ())
+    """A lane for each variant, which is also the key to the colours."""
+    variants, traces, notes = GROUPS[settings.entrants], [], []
+    for lane, variant in enumerate(variants):
+        name, runs = name_of(settings, variant), race.get(variant, ())
         times, in_so_far = times_solved(runs), sum(run.finished or not math.isnan(run.solved_at) for run in runs)
-        colour, level = COLOURS[entrant], np.array([lane, lane])
+        colour, level = COLOURS[variant], np.array([lane, lane])
         trying = max((len(run.loss) for run in runs if math.isnan(run.solved_at)), default=0)
         for end, width, dash in ((trying, 3, "dot"), (max(times, default=0), 6, "solid")):
             style: Json = {"mode": "lines", "meta": None, "showlegend": False, "hoverinfo": "skip"}
@@ -129,7 +129,7 @@ def finish_chart(settings: Settings, race: Race, sentence: str) -> Chart:
         place = {"xref": "paper", "y": lane, "font": {"size": 16}}
         notes.append(label(name, x=0, xanchor="right", **place))
         notes.append(label(f"<b>{score}</b>" if times else score, x=1, xanchor="left", **place))
-    lanes = {"range": [len(entrants) - 0.5, -0.5], "visible": False, "fixedrange": True}
+    lanes = {"range": [len(variants) - 0.5, -0.5], "visible": False, "fixedrange": True}
     margin = {"l": 115, "r": 50 + 18 * (settings.seeds > 9), "t": 8, "b": 50}
     layout = frame(count_axis("update", 0, settings.updates), lanes, notes=notes, margin=margin)
     return Chart("finish", "When each seed solved it", sentence, traces, layout)
@@ -139,9 +139,9 @@ def race_sentence(settings: Settings, race: Race) -> str:
     finished = sum(run.finished for runs in race.values() for run in runs)
     if finished < (planned := settings.seeds * len(GROUPS[settings.entrants])):
         return f"The race is not decided, with {finished} of {counted(planned, 'run')} finished."
-    middle = {entrant: ranked(runs)[len(runs) // 2].solved_at for entrant, runs in race.items()}
-    home = {entrant: update for entrant, update in middle.items() if not math.isnan(update)}
-    never = [name_of(settings, entrant) for entrant, runs in race.items() if not times_solved(runs)]
+    middle = {variant: ranked(runs)[len(runs) // 2].solved_at for variant, runs in race.items()}
+    home = {variant: update for variant, update in middle.items() if not math.isnan(update)}
+    never = [name_of(settings, variant) for variant, runs in race.items() if not times_solved(runs)]
     if len(never) == len(race):
         return f"<b>No entrant</b> solves it in {counted(settings.updates, 'update')}."
     sentence = "No entrant solves it on most seeds."
@@ -170,11 +170,11 @@ def race_board(settings: Settings, race: Race) -> Board:
 
 
 def lengths_plan(settings: Settings) -> Plan[Board]:
-    lengths, entrants = sorted({*LENGTHS, settings.steps}), GROUPS[settings.entrants]
-    names, field = [name_of(settings, entrant) for entrant in entrants], experiment.receptive_field(settings)
+    lengths, variants = sorted({*LENGTHS, settings.steps}), GROUPS[settings.entrants]
+    names, field = [name_of(settings, variant) for variant in variants], experiment.receptive_field(settings)
 
     def board(solved: dict[tuple[str, int], list[bool]]) -> Board:
-        cells = [[solved.get((entrant, steps), []) for steps in lengths] for entrant in entrants]
+        cells = [[solved.get((variant, steps), []) for steps in lengths] for variant in variants]
         shares = np.array([[np.mean(runs) if runs else np.nan for runs in row] for row in cells])
         sentence = "Each cell counts networks trained from scratch. They appear as they finish."
         if not np.isnan(shares).any():
@@ -189,8 +189,8 @@ def lengths_plan(settings: Settings) -> Plan[Board]:
         )  # fmt: skip
         within = sum(experiment.distance(settings.model_copy(update={"steps": steps})) < field for steps in lengths)
         note = SOLVED
-        if "cnn" in entrants and within:
-            row = entrants.index("cnn")
+        if "cnn" in variants and within:
+            row = variants.index("cnn")
             corners = {"x0": -0.5, "x1": within - 0.5, "y0": row - 0.5, "y1": row + 0.5}
             chart.layout["shapes"].append({"type": "rect", "line": {"color": INK, "width": 3}, **corners})
             note += f" Boxed: within the CNN's receptive field of {field}."
@@ -216,7 +216,7 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     # [snapshot, steps back]
     gradients = {name: median(experiment.latest_gradients(runs, updates))[:, ::-1] for name, runs in race.items()}
     back = np.arange(experiment.task_of(settings).steps)
-    # The axis reaches down to some of each entrant's history, and up to all of it.
+    # The axis reaches down to some of each variant's history, and up to all of it.
     strongest = extent([[0], [rows[:, far].max() for rows in gradients.values()]])[0]
     highest = extent([[0], *(rows[:, far] for rows in gradients.values())])[1]
     y_axis = power_axis(
@@ -225,24 +225,24 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     rules = [Rule(experiment.receptive_field(settings) - 1, "CNN's reach", 0.02, upright=True)] * ("cnn" in race)
     by_distance = frame(count_axis("steps back", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]])
 
-    def trace(entrant: str, x: Array, y: Array, **style: Any) -> Json:
-        return line(name_of(settings, entrant), x, y.round(3), COLOURS[entrant], mode="lines", **style)
+    def trace(variant: str, x: Array, y: Array, **style: Any) -> Json:
+        return line(name_of(settings, variant), x, y.round(3), COLOURS[variant], mode="lines", **style)
 
-    def while_training(entrant: str) -> Json:
-        going = updates <= max(max(run.log10_input_gradient) for run in race[entrant])
-        return trace(entrant, updates[going], gradients[entrant][going, far], showlegend=False)
+    def while_training(variant: str) -> Json:
+        going = updates <= max(max(run.log10_input_gradient) for run in race[variant])
+        return trace(variant, updates[going], gradients[variant][going, far], showlegend=False)
 
-    history = [while_training(entrant) for entrant in race]
+    history = [while_training(variant) for variant in race]
 
     def still(snapshot: int) -> Board:
         known = {
-            entrant: gradients[entrant][snapshot]
-            for entrant, runs in race.items()
+            variant: gradients[variant][snapshot]
+            for variant, runs in race.items()
             if all(run.finished or updates[snapshot] in run.log10_input_gradient for run in runs)
         }
-        reaching = {name_of(settings, entrant): float(row[far]) for entrant, row in known.items()}
+        reaching = {name_of(settings, variant): float(row[far]) for variant, row in known.items()}
         sentence = gradient_sentence(int(updates[snapshot]), far, reaching)
-        profile = [trace(entrant, back, row) for entrant, row in known.items()]
+        profile = [trace(variant, back, row) for variant, row in known.items()]
         by_update = frame(
             count_axis("update", 0, settings.updates), y_axis, [Rule(updates[snapshot], "", upright=True)]
         )

@@ -13,19 +13,19 @@ REPORT_EVERY = 100
 
 
 @dataclass(frozen=True)
-class UnguardedRun(Run):
+class DivergingRun(Run):
     """Its curves are NaN wherever the loss or the gradient was not finite."""
 
     spoilt: float  # the share of the weights that are not finite
 
 
 @dataclass(frozen=True)
-class Unguarded(Recipe):
+class DivergingRecipe(Recipe):
     """With SGD only."""
 
     clip_from: int = 1  # the first update that `clip` applies to
 
-    def compute(self) -> Iterator[tuple[float, UnguardedRun]]:
+    def compute(self) -> Iterator[tuple[float, DivergingRun]]:
         trainer = Trainer(self)
         clipping, weights = trainer.rules, trainer.model.vector
         for update, (x, targets) in zip(range(1, self.updates + 1), self.data(1), strict=False):
@@ -37,4 +37,4 @@ class Unguarded(Recipe):
             if finished or update % REPORT_EVERY == 0:
                 loss, accuracy, grad_norm = trainer.history[:, :update]
                 died, spoilt = bool(np.isnan(loss[-1])), float(np.mean(~np.isfinite(weights)))
-                yield update / self.updates, UnguardedRun(loss, accuracy, grad_norm, died, finished, {}, spoilt)
+                yield update / self.updates, DivergingRun(loss, accuracy, grad_norm, died, finished, {}, spoilt)

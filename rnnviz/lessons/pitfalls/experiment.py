@@ -13,7 +13,7 @@ from rnnviz.core.arrays import Array, median
 from rnnviz.core.plan import Memory, Plan, pooled, together
 from rnnviz.core.results import BaseResult, stacked
 from rnnviz.core.settings import CELL_LABELS, BaseSettings, seed_setting, seeds_setting, setting
-from rnnviz.lessons.pitfalls.diverging_run import Unguarded, UnguardedRun
+from rnnviz.lessons.pitfalls.diverging_run import DivergingRecipe, DivergingRun
 from rnnviz.lessons.pitfalls.first_and_last import FirstAndLast
 from rnnviz.training.bptt import Parameters
 from rnnviz.training.runs import LEARNING_RATES, for_each_seed
@@ -135,8 +135,8 @@ def final_loss(loss: Array) -> Array:
     return np.where(np.isnan(loss[:, -1]), np.nan, median(loss[:, -50:].T))
 
 
-def exploding_recipes(settings: Settings, seed: int) -> dict[str, Unguarded]:
-    broken = Unguarded(Sum(SUMMED), "rnn", 32, "sgd", TOO_FAST, settings.nan_updates, seed)
+def exploding_recipes(settings: Settings, seed: int) -> dict[str, DivergingRecipe]:
+    broken = DivergingRecipe(Sum(SUMMED), "rnn", 32, "sgd", TOO_FAST, settings.nan_updates, seed)
     return {
         "broken": broken,
         "late": replace(broken, clip=1.0, clip_from=settings.clip_from),
@@ -146,7 +146,7 @@ def exploding_recipes(settings: Settings, seed: int) -> dict[str, Unguarded]:
 
 
 def explosion(settings: Settings) -> Plan[dict[str, Explosion]]:
-    def assemble(runs: Sequence[UnguardedRun]) -> Explosion:
+    def assemble(runs: Sequence[DivergingRun]) -> Explosion:
         return Explosion(_curves(runs, "loss"), _curves(runs, "grad_norm"), np.array([run.spoilt for run in runs]))
 
     def program(name: str) -> Plan[Explosion]:

@@ -15,7 +15,7 @@ from rnnviz.core.typed_text import letters_of, readable_part
 from rnnviz.lessons.scan import wkv
 from rnnviz.lessons.scan.selective_copy import ALPHABET, BLANK, COPIED
 from rnnviz.models import scans
-from rnnviz.training.comparison import Runs, latest, measured, rivals, trained_for
+from rnnviz.training.comparison import Runs, compare, latest, measured, trained_for
 from rnnviz.training.runs import retrain_setting
 
 if TYPE_CHECKING:
@@ -191,7 +191,7 @@ def copying(settings: Settings) -> Plan[Copying]:
         at, accuracy = measured(runs, "accuracy")
         return Copying(sequence, notice, trained_for(runs), at, accuracy, latest(runs, "accuracy"), first, right)
 
-    return rivals(settings, makers).then(assemble)
+    return compare(settings, makers).then(assemble)
 
 
 def plan(settings: Settings) -> Plan[Result]:

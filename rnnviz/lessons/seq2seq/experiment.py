@@ -13,7 +13,7 @@ from rnnviz.core.plan import Plan, together
 from rnnviz.core.results import BaseResult, stacked
 from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
 from rnnviz.core.typed_text import letters_of, readable_part
-from rnnviz.training.comparison import Runs, latest, rivals, trained_for
+from rnnviz.training.comparison import Runs, compare, latest, trained_for
 from rnnviz.training.runs import lr_setting, retrain_setting, updates_setting
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def shipped_recipes() -> list["Reversal"]:
 
 
 def both_models(settings: Settings) -> Plan[Runs]:
-    return rivals(settings, [partial(recipe, settings, attention) for attention in (False, True)])
+    return compare(settings, [partial(recipe, settings, attention) for attention in (False, True)])
 
 
 def write(settings: Settings, attention: bool, weights: dict[str, Array], letters: str) -> tuple[str, Array]:

@@ -121,9 +121,9 @@ def draw(steps: int, loss: str, gain: float, hidden: int, seed: int) -> Problem:
     w_hh, w_xh = rng.standard_normal((hidden, hidden)), rng.normal(0, 0.25, (hidden, INPUTS))
     b, start = rng.normal(0, 0.1, hidden), rng.uniform(-0.6, 0.6, hidden)
     x, targets = rng.standard_normal((MOST_STEPS, INPUTS)), rng.uniform(-1, 1, (MOST_STEPS, hidden))
-    scored = range(1, steps + 1) if loss == "all" else [steps]
+    with_loss = range(1, steps + 1) if loss == "all" else [steps]
     w_hh *= gain / np.abs(np.linalg.eigvals(w_hh)).max()
-    return Problem(w_hh, x[:steps] @ w_xh.T + b, start, {t: targets[t - 1] for t in scored})
+    return Problem(w_hh, x[:steps] @ w_xh.T + b, start, {t: targets[t - 1] for t in with_loss})
 
 
 def forward_and_backward(problem: Problem, cut: int) -> Passes:

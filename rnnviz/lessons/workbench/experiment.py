@@ -108,14 +108,14 @@ def training(settings: Repeated, data: Dataset) -> Plan[tuple[Result, Examined]]
         settings, lambda seed: first if seed == settings.seed else fitting.recipe(settings, data, seed)
     )
     steps = len(data.stream.steps)
-    rival = pooled(fitting.baseline, data, cost=1e-6 * steps, memory=Memory((170 if data.is_text else 16) * steps))
+    baseline = pooled(fitting.baseline, data, cost=1e-6 * steps, memory=Memory((170 if data.is_text else 16) * steps))
 
-    def assemble(runs: Sequence["Examined | TorchRun"], rival: fitting.Baseline) -> tuple[Result, Examined]:
+    def assemble(runs: Sequence["Examined | TorchRun"], baseline: fitting.Baseline) -> tuple[Result, Examined]:
         assert isinstance(runs[0], Examined)
         plain = [run.run if isinstance(run, Examined) else run for run in runs]
-        return fitting.result_of(settings, data, plain, rival), runs[0]
+        return fitting.result_of(settings, data, plain, baseline), runs[0]
 
-    both: dict[str, Plan[Any]] = {"rival": rival, "runs": runs}
+    both: dict[str, Plan[Any]] = {"baseline": baseline, "runs": runs}
     return together(both).then(lambda made: assemble(**made))
 
 

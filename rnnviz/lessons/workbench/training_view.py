@@ -78,16 +78,16 @@ def sentence(result: Result, first: Examined) -> str:
     final = fitting.latest(result)
     shown = float(np.median(final) if first.finished else final[0])
     digits = next((each for each in range(3, 7) if readable(shown, each) != readable(result.baseline, each)), 3)
-    loss, rival = readable(shown, digits), f"the {result.baseline_name}'s <b>{readable(result.baseline, digits)}</b>"
+    loss, baseline = readable(shown, digits), f"the {result.baseline_name}'s <b>{readable(result.baseline, digits)}</b>"
     what = "bits per character" if "bits" in result.unit else "error"
     if not first.finished:
         so_far = counted(max(first.run.measures), "update")
-        return f"Held-out {what} after {so_far}: <b>{loss}</b>, against {rival}."
+        return f"Held-out {what} after {so_far}: <b>{loss}</b>, against {baseline}."
     wins = int((final < result.baseline).sum())
     verdict = "It is better" if wins else "It is no better"
     if len(final) > 1:
         verdict += f" on {wins} of {len(final)} seeds" if wins else f" on any of {len(final)} seeds"
-    return f"Held-out {what}: <b>{loss}</b>, against {rival}. {verdict}. {fitting.advice(result)}".strip()
+    return f"Held-out {what}: <b>{loss}</b>, against {baseline}. {verdict}. {fitting.advice(result)}".strip()
 
 
 def worked(data: Dataset, result: Result) -> str:

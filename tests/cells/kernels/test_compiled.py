@@ -11,8 +11,8 @@ from rnnviz.cells.kernels import compiled
 @pytest.fixture
 def package(tmp_path, monkeypatch):
     for folder in ("cells", "training"):
-        shutil.copytree(Path(compiled.__file__).parents[1] / folder, tmp_path / folder)
-    monkeypatch.setattr(compiled, "__file__", str(tmp_path / "cells" / "compiled.py"))
+        shutil.copytree(Path(compiled.__file__).parents[2] / folder, tmp_path / folder)
+    monkeypatch.setattr(compiled, "__file__", str(tmp_path / "cells" / "kernels" / "compiled.py"))
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
     return tmp_path
 

@@ -9,14 +9,14 @@ import rnnviz
 from rnnviz.lessons.bidirectional import experiment as bidirectional
 from rnnviz.lessons.bidirectional.experiment import EXAMPLE, Settings, recipe
 from rnnviz.lessons.bidirectional.grammar import grammatical_length
-from rnnviz.lessons.bidirectional.sentences import ADJECTIVES, SENSES, TAGS, VERBS, WORDS, corpus
+from rnnviz.lessons.bidirectional.sentences import ADJECTIVES, TAGS, VERBS, WORD_SENSES, WORDS, corpus
 from rnnviz.training.shipped import load
 from tests.every_lesson import board_of, charts_of, page_of
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 1, "seeds": 1, "hidden": 2}
 FORWARD, BOTH = 0, 1
-ANIMAL, THING = map(TAGS.index, SENSES)
+ANIMAL, THING = map(TAGS.index, WORD_SENSES)
 BAT, VERB = 1, 6  # in the example
 NUMBERS = [WORDS.index(word) for word in EXAMPLE.split()]
 

@@ -14,7 +14,7 @@ def language_clamp(shown):
     done, result = assembled(language.intervention(shown.settings)), shown.result
     chances = [each.probabilities[done.intact.target] for each in (done.intact, done.clamped)]
     bits = [np.nanmean(each) for each in (result.surprise, result.clamped_surprise) if np.isfinite(each).any()]
-    return [result.unit, 0, 1, chances, bits, done.rivals.min(), done.rivals.max()]
+    return [result.unit, 0, 1, chances, bits, done.controls.min(), done.controls.max()]
 
 
 def language_next(shown):

@@ -133,7 +133,7 @@ def test_silencing_the_bracket_unit_costs_closing_brackets_and_more_than_random_
         done = probes.intervene(Clamp(BRACKETS, "silence", None, 1), CODE, None, seed)
         before, after = (each.probabilities[each.target] for each in (done.intact, done.clamped))
         assert CODE[done.intact.position] == ")" and after < before / 2
-        return mean_bits(done.clamped.surprise) > done.rivals.max()
+        return mean_bits(done.clamped.surprise) > done.controls.max()
 
     assert_usually(claim)
 

@@ -14,7 +14,7 @@ from rnnviz.lessons.memory import experiment as memory
 from rnnviz.lessons.memory import views as figures
 from rnnviz.lessons.memory.baselines import RivalRecipe
 from rnnviz.lessons.memory.experiment import Settings
-from rnnviz.lessons.memory.trials import ENTRANTS, Attempt, solved_at
+from rnnviz.lessons.memory.trials import VARIANTS, Attempt, solved_at
 from rnnviz.training import trainer
 from tests.every_lesson import board_of, charts_of
 from tests.reference import cell_with, input_gradient
@@ -24,15 +24,15 @@ BRIEF = {"updates": 2, "seeds": 1, "entrants": "plain", "hidden": 4, "steps": 5}
 
 
 @cache
-def attempt(entrant, seed, **changes):
-    return single(memory.entry(Settings(**changes), entrant, seed)).run()
+def attempt(variant, seed, **changes):
+    return single(memory.entry(Settings(**changes), variant, seed)).run()
 
 
-def solves(entrant, seed, **changes):
-    return math.isfinite(attempt(entrant, seed, **changes).solved_at)
+def solves(variant, seed, **changes):
+    return math.isfinite(attempt(variant, seed, **changes).solved_at)
 
 
-def rival(entry):
+def baseline_recipe(entry):
     return RivalRecipe(entry=entry, updates=1, lr=0.01, seed=entry.seed)
 
 
@@ -57,9 +57,9 @@ def test_a_run_that_stops_is_the_start_of_one_that_trains_on_whatever_the_chunks
         )
 
 
-@pytest.mark.parametrize("entrant", ["orthogonal", "gru", "chrono"])
-def test_the_gradient_of_a_trained_recurrent_entrant_is_autograds(entrant):
-    entry = memory.entry(Settings(task="adding", steps=7, hidden=5, updates=24), entrant, 0)
+@pytest.mark.parametrize("variant", ["orthogonal", "gru", "chrono"])
+def test_the_gradient_of_a_trained_recurrent_variant_is_autograds(variant):
+    entry = memory.entry(Settings(task="adding", steps=7, hidden=5, updates=24), variant, 0)
     cell, model = entry.recipe().cell, single(entry.recipe()).run().models[24]
     x = entry.probe().transpose(0, 2, 1)
     gradient = input_gradient(cell_with(cell, unpack(cell, model.weights)), x, model.head[0, :-1])
@@ -67,10 +67,10 @@ def test_the_gradient_of_a_trained_recurrent_entrant_is_autograds(entrant):
     np.testing.assert_allclose(10 ** single(entry).run().log10_input_gradient[24], expected, rtol=1e-9)
 
 
-@pytest.mark.parametrize("entrant", ["cnn", "attention"])
-def test_the_gradient_of_a_rival_is_that_of_finite_differences(entrant):
-    entry = memory.entry(Settings(task="adding", steps=6, hidden=7, layers=2, updates=1), entrant, 0)
-    model, x = rival(entry).model().double(), torch.tensor(entry.probe()).mT.double()
+@pytest.mark.parametrize("variant", ["cnn", "attention"])
+def test_the_gradient_of_a_baseline_is_that_of_finite_differences(variant):
+    entry = memory.entry(Settings(task="adding", steps=6, hidden=7, layers=2, updates=1), variant, 0)
+    model, x = baseline_recipe(entry).model().double(), torch.tensor(entry.probe()).mT.double()
     nudges = 1e-7 * torch.eye(12).double().reshape(12, 6, 1, 2)
     with torch.no_grad():
         slopes = torch.stack([model(x + nudge, 1) - model(x - nudge, 1) for nudge in nudges]) / 2e-7
@@ -79,12 +79,12 @@ def test_the_gradient_of_a_rival_is_that_of_finite_differences(entrant):
 
 
 @pytest.mark.parametrize("task", ["recall", "adding", "copy"])
-@pytest.mark.parametrize("entrant", ["cnn", "attention"])
-def test_a_rival_is_scored_on_the_batch_and_the_targets_of_the_compiled_loop(entrant, task):
+@pytest.mark.parametrize("variant", ["cnn", "attention"])
+def test_a_baseline_is_scored_on_the_batch_and_the_targets_of_the_compiled_loop(variant, task):
     chosen = Settings(task=task, steps=5, hidden=8, updates=1)
     x, targets = (each[0] for each in next(memory.entry(chosen, "rnn", 3).recipe().data(1)))
-    entry = memory.entry(chosen, entrant, 3)
-    y = rival(entry).model()(torch.tensor(x).mT, len(x)).detach().numpy()[np.isfinite(targets)]
+    entry = memory.entry(chosen, variant, 3)
+    y = baseline_recipe(entry).model()(torch.tensor(x).mT, len(x)).detach().numpy()[np.isfinite(targets)]
     wanted = targets[np.isfinite(targets)]
     losses = (
         (y[:, 0] - wanted) ** 2
@@ -94,9 +94,9 @@ def test_a_rival_is_scored_on_the_batch_and_the_targets_of_the_compiled_loop(ent
     assert single(entry).run().loss[0] == pytest.approx(losses.mean(), rel=1e-5)
 
 
-def test_the_result_is_laid_out_by_entrant_run_and_update():
+def test_the_result_is_laid_out_by_variant_run_and_update():
     result = rnnviz.run("memory", task="copy", steps=3, hidden=4, updates=5, seeds=2, seed=4)
-    assert tuple(result.entrants) == ENTRANTS and result.baseline == pytest.approx(2 * math.log(8) / 7)
+    assert tuple(result.entrants) == VARIANTS and result.baseline == pytest.approx(2 * math.log(8) / 7)
     assert result.log10_input_gradient.shape == (8, 2, 6, 7) and not np.isnan(result.log10_input_gradient).any()
     np.testing.assert_array_equal(
         result.loss[5, 1], attempt("chrono", 5, task="copy", steps=3, hidden=4, updates=5).loss
@@ -104,25 +104,25 @@ def test_the_result_is_laid_out_by_entrant_run_and_update():
     assert len({tuple(losses) for losses in result.loss[:, 0]}) == 8
 
 
-def test_a_setting_retrains_only_the_entrant_that_it_concerns():
+def test_a_setting_retrains_only_the_variant_that_it_concerns():
     parts = set(memory.plan(Settings()).parts)
-    for change, entrant in (({"layers": 5}, "cnn"), ({"forget_bias": 1}, "biased")):
-        assert {part.entrant for part in set(memory.plan(Settings(**change)).parts) - parts} == {entrant}
+    for change, variant in (({"layers": 5}, "cnn"), ({"forget_bias": 1}, "biased")):
+        assert {part.variant for part in set(memory.plan(Settings(**change)).parts) - parts} == {variant}
 
 
-@pytest.mark.parametrize("entrant", ["orthogonal", "biased", "chrono", "attention"])
-def test_an_open_path_for_the_gradient_solves_recall(entrant):
-    assert_usually(lambda seed: solves(entrant, seed), seeds=3)
+@pytest.mark.parametrize("variant", ["orthogonal", "biased", "chrono", "attention"])
+def test_an_open_path_for_the_gradient_solves_recall(variant):
+    assert_usually(lambda seed: solves(variant, seed), seeds=3)
 
 
-@pytest.mark.parametrize("entrant", ["lstm", "gru"])
-def test_default_gates_learn_nothing_of_the_first_of_twenty_symbols(entrant):
-    assert_usually(lambda seed: attempt(entrant, seed).loss[-100:].mean() > 0.98 * math.log(4), seeds=3)
+@pytest.mark.parametrize("variant", ["lstm", "gru"])
+def test_default_gates_learn_nothing_of_the_first_of_twenty_symbols(variant):
+    assert_usually(lambda seed: attempt(variant, seed).loss[-100:].mean() > 0.98 * math.log(4), seeds=3)
 
 
 def test_the_default_lstms_gradient_fades_as_the_rnns_does_and_the_better_starts_keep_a_hundred_times_more():
     def claim(seed):
-        first = {name: attempt(name, seed, updates=1).log10_input_gradient[0][0] for name in ENTRANTS[:6]}
+        first = {name: attempt(name, seed, updates=1).log10_input_gradient[0][0] for name in VARIANTS[:6]}
         kept = min(first[name] for name in ("orthogonal", "biased", "chrono"))
         return max(first["rnn"], first["lstm"]) < -4.5 and kept > first["lstm"] + 2
 
@@ -135,16 +135,16 @@ def test_the_cnn_learns_what_is_in_its_receptive_field_and_is_blind_one_step_bey
         assert np.isneginf(attempt("cnn", 0, steps=steps, updates=1).log10_input_gradient[1][0]) == blind
 
 
-@pytest.mark.parametrize(("entrant", "expected"), [("rnn", False), ("gru", True), ("chrono", True)])
-def test_adding_takes_gates(entrant, expected):
-    assert_usually(lambda seed: solves(entrant, seed, task="adding") == expected, seeds=3)
+@pytest.mark.parametrize(("variant", "expected"), [("rnn", False), ("gru", True), ("chrono", True)])
+def test_adding_takes_gates(variant, expected):
+    assert_usually(lambda seed: solves(variant, seed, task="adding") == expected, seeds=3)
 
 
 def race_of(**times):
     def run(at):
         return Attempt(np.ones(600), at, {}, died=False, finished=True)
 
-    return {name: [run(at) for at in times.get(name, [math.nan] * 3)] for name in ENTRANTS}
+    return {name: [run(at) for at in times.get(name, [math.nan] * 3)] for name in VARIANTS}
 
 
 def test_the_sentence_goes_by_the_median_seed():
@@ -173,6 +173,6 @@ def test_the_sweep_counts_the_runs_of_the_race():
 
 @pytest.mark.parametrize("view", figures.VIEWS)
 @pytest.mark.parametrize("task", ["recall", "adding", "copy"])
-def test_every_entrant_is_drawn_even_at_a_ruinous_rate(view, task):
+def test_every_variant_is_drawn_even_at_a_ruinous_rate(view, task):
     board = board_of("memory", view=view, task=task, lr=10, **BRIEF | {"entrants": "all"})
     assert "attention" in str(board["panels"]) and "nan" not in board["sentence"]

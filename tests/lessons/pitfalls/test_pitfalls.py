@@ -9,7 +9,7 @@ from torch import nn
 from rnnviz.cells.weights import unpack
 from rnnviz.lessons.pitfalls import experiment as pitfalls
 from rnnviz.lessons.pitfalls import forgetting_view, nan_view
-from rnnviz.lessons.pitfalls.diverging_run import Unguarded
+from rnnviz.lessons.pitfalls.diverging_run import DivergingRecipe
 from rnnviz.lessons.pitfalls.experiment import SHORTEST, SUMMED, UNITS, Explosion, Settings, final_loss
 from rnnviz.lessons.pitfalls.first_and_last import FirstAndLast
 from rnnviz.lessons.pitfalls.padding import INPUTS, read_each_way
@@ -49,14 +49,14 @@ def plain_loop(recipe):
 
 
 def test_clipping_starts_at_the_update_named():
-    recipe = Unguarded(Sum(5), "rnn", 8, "sgd", 0.1, updates=8, seed=0, clip=1.0, clip_from=4)
+    recipe = DivergingRecipe(Sum(5), "rnn", 8, "sgd", 0.1, updates=8, seed=0, clip=1.0, clip_from=4)
     np.testing.assert_allclose(finished(recipe).loss, plain_loop(recipe)[0], rtol=1e-4)
     later = finished(replace(recipe, clip_from=5)).loss
     assert np.flatnonzero(later != finished(recipe).loss)[0] == 4
 
 
 def test_in_pytorch_too_late_clipping_leaves_every_weight_spoilt():
-    recipe = Unguarded(Sum(5), "rnn", 8, "sgd", 1000, updates=30, seed=0, clip=1.0, clip_from=25)
+    recipe = DivergingRecipe(Sum(5), "rnn", 8, "sgd", 1000, updates=30, seed=0, clip=1.0, clip_from=25)
     run, (losses, weights) = finished(recipe), plain_loop(recipe)
     assert abs(np.isnan(run.loss).argmax() - (~np.isfinite(losses)).argmax()) <= 1
     assert np.isnan(run.loss[23:]).all() and np.isnan(losses[23:]).all()
