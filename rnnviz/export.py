@@ -20,8 +20,8 @@ from rnnviz.lessons import LESSONS
 
 STATIC = files("rnnviz") / "static"
 LESSON_FOLDERS = files("rnnviz.lessons")
-# The view whose numbers each lesson's script computes.
-SCRIPT_VIEWS = {"scalar": "distance", "flow": "reach", "clipping": "training", "truncation": "training"}
+_STYLES = [STATIC / "board.css", *(LESSON_FOLDERS / name / "style.css" for name in LESSONS)]
+BOARD_STYLE = "".join(file.read_text("utf-8") for file in _STYLES if file.is_file())
 
 
 def strict_json(value: object) -> str:
@@ -69,7 +69,7 @@ def as_page(title: str, opening: str, boards: Mapping[str, Board]) -> str:
         title=title,
         opening=opening,
         boards="\n".join(_section(index, *headed) for index, headed in enumerate(boards.items())),
-        style=(STATIC / "board.css").read_text("utf-8"),
+        style=BOARD_STYLE,
         plotly=get_plotlyjs(),
         modules=json.dumps({"imports": modules}),
     )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from rnnviz.core import output_files
 from rnnviz.inspection.results import Report
+from rnnviz.lessons import LABELS
 
 if TYPE_CHECKING:  # PyTorch takes seconds to load, which `--help` does without
     from rnnviz.inspection.model_files import Network
@@ -90,7 +91,7 @@ def run(given: argparse.Namespace) -> None:
     output_files.check({"--html": (given.html, output_files.PAGE)}, [given.model, Path(given.input)])
     report = _report(given)
     if given.html:
-        page = export.as_page(escape(f"Inside {given.model.name}"), about(report), offline_boards(report))
+        page = export.as_page(escape(f"Inside {given.model.name}"), about(report), offline_boards(report, LABELS))
         output_files.write(given.html, page)
     if given.json:
         for note in report.notes:

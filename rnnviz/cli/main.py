@@ -15,9 +15,10 @@ from tqdm import tqdm
 
 from rnnviz.cli import inspect_command, train_command
 from rnnviz.core import output_files
+from rnnviz.core.checks import SEEDS
 from rnnviz.core.plan import Plan, together
 from rnnviz.core.settings import Spec, spelled
-from rnnviz.lessons import LESSONS, experiment_of
+from rnnviz.lessons import LESSONS, entries, experiment_of
 
 PACKAGE = Path(__file__).parents[1]
 BAR_DELAY = 1.0  # seconds of work before a progress bar appears
@@ -135,12 +136,11 @@ def run_experiment(name: str, options: Sequence[str]) -> None:
 
 
 def reproduce() -> int:
-    from rnnviz.cli.reproduce import SEEDS, checks
-
     announce_compiling()
     print(f"Training rows are medians of {SEEDS} seeds.\n{'':<48}{'expected':>16}{'computed':>12}")
     outcomes = []
-    for check in checks():
+    groups = sorted(entries("reference", "CHECKS"), key=lambda entry: entry[0])
+    for check in (check for _, group in groups for check in group()):
         print(
             f"{check.what:<48}{check.expected:>16}{check.computed:>12}  {'ok' if check.passed else 'MISS'}", flush=True
         )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+SEEDS = 20  # training is chaotic, so a median over seeds is held to a band, and no run to its digits
+
 
 @dataclass(frozen=True)
 class Check:

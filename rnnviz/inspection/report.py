@@ -1,6 +1,7 @@
 """The boards of one network's report: its findings, its gates, and its gradient beside its spectrum."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from html import escape
 
@@ -21,7 +22,6 @@ from rnnviz.inspection.panels import (
     signals,
 )
 from rnnviz.inspection.results import Finding, Report
-from rnnviz.lessons import LESSONS
 
 MOST_STEPS, MOST_UNITS = 200, 48  # in a heatmap: beyond this, a cell is too small to see
 
@@ -35,9 +35,9 @@ def about(report: Report) -> str:
     return marked(" ".join([f"{report.model}, on {report.input}.", *report.notes]))
 
 
-def _card(finding: Finding, links: bool) -> str:
+def _card(finding: Finding, labels: Mapping[str, str], links: bool) -> str:
     colour, sign = (VERMILION, "▲ Check:") if finding.flagged else (GREEN, "✓")
-    lesson = f"“{LESSONS[finding.lesson].label if finding.lesson in LESSONS else finding.lesson}”"
+    lesson = f"“{labels.get(finding.lesson, finding.lesson)}”"
     if links:  # in a new tab, because leaving this one would drop the visitor's files
         lesson = f'<a href="{finding.lesson}" target="_blank" style="color:inherit">{lesson}</a>'
     style = (
@@ -46,10 +46,11 @@ def _card(finding: Finding, links: bool) -> str:
     return f'<div style="{style}"><b>{sign} {finding.title}.</b> {marked(finding.text)} See the lesson {lesson}.</div>'
 
 
-def findings_panel(report: Report, links: bool = True) -> Text:
+def findings_panel(report: Report, labels: Mapping[str, str], links: bool = True) -> Text:
+    """A card for each finding. `labels` gives each lesson's label in the menu."""
     columns = "repeat(auto-fit,minmax(min(25em,100%),1fr))"
     grid = f"display:grid;grid-template-columns:{columns};gap:0.6em;font-size:clamp(1em,1.6vw,1.3em)"
-    cards = "".join(_card(finding, links) for finding in report.findings)
+    cards = "".join(_card(finding, labels, links) for finding in report.findings)
     records: list[list[str | float]] = [["finding", "flagged", "value", "text", "lesson"]]
     records += [
         [each.name, "yes" if each.flagged else "no", each.value, each.text, each.lesson] for each in report.findings
@@ -57,12 +58,12 @@ def findings_panel(report: Report, links: bool = True) -> Text:
     return Text("findings", "What the measurements say", f'<div style="{grid}">{cards}</div>', records)
 
 
-def findings_board(report: Report, links: bool = True) -> Board:
+def findings_board(report: Report, labels: Mapping[str, str], links: bool = True) -> Board:
     flagged = [finding.title[0].lower() + finding.title[1:] for finding in report.findings if finding.flagged]
     sentence = f"Nothing looks wrong on this input, in {counted(len(report.findings), 'measurement')}."
     if flagged:
         sentence = f"<b>{counted(len(flagged), 'thing')} to check:</b> {', '.join(flagged)}."
-    return Board([findings_panel(report, links)], '"findings" 1fr / 1fr', sentence, about(report))
+    return Board([findings_panel(report, labels, links)], '"findings" 1fr / 1fr', sentence, about(report))
 
 
 def _gates_sentence(report: Report, index: int, signal: str) -> str:
@@ -135,9 +136,9 @@ def gradient_board(report: Report, layer: int = 0) -> Board:
     return Board(panels, '"gradient spectrum" 1fr / 3fr 2fr', sentence, about(report) + note)
 
 
-def offline_boards(report: Report) -> dict[str, Board]:
+def offline_boards(report: Report, labels: Mapping[str, str]) -> dict[str, Board]:
     """The whole report by heading, for a page that says once what it is about."""
-    boards = {"Findings": findings_board(report, links=False), "Gradient and spectrum": gradient_board(report)}
+    boards = {"Findings": findings_board(report, labels, links=False), "Gradient and spectrum": gradient_board(report)}
     for index in range(len(report.trace.layers)):
         boards[f"Inside {layer_name(report.trace, index)}"] = gates_board(report, index)
     if others := [spectrum_panel(report, index) for index in range(1, len(report.spectra))]:

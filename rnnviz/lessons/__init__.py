@@ -3,8 +3,9 @@
 Everything outside this package reaches a lesson through the functions below.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any, Protocol, cast
 
 from rnnviz.charts.board import View
@@ -24,6 +25,7 @@ CHAPTERS: dict[str, list[Lesson]] = {
     chapter: [import_module(f"{__name__}.{name}").LESSON for name in names] for chapter, names in ORDER.items()
 }
 LESSONS = {lesson.name: lesson for chapter in CHAPTERS.values() for lesson in chapter}
+LABELS = {name: lesson.label for name, lesson in LESSONS.items()}
 STUDY_PAGES = {"exercises": "Exercises", "quiz": "Self-check"}
 
 
@@ -56,3 +58,10 @@ def views_of(name: str) -> Views:
 
 def page_of(name: str) -> Page:
     return cast(Page, import_module(f"{__name__}.{name}.page").PAGE)
+
+
+def entries(module: str, table: str) -> Iterator[tuple[Any, Any]]:
+    """The items of a dict that any lesson may define, such as EXERCISES in its study.py, in teaching order."""
+    for name in LESSONS:
+        if find_spec(path := f"{__name__}.{name}.{module}"):
+            yield from getattr(import_module(path), table, {}).items()

@@ -11,9 +11,10 @@ from plotly.offline import get_plotlyjs
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from rnnviz.export import STATIC
+from rnnviz.export import BOARD_STYLE, STATIC
 
 FILES = {file.name: file.read_bytes() for file in STATIC.iterdir() if file.name.endswith((".js", ".css"))}
+FILES["board.css"] = BOARD_STYLE.encode()  # with each lesson's own rules
 _DIGEST = hashlib.sha256(b"".join([version("plotly").encode(), *sorted(FILES.values())])).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
 PAGE_STYLE = f"<style>{FILES['page.css'].decode()}</style>"

@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from rnnviz.core.settings import spelled
+from rnnviz.core.study import Link
 from rnnviz.serving.scene import Scene
-from rnnviz.study.marking import Link
 
 
 def scene_of(link: Link) -> Scene:

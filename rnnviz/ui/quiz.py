@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
+from rnnviz.core.study import Question
 from rnnviz.core.typed_numbers import HINT
-from rnnviz.study.marking import Question
 from rnnviz.study.questions import TOPICS, nth_question
 from rnnviz.ui import watch
 from rnnviz.ui.links import lesson_link

@@ -71,8 +71,8 @@ def _private_download(file: File) -> None:
 
 
 def _offer_script(scene: Scene, name: str, options: dict[str, Any]) -> None:
-    """Offers the lesson's script on the view that it computes. The other views name that one."""
-    view = export.SCRIPT_VIEWS.get(scene.lesson, scene.view)
+    """Offers the lesson's script on its first view, which is what it computes. The other views name that one."""
+    view = Scene.opening(scene.lesson).view
     if scene.view != view:
         st.caption(f"This view has no Python script. The view “{views_of(scene.lesson).VIEWS[view].label}” has one.")
         return

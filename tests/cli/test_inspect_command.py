@@ -17,6 +17,7 @@ from rnnviz.cli.main import main
 from rnnviz.inspection import inputs
 from rnnviz.inspection import report as boards
 from rnnviz.inspection.diagnosis import diagnose
+from rnnviz.lessons import LABELS
 from tests.inspection.saving import made, opened, state
 from tests.servers import ROOT
 
@@ -102,7 +103,10 @@ def test_every_board_is_valid_plotly_and_places_its_panels(kind, options, scale,
     for tensor in module.parameters():
         tensor[:] = tensor.abs() * scale
     made_report = report(module, steps)
-    for board in [*boards.offline_boards(made_report).values(), boards.gates_board(made_report, signal="hidden")]:
+    for board in [
+        *boards.offline_boards(made_report, LABELS).values(),
+        boards.gates_board(made_report, signal="hidden"),
+    ]:
         assert " ".join(re.findall('"(.*?)"', board.grid)).split() == [panel.name for panel in board.panels]
         assert not re.search(r"\b(nan|inf)\b", board.sentence)
         for panel in strict(encode(board))["panels"]:
@@ -127,7 +131,7 @@ def test_the_shares_at_each_end_are_counted_and_findings_link_to_lessons():
     assert "shut for <b>25%</b> of units and steps, and open for <b>50%</b>" in board.sentence
     assert "update <b>25%</b> and <b>50%</b>" in boards.gates_board(made_report).sentence
     assert [bars["y"][1] for bars in board.panels[1].data] == [0.25, 0.5]
-    links = re.findall('<a href="(.*?)"', boards.findings_panel(made_report).html)
+    links = re.findall('<a href="(.*?)"', boards.findings_panel(made_report, LABELS).html)
     assert links == [finding.lesson for finding in made_report.findings]
 
 

@@ -10,9 +10,9 @@ import time
 
 import pytest
 
-from rnnviz.cli import literature, reproduce
 from rnnviz.cli import main as cli
-from rnnviz.core import course, output_files
+from rnnviz.core import output_files
+from rnnviz.core.checks import in_band, same_digits
 from rnnviz.core.plan import Plan
 from rnnviz.lessons import LESSONS
 from tests.every_lesson import board_of, brief
@@ -158,15 +158,15 @@ def test_ctrl_c_during_the_first_compile_ends_quietly(tmp_path):
 def test_reproduce_meets_every_figure(command):
     status, out, _ = command("reproduce")
     assert status == 0, [line for line in out.splitlines() if "MISS" in line]
-    rows = 75 + len(list(literature.checks()))
-    assert out.endswith(f"{rows} of {rows} reproduced\n")
+    rows = out.count("  ok\n")
+    assert rows >= 90 and out.endswith(f"{rows} of {rows} reproduced\n")
     assert re.search(r"flow rnn T=1000 .* -366.06 +-366.06 +ok", out)
 
 
 def test_reproduce_exits_with_1_on_a_wrong_digit_or_a_missed_band(command, monkeypatch):
-    monkeypatch.setitem(course.SCALAR_NOTES, (1.5, 20), "3326")
-    outside = [reproduce.in_band("outside", (1, 2), value) for value in (0.99, 2.01, float("nan"))]
-    monkeypatch.setattr(reproduce, "training_checks", lambda: outside)
+    outside = [in_band("outside", (1, 2), value) for value in (0.99, 2.01, float("nan"))]
+    rows = [same_digits("right", "3325", 1.5**20), same_digits("wrong", "3326", 1.5**20), *outside]
+    monkeypatch.setattr("rnnviz.cli.main.entries", lambda module, table: [(1, lambda: rows)])
     status, out, _ = command("reproduce")
     assert status == 1 and out.count("MISS") == 4 and re.search("3326 +3325 +MISS", out)
 

@@ -9,9 +9,10 @@ import torch
 from torch import nn
 
 from rnnviz.core.settings import spelled
+from rnnviz.core.study import OFF_BY_ONE
+from rnnviz.lessons.truncation.study import window_and_lag
 from rnnviz.serving.scene import Scene
-from rnnviz.study import questions
-from rnnviz.study.questions import OFF_BY_ONE, TOPICS, drawn, nth_question
+from rnnviz.study.questions import TOPICS, drawn, nth_question
 from tests.every_lesson import board_of
 from tests.lessons.sentences import figures_in
 
@@ -111,7 +112,7 @@ def test_the_answer_follows_from_the_questions_words(kind):
     for seed in range(10):
         question = drawn(kind, Random(seed))
         again = AGAIN[kind.__name__](*numbers_in(question))
-        assert question.answer == (again if kind is questions.logit_spread else pytest.approx(again, rel=1e-5))
+        assert question.answer == (again if kind.__name__ == "logit_spread" else pytest.approx(again, rel=1e-5))
 
 
 def test_of_1500_questions_the_answer_is_accepted_and_each_slip_is_named():
@@ -133,7 +134,7 @@ def test_of_1500_questions_the_answer_is_accepted_and_each_slip_is_named():
 
 
 def test_an_answer_exactly_half_way_may_be_rounded_to_either_side_and_no_further():
-    question = next(each for seed in range(999) if (each := questions.window_and_lag(Random(seed))).answer == 1 / 8)
+    question = next(each for seed in range(999) if (each := window_and_lag(Random(seed))).answer == 1 / 8)
     marks = {typed: question.mark(typed)[0] for typed in ("0.13", "13%", "0,12", "1/8", "0.131", "0.14", "0.1")}
     assert [typed for typed, right in marks.items() if right] == ["0.13", "13%", "0,12", "1/8"]
 

@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from rnnviz import export
-from rnnviz.lessons import LESSONS, views_of
+from rnnviz.lessons import views_of
 from tests.every_lesson import VIEWS
 
 SCRIPTED = {("scalar", "distance"), ("flow", "reach"), ("clipping", "training"), ("truncation", "training")}
@@ -27,11 +27,5 @@ def test_a_view_offers_its_own_script_or_none(lesson, view):
     assert not app.exception
     assert len(app.get("download_button")) == ((lesson, view) in SCRIPTED)
     if export.has_script(lesson) and (lesson, view) not in SCRIPTED:
-        label = views_of(lesson).VIEWS[export.SCRIPT_VIEWS[lesson]].label
+        label = views_of(lesson).VIEWS[dict(SCRIPTED)[lesson]].label
         assert any(label in caption.value for caption in app.caption)
-
-
-def test_each_script_of_a_lesson_with_several_views_names_its_view():
-    for lesson in filter(export.has_script, LESSONS):
-        views = views_of(lesson).VIEWS
-        assert len(views) == 1 or export.SCRIPT_VIEWS.get(lesson) in views

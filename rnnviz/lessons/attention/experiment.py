@@ -12,8 +12,8 @@ from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import LENGTHS, BaseSettings, seed_setting, seeds_setting, setting
 from rnnviz.core.typed_matrix import MOST_ROWS
 from rnnviz.lessons.attention.example import Example, example
-from rnnviz.lessons.flow import experiment as flow
 from rnnviz.models.attention import Stages, attend, entropy, softmax, softmax_gradient
+from rnnviz.models.untrained import Network
 
 QUERIES, KEYS = 320, 16  # of the scaling experiment: the softmaxes that are measured, and the length of each
 HIDDEN = 32  # of each network whose gradient is followed
@@ -110,7 +110,7 @@ def reach(settings: Settings) -> Plan[dict[str, Array]]:
     steps, seeds = settings.ends[1], range(settings.seed, settings.seed + settings.seeds)
 
     def cell(name: str, bias: float | None) -> Plan[list[Array]]:
-        networks = by_seed([flow.Network(name, bias, HIDDEN, steps, False, seed) for seed in seeds])
+        networks = by_seed([Network(name, bias, HIDDEN, steps, False, seed) for seed in seeds])
         return networks.then(lambda runs: [run.log10_input_gradient for run in runs])
 
     plans = {

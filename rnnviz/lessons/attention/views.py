@@ -7,6 +7,7 @@ import numpy as np
 from rnnviz.charts.board import Board, Chart, Json, Picture, Table, View
 from rnnviz.charts.drawing import arrow, box, svg, text
 from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, line, points, power_axis, spread
+from rnnviz.charts.reach import fitted_frame, line_name, seeds_note
 from rnnviz.charts.theme import BLUE, CELL_COLOURS, INK, swatch
 from rnnviz.core.arrays import Array, log10, median
 from rnnviz.core.notation import counted, fixed, from_log10, percent, readable
@@ -14,7 +15,6 @@ from rnnviz.core.plan import Plan, at_once
 from rnnviz.lessons.attention import example_view, experiment
 from rnnviz.lessons.attention.example_view import COLOUR, D_K
 from rnnviz.lessons.attention.experiment import DIMENSIONS, KEYS, Settings, Sharpness
-from rnnviz.lessons.flow.views import fitted_frame, line_name, seeds_note
 
 __all__ = ["VIEWS", "Settings"]
 

@@ -20,11 +20,10 @@ from rnnviz.charts.marks import (
     unaffected_by,
 )
 from rnnviz.charts.theme import CELL_COLOURS, GREY
-from rnnviz.core import course
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, digits_for, exact, from_log10, readable
 from rnnviz.core.settings import CELL_LABELS
-from rnnviz.lessons.clipping import experiment, wall
+from rnnviz.lessons.clipping import experiment, reference, wall
 from rnnviz.lessons.clipping.experiment import LAST, Result, Settings
 from rnnviz.lessons.clipping.wall_view import wall_board
 
@@ -128,11 +127,11 @@ def training_board(settings: Settings, results: dict[str, Result]) -> Board:
     traces = {name: loss_traces(result, CELL_COLOURS[settings.cell], metas[name]) for name, result in results.items()}
     notes = []
     if settings.differs_only_in("seed", "seeds"):
-        printed = course.CLIPPED_LOSS_BY_HUNDREDS
+        printed = reference.CLIPPED_LOSS_BY_HUNDREDS
         traces["clipped"].append(points("course", LAST * np.arange(1, len(printed) + 1), printed))
         notes.append(
-            f"The course's run died within 100 updates; clipped, its gradient reached {course.CLIPPED_LARGEST_NORM:,}. "
-            + CHAOS
+            "The course's run died within 100 updates; "
+            f"clipped, its gradient reached {reference.CLIPPED_LARGEST_NORM:,}. " + CHAOS
         )
     both = traces["unclipped"] + traces["clipped"]
     least, greatest = extent(trace["y"] for trace in both)

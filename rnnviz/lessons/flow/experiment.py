@@ -1,22 +1,18 @@
 """How much gradient reaches each input of an untrained RNN, GRU or LSTM. The loss is the sum of a state."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from rnnviz.cells import weights
-from rnnviz.cells.kernels.reach import log10_input_gradient
-from rnnviz.cells.kernels.unroll import Tape, record
-from rnnviz.core.arrays import Array, log10
+from rnnviz.core.arrays import Array
 from rnnviz.core.notation import scientific
 from rnnviz.core.plan import Memory, Plan, by_seed, together
 from rnnviz.core.results import BaseResult
-from rnnviz.core.settings import CELL_LABELS, LENGTHS, BadSettings, BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.core.settings import LENGTHS, BadSettings, BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.models.untrained import CELLS, Network, Reach
 
-CELLS = {**CELL_LABELS, "lstm1997": "LSTM 1997"}
 SIZES = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 ALWAYS_OPEN = 1e3  # a forget bias at which σ is exactly 1: the cell of 1997, which had no forget gate
 
@@ -78,86 +74,12 @@ class Result(BaseResult):
         } | {f"log10_input_gradient_run_{run}": curve for run, curve in enumerate(others, 1)}
 
 
-def draw(cell: str, hidden: int, steps: int, seed: int) -> tuple[dict[str, Array], Array]:
-    """A cell's tensors and x[T, H], as torch.manual_seed(seed) would draw them."""
-    import torch  # here, because it takes seconds to load and most lessons do without
-
-    generator = torch.Generator().manual_seed(seed)
-    empty = partial(torch.empty, dtype=torch.float32, device="cpu")  # whatever defaults the caller has set
-    tensors = weights.draw(
-        cell, hidden, hidden, lambda k, shape: empty(shape).uniform_(-k, k, generator=generator).numpy()
-    )
-    x = empty(steps, hidden)
-    # Early inputs must stay put as T grows. One call keeps them only if 16 divides the row.
-    for rows in [x] if hidden % 16 == 0 else x:
-        rows.normal_(generator=generator)
-    return tensors, x.numpy()
-
-
-def log10_cell_path(forget: Array) -> Array:
-    """From forget[T, H]: log10 Π_{s>t} f_s for each t, as a root mean square over the units."""
-    after = np.zeros_like(forget)
-    after[:-1] = np.cumsum(log10(forget[:0:-1]), axis=0)[::-1]
-    largest = after.max(axis=1, keepdims=True)
-    return np.asarray(largest[:, 0] + np.log10(np.exp((after - largest) * np.log(100)).mean(axis=1)) / 2)
-
-
 def fitted_decay(log10_gradient: Array) -> float:
     """r in gradient ∝ r^distance, by least squares on the logarithm."""
     if len(log10_gradient) < 2:
         return np.nan
     t = np.arange(len(log10_gradient)) - (len(log10_gradient) - 1) / 2
     return float(10 ** -(t @ log10_gradient / (t @ t)))
-
-
-@dataclass(frozen=True)
-class Network:
-    cell: str
-    forget_bias: float | None
-    hidden: int
-    steps: int
-    every_step: bool
-    seed: int
-
-    @property
-    def drawing_cost(self) -> float:
-        return 5e-4 + (5e-6 * self.steps if self.hidden % 16 else 0)  # `draw` then calls torch once a step
-
-    @property
-    def pass_cost(self) -> float:
-        """Of one step, forward or back."""
-        return 2e-7 + 1e-7 * self.hidden + 2e-9 * self.hidden**2
-
-    @property
-    def cost(self) -> float:
-        return self.drawing_cost + 2 * self.steps * self.pass_cost
-
-    @property
-    def memory(self) -> Memory:
-        curve, weights = 8 * self.steps, 64 * self.hidden**2
-        rows_of_x = 700 * self.steps if self.hidden % 16 else 0  # torch makes a tensor for each
-        return Memory(12 * curve * self.hidden + 4 * weights + rows_of_x, 2_000 + 2 * curve, 6 * curve)
-
-    def forward(self) -> tuple[Array, Tape]:
-        tensors, x = draw(self.cell, self.hidden, self.steps, self.seed)
-        if self.forget_bias is not None:
-            weights.set_forget_bias(tensors, self.forget_bias)
-        packed = weights.pack(self.cell, tensors)
-        return packed, record(self.cell, packed, x[:, :, None])
-
-    def backward(self, packed: Array, tape: Tape, steps: int) -> Array:
-        return log10_input_gradient(self.cell, packed, tape, np.ones(self.hidden), self.every_step, steps)
-
-    def result(self) -> Result:
-        packed, tape = self.forward()
-        gradient = self.backward(packed, tape, self.steps)
-        if self.cell == "rnn":
-            return Result(gradient, np.full(self.steps, np.nan), fitted_decay(gradient), np.nan, gradient[None])
-        forget = tape.gates[:, self.hidden : 2 * self.hidden, 0]
-        return Result(gradient, log10_cell_path(forget), fitted_decay(gradient), float(forget.mean()), gradient[None])
-
-    def compute(self) -> Iterator[tuple[float, Result]]:
-        yield 1.0, self.result()
 
 
 @dataclass(frozen=True)
@@ -191,9 +113,11 @@ def networks(settings: Settings) -> list[Network]:
 
 
 def plan(settings: Settings) -> Plan[Result]:
-    return by_seed(networks(settings)).then(
-        lambda runs: replace(runs[0], log10_input_gradient_by_seed=np.stack([run.log10_input_gradient for run in runs]))
-    )
+    def assemble(runs: Sequence[Reach]) -> Result:
+        (gradient, cell_path, forget), all_seeds = runs[0], np.stack([run.log10_input_gradient for run in runs])
+        return Result(gradient, cell_path, fitted_decay(gradient), forget, all_seeds)
+
+    return by_seed(networks(settings)).then(assemble)
 
 
 def lines(settings: ComparisonSettings) -> dict[str, Settings]:

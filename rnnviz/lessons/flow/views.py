@@ -1,30 +1,24 @@
 """The boards of the gradient-flow lesson."""
 
-from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json, Table, View
-from rnnviz.charts.limits import gradient_frame
-from rnnviz.charts.marks import count_axis, extent, line, points, rung, spread, unaffected_by
+from rnnviz.charts.marks import count_axis, line, points, spread, unaffected_by
+from rnnviz.charts.reach import fitted_frame, line_name, seeds_note
 from rnnviz.charts.theme import CELL_COLOURS, INK, swatch
-from rnnviz.core import course
 from rnnviz.core.arrays import Array, median
-from rnnviz.core.notation import counted, digits_for, exact, fixed, from_log10, scientific
+from rnnviz.core.notation import counted, digits_for, fixed, from_log10, scientific
 from rnnviz.core.plan import Plan, together
-from rnnviz.lessons.flow import experiment
+from rnnviz.lessons.flow import experiment, reference
 from rnnviz.lessons.flow.experiment import ComparisonSettings as Settings
 from rnnviz.lessons.flow.experiment import Result
 
 __all__ = ["VIEWS", "Settings"]
 
 GRID = '"gradient table" 1fr / 3fr 2fr'
-
-
-def line_name(key: str, forget_bias: float | None) -> str:
-    return f"LSTM, bias {exact(forget_bias or 0)}" if key == "biased" else experiment.CELLS[key]
 
 
 def cell_lines(settings: Settings, x: Array, runs: dict[str, Array]) -> list[Json]:
@@ -34,12 +28,6 @@ def cell_lines(settings: Settings, x: Array, runs: dict[str, Array]) -> list[Jso
         meta = unaffected_by(*["cell"] * (key != "lstm1997"), *["forget_bias"] * (key != "biased"))
         traces += spread(line_name(key, settings.forget_bias), x, curves, CELL_COLOURS[key], width=width, meta=meta)
     return traces
-
-
-def fitted_frame(x: Json, title: str, curves: Iterable[Array], side: str) -> Json:
-    least, greatest = extent(curves)
-    low = -rung(-1.12 * least, (11, 22, 40, 75, 150, 260, 480))
-    return gradient_frame(x, title, low, max(greatest + 1, -low / 16), ("float32", "float64"), side)
 
 
 def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
@@ -52,12 +40,6 @@ def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
             f"{opening} Each input now has a loss close by, which hides the distant ones but does not strengthen them."
         )
     return opening
-
-
-def seeds_note(runs: Iterable[Array]) -> str:
-    count = min(len(curves) for curves in runs)
-    medians = f" Lines and numbers are medians of {count} seeds, bands their range." if count > 1 else ""
-    return f"The networks are untrained.{medians}"
 
 
 def decay_table(settings: Settings, results: dict[str, Result]) -> Table:
@@ -121,34 +103,34 @@ def worked(settings: Settings, name: str, focus: str, result: Result) -> str:
     )
 
 
-def course_table(computed: dict[course.FlowLine, Array]) -> Table:
+def course_table(computed: dict[reference.FlowLine, Array]) -> Table:
     header = ["T"] + [
         swatch(CELL_COLOURS[key]) + line_name(key, bias)
-        for key, bias in (("biased" if bias else cell, bias) for cell, bias in course.FLOW)
+        for key, bias in (("biased" if bias else cell, bias) for cell, bias in reference.FLOW)
     ]
     rows = [
         [str(steps)]
         + [
             f"{scientific(computed[key][0, index], 3)}<small>{printed[index]}</small>"
-            for key, printed in course.FLOW.items()
+            for key, printed in reference.FLOW.items()
         ]
-        for index, steps in enumerate(course.FLOW_STEPS)
+        for index, steps in enumerate(reference.FLOW_STEPS)
     ]
     records: list[list[str | float]] = [["cell", "T", "computed", "printed"]]
     records += [
         [line_name("biased" if bias else cell, bias), steps, 10 ** computed[cell, bias][0, index], printed[index]]
-        for (cell, bias), printed in course.FLOW.items()
-        for index, steps in enumerate(course.FLOW_STEPS)
+        for (cell, bias), printed in reference.FLOW.items()
+        for index, steps in enumerate(reference.FLOW_STEPS)
     ]
     return Table("table", "The course's table: computed here, <small>and as printed</small>", header, rows, records)
 
 
 def length_plan(settings: Settings) -> Plan[Board]:
     spaced = np.geomspace(1, settings.steps, 30).round().astype(int).tolist()
-    lengths = tuple(sorted({*spaced, *(steps for steps in course.FLOW_STEPS if steps <= settings.steps)}))
+    lengths = tuple(sorted({*spaced, *(steps for steps in reference.FLOW_STEPS if steps <= settings.steps)}))
     lines = together({key: experiment.first_input(each, lengths) for key, each in experiment.lines(settings).items()})
-    recipes = {key: experiment.Settings.checked({"cell": key[0], "forget_bias": key[1]}) for key in course.FLOW}
-    table = together({key: experiment.first_input(recipe, course.FLOW_STEPS) for key, recipe in recipes.items()})
+    recipes = {key: experiment.Settings.checked({"cell": key[0], "forget_bias": key[1]}) for key in reference.FLOW}
+    table = together({key: experiment.first_input(recipe, reference.FLOW_STEPS) for key, recipe in recipes.items()})
 
     def board(results: dict[str, dict[Any, Array]]) -> Board:
         runs = results["lines"]
@@ -156,8 +138,8 @@ def length_plan(settings: Settings) -> Plan[Board]:
         if settings.differs_only_in("forget_bias", "steps", "cell"):
             printed = [
                 (steps, np.log10(float(text)))
-                for (_, bias), row in course.FLOW.items()
-                for steps, text in zip(course.FLOW_STEPS, row, strict=True)
+                for (_, bias), row in reference.FLOW.items()
+                for steps, text in zip(reference.FLOW_STEPS, row, strict=True)
                 if steps <= settings.steps and bias in (None, settings.forget_bias)
             ]
             if printed:

@@ -9,7 +9,7 @@ from rnnviz.core.arrays import Array
 from rnnviz.core.plan import Call, Memory, Plan, by_seed, sweep, together
 from rnnviz.lessons.reservoir import experiment
 from rnnviz.lessons.reservoir.experiment import Reservoir, fit_readout
-from rnnviz.lessons.truncation import experiment as truncation
+from rnnviz.training.echo import echo_recipe, final_accuracies
 from rnnviz.training.runs import lr_setting, updates_setting
 from rnnviz.training.tasks import Echo
 
@@ -50,15 +50,13 @@ def reservoir_accuracy(network: Reservoir) -> Array:
 
 def untrained_lstm_accuracy(seed: int) -> Array:
     """Of the very LSTM that the truncation lesson starts from."""
-    x, model = stream(seed), truncation.recipe(truncation.Settings(), seed).first_model()
+    x, model = stream(seed), echo_recipe(1, 1, "lstm", lr=0.01, updates=1, seed=seed).first_model()
     return head_accuracy(record("lstm", model.weights, x[:, :, None]).h[:, :, 0], x)
 
 
 def trained_accuracy(settings: EchoSettings, lag: int) -> Plan[Array]:
     """[finished run]  by truncated BPTT with a window equal to the lag, which links no target to its source."""
-    given = {name: getattr(settings, name) for name in ("lr", "updates", "seed", "seeds")}
-    runs = truncation.plan(truncation.Settings(window=lag, lag=lag, **given))
-    return runs.then(lambda result: truncation.final_accuracy(result.accuracy)[~np.isnan(result.accuracy[:, -1])])
+    return final_accuracies(settings, lambda seed: echo_recipe(lag, lag, "lstm", settings.lr, settings.updates, seed))
 
 
 def plan(settings: EchoSettings) -> Plan[dict[str | int, Any]]:

@@ -15,7 +15,7 @@ from rnnviz.lessons.reservoir import experiment, untrained_echo
 from rnnviz.lessons.reservoir.experiment import RADII, Result
 from rnnviz.lessons.reservoir.untrained_echo import LAGS
 from rnnviz.lessons.reservoir.untrained_echo import EchoSettings as Settings
-from rnnviz.lessons.truncation.experiment import CHANCE
+from rnnviz.training.echo import CHANCE
 
 __all__ = ["VIEWS", "Settings"]
 

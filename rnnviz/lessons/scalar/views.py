@@ -6,11 +6,10 @@ from rnnviz.charts.board import Board, Chart, View
 from rnnviz.charts.limits import FLOATS, ROUNDS_AWAY, gradient_frame, lost_in
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
 from rnnviz.charts.theme import BLUE, CELL_COLOURS, GATE_COLOURS, GREY, VERMILION, faded
-from rnnviz.core import course
 from rnnviz.core.arrays import log10
 from rnnviz.core.notation import counted, digits_apart, digits_for, exact, from_log10, percent, readable
 from rnnviz.core.plan import Memory, Plan, at_once, pooled
-from rnnviz.lessons.scalar import experiment
+from rnnviz.lessons.scalar import experiment, reference
 from rnnviz.lessons.scalar.experiment import Result, Settings
 
 __all__ = ["VIEWS", "Settings"]
@@ -133,7 +132,7 @@ def product(settings: Settings, result: Result, back: int) -> str:
 def worked(settings: Settings, result: Result) -> str:
     update = f"{exact(settings.w)}·h<sub>t−1</sub> + x<sub>t</sub>"
     linear = settings.activation == "linear"
-    runs = {steps: experiment.run(settings.but(steps=steps)) for steps in course.SCALAR_STEPS}
+    runs = {steps: experiment.run(settings.but(steps=steps)) for steps in reference.SCALAR_STEPS}
     rows = ""
     for first, name in enumerate((FROM_H0, FROM_H1)):
         cells = [
@@ -147,7 +146,7 @@ def worked(settings: Settings, result: Result) -> str:
         f" <small>{counted(settings.steps, 'factor')}, as the lecture notes and their tanh table count</small></p>"
         f"<p>{FROM_H1} = {'w<sup>T−1</sup> = ' * linear}{product(settings, result, settings.steps - 1)}"
         f" <small>{counted(settings.steps - 1, 'factor')}, as the course's linear table counts</small></p>"
-        f"<table><tr><td></td>{''.join(f'<th>T = {steps}</th>' for steps in course.SCALAR_STEPS)}</tr>{rows}</table>"
+        f"<table><tr><td></td>{''.join(f'<th>T = {steps}</th>' for steps in reference.SCALAR_STEPS)}</tr>{rows}</table>"
     )
 
 

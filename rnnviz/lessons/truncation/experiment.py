@@ -10,11 +10,10 @@ from rnnviz.core.arrays import Array
 from rnnviz.core.plan import Plan, sweep
 from rnnviz.core.results import BaseResult, by_run_and_update, stacked, tail
 from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
+from rnnviz.training.echo import CHANCE, echo_recipe, final_accuracies
 from rnnviz.training.runs import cell_setting, for_each_seed, lr_setting, updates_setting
-from rnnviz.training.tasks import Echo
 from rnnviz.training.trainer import Recipe, Run
 
-CHANCE = 1 / Echo.outputs
 WINDOWS = (*range(1, 17), 18, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128)
 
 
@@ -47,7 +46,7 @@ def linked_share(window: int, lag: int) -> float:
 
 
 def recipe(settings: Settings, seed: int) -> Recipe:
-    return Recipe(Echo(settings.window, settings.lag), settings.cell, 64, "adam", settings.lr, settings.updates, seed)
+    return echo_recipe(settings.window, settings.lag, settings.cell, settings.lr, settings.updates, seed)
 
 
 def plan(settings: Settings) -> Plan[Result]:
@@ -67,9 +66,7 @@ def grid(settings: Settings, windows: Sequence[int], lags: Sequence[int]) -> Pla
 
     def scores(window: int, lag: int) -> Plan[Array]:
         pair = settings.model_copy(update={"window": window, "lag": lag})
-        return for_each_seed(pair, lambda seed: recipe(pair, seed)).then(
-            lambda runs: np.array([run.accuracy[-100:].mean() for run in runs if run.finished])
-        )
+        return final_accuracies(pair, lambda seed: recipe(pair, seed))
 
     pairs = [(settings.window, settings.lag)] + [(window, lag) for window in windows for lag in lags]
     return sweep({pair: scores(*pair) for pair in pairs})

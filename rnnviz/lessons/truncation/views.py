@@ -9,12 +9,12 @@ from rnnviz.charts.board import Board, Chart, Json, View
 from rnnviz.charts.curves import CHAOS, median_and_range, over_seeds, training_chart, updates_made
 from rnnviz.charts.marks import Rule, axis, count_axis, frame, line, points, spread
 from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
-from rnnviz.core import course
 from rnnviz.core.arrays import Array, padded
 from rnnviz.core.notation import counted, fixed, percent, value_of
 from rnnviz.core.plan import Plan
-from rnnviz.lessons.truncation import experiment
-from rnnviz.lessons.truncation.experiment import CHANCE, Result, Settings, linked_share
+from rnnviz.lessons.truncation import experiment, reference
+from rnnviz.lessons.truncation.experiment import Result, Settings, linked_share
+from rnnviz.training.echo import CHANCE
 
 __all__ = ["VIEWS", "Settings"]
 
@@ -87,8 +87,8 @@ def training_board(settings: Settings, result: Result) -> Board:
         elif linked == 0 and final.min() > CHANCE + 0.1:
             sentence += " That beats chance with no path at all: the head reads what the state happens to keep."
     marks, note = [], f"Each figure, and each point of a curve, is a mean over the last {LAST} windows."
-    if settings.differs_only_in("window", "seed", "seeds") and settings.window in course.TRUNCATION:
-        printed = course.TRUNCATION[settings.window]
+    if settings.differs_only_in("window", "seed", "seeds") and settings.window in reference.TRUNCATION:
+        printed = reference.TRUNCATION[settings.window]
         marks = [points("course", [settings.updates], [printed])]
         note += f" The course's run reached {fixed(printed, 3)}. {CHAOS}"
     return Board(
@@ -138,7 +138,7 @@ def sweep_plan(settings: Settings) -> Plan[Board]:
             traces += spread(over_seeds(seeds), np.array(list(ready)), runs, CELL_COLOURS[settings.cell], width=4.5)
         note = f"Accuracy over the last {LAST} windows."
         if settings.differs_only_in("window", "seed", "seeds"):
-            traces.append(points("course", list(course.TRUNCATION), list(course.TRUNCATION.values())))
+            traces.append(points("course", list(reference.TRUNCATION), list(reference.TRUNCATION.values())))
             note += f" {CHAOS}"
         rules = [Rule(CHANCE, "chance", below=True), Rule(lag, "window = lag", 0.02, upright=True)]
         layout = frame(count_axis("window", 1, windows[-1]), axis("share of answers right", 0, 1.04), rules)

@@ -16,6 +16,7 @@ from rnnviz.inspection.measures import layer_name
 from rnnviz.inspection.panels import signals
 from rnnviz.inspection.report import findings_board, gates_board, gradient_board, marked
 from rnnviz.inspection.results import Report
+from rnnviz.lessons import LABELS
 from rnnviz.lessons.workbench import experiment
 from rnnviz.lessons.workbench.experiment import EXAMPLES, Examined
 from rnnviz.lessons.workbench.training_view import model_file, training_board
@@ -160,7 +161,7 @@ def _inside(draw: Callable[[Settings, Report], Board]) -> Callable[..., Plan[Boa
 
 VIEWS = {
     "training": View("Training", training_plan),
-    "diagnosis": View("Diagnosis", _inside(lambda settings, report: findings_board(report)), pinnable=False),
+    "diagnosis": View("Diagnosis", _inside(lambda settings, report: findings_board(report, LABELS)), pinnable=False),
     "gates": View("Gates", _inside(_gates), pinnable=False),
     "gradient": View("Gradient and spectrum", _inside(_gradient)),
 }

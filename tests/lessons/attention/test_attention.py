@@ -12,7 +12,7 @@ from rnnviz.core.typed_matrix import matrix
 from rnnviz.lessons.attention import experiment as attention
 from rnnviz.lessons.attention.example import raised
 from rnnviz.lessons.attention.experiment import DIMENSIONS, HIDDEN, Settings, sharpness
-from rnnviz.lessons.flow import experiment as flow
+from rnnviz.models import untrained
 from rnnviz.models.attention import attend, entropy, softmax, softmax_gradient
 from rnnviz.models.transformer import TransformerBlock
 from rnnviz.training.torch_tools import seeded
@@ -93,7 +93,7 @@ def test_the_variance_is_d_k_and_scaling_keeps_the_softmax_soft(seed):
 
 def test_the_gradients_match_autograd_and_finite_differences():
     gradients = rnnviz.run("attention", source=9, target=2, seeds=1).log10_gradient
-    tensors, x = flow.draw("lstm", HIDDEN, 9, 0)
+    tensors, x = untrained.draw("lstm", HIDDEN, 9, 0)
     lstm, x = torch.nn.LSTM(HIDDEN, HIDDEN).double(), torch.tensor(x).double().requires_grad_()
     lstm.load_state_dict({f"{name}_l0": torch.tensor(values) for name, values in tensors.items()})
     lstm(x)[0][-1].sum().backward()

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import rnnviz
 from rnnviz.lessons.flow import experiment as flow
+from rnnviz.models import untrained
 from tests.reference import CELLS, input_gradient, printed_as, unroll
 
 quick = settings(max_examples=10, derandomize=True, deadline=None, database=None)
@@ -77,7 +78,7 @@ def test_the_cell_path_the_mean_gate_and_the_fit_are_what_they_say(kind):
 
 @pytest.mark.parametrize("hidden", [3, 20, 32])
 def test_weights_and_earlier_inputs_stay_put_as_the_sequence_grows(hidden):
-    (short_tensors, short), (long_tensors, long) = (flow.draw("lstm", hidden, steps, 0) for steps in (3, 50))
+    (short_tensors, short), (long_tensors, long) = (untrained.draw("lstm", hidden, steps, 0) for steps in (3, 50))
     np.testing.assert_equal((short_tensors, short), (long_tensors, long[:3]))
 
 

@@ -13,7 +13,7 @@ from rnnviz.lessons.reservoir import experiment as reservoir
 from rnnviz.lessons.reservoir import untrained_echo
 from rnnviz.lessons.reservoir.experiment import RADII, Reservoir
 from rnnviz.lessons.reservoir.untrained_echo import FITTED, SETTLING, EchoSettings
-from rnnviz.lessons.truncation import experiment as truncation
+from rnnviz.training.echo import CHANCE, echo_recipe
 from tests.every_lesson import board_of, charts_of
 from tests.reference import cell_with, unroll
 from tests.seeds import assert_usually
@@ -99,7 +99,7 @@ def test_a_gaussian_one_stays_well_below_it_and_twice_the_units_hold_less_than_t
 
 
 def test_the_untrained_lstms_score_is_that_of_pytorch_and_plain_least_squares():
-    x, model = untrained_echo.stream(0), truncation.recipe(truncation.Settings(), 0).first_model()
+    x, model = untrained_echo.stream(0), echo_recipe(8, 4, "lstm", 0.01, 1200, 0).first_model()
     with torch.no_grad():
         h = unroll(cell_with("lstm", unpack("lstm", model.weights)), torch.tensor(x[:, None]))[0][:, 0].numpy()
     features, wanted = np.column_stack([h, np.ones(len(h))])[SETTLING:], x[SETTLING - 4 : -4]
@@ -111,7 +111,7 @@ def test_the_untrained_lstms_score_is_that_of_pytorch_and_plain_least_squares():
 def test_a_head_on_a_state_without_memory_is_at_chance():
     x = untrained_echo.stream(0)
     h = x + np.random.default_rng(0).standard_normal(x.shape)
-    np.testing.assert_allclose(untrained_echo.head_accuracy(h, x), truncation.CHANCE, atol=0.07)
+    np.testing.assert_allclose(untrained_echo.head_accuracy(h, x), CHANCE, atol=0.07)
 
 
 def test_a_window_equal_to_the_lag_beats_chance_and_gets_less_than_the_untrained_state_offers():

@@ -1,14 +1,17 @@
-"""A question, and how an answer to it is marked."""
+"""What a lesson's study.py is made of: exercises, and the self-check's questions with their marking."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from random import Random
+from typing import Any, NamedTuple
 
-from rnnviz.core.notation import fixed, readable, value_of
+from rnnviz.core.notation import exact, fixed, from_log10, readable, value_of
+from rnnviz.core.plan import Plan
 from rnnviz.core.typed_numbers import read_number
 
 TOLERANCE = 0.01
+OFF_BY_ONE = "The exponent is off by one. Count the steps between the two states: each gives one factor."
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,27 @@ class Link:
     lesson: str
     query: Mapping[str, Any] = field(default_factory=dict)
     same_numbers: bool = True  # False where only a trained network shows the rule, with numbers of its own
+
+
+class Outcome(NamedTuple):
+    right: int  # of the exercise's choices
+    explanation: str  # HTML
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """Predict, run, read why. Which prediction is right is worked out from the run."""
+
+    label: str
+    question: str  # Markdown
+    choices: Sequence[str]
+    shown: Link  # the chart that answers it
+    outcome: Callable[[], Plan[Outcome]]
+    number: float = math.inf  # on the course's sheet; the others follow in the order of their lessons
+
+
+def bold(log10: float, digits: int = 3) -> str:
+    return f"<b>{from_log10(log10, digits)}</b>"
 
 
 def _two_digit_roundings(value: float) -> set[float]:
@@ -61,3 +85,12 @@ class Question:
         if self.matches(given, self.answer):
             return True, ""
         return False, next((why for slip, why in self.slips.items() if self.matches(given, slip)), "")
+
+
+def random_weight(dice: Random) -> float:
+    return dice.choice([0.25, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.9, 1.1, 1.2, 1.25, 1.5, 2.0])
+
+
+def written_sum(*terms: float) -> str:
+    """Such as 0.2 − 0.35."""
+    return " + ".join(exact(round(term, 10) + 0.0) for term in terms).replace("+ −", "− ")
