@@ -7,8 +7,10 @@ import pytest
 
 from rnnviz.charts.board import Chart, encode
 from rnnviz.charts.marks import axis, frame, line, log_axis
+from tests.arithmetic import checked
 from tests.lessons.charts import bare_legend_entries, is_empty
 from tests.lessons.sentences import exactly, figures_in, on_chart
+from tests.lessons.worked import evaluated, sums_in
 
 X = np.arange(30.0)
 
@@ -47,3 +49,17 @@ def test_a_figure_stands_for_what_rounds_to_it(printed, right, wrong):
 
 def test_only_the_landmarks_of_a_long_curve_count_as_on_the_chart():
     assert on_chart(chart_of(("valley", abs(X - 9) + 2))) == exactly([0, 29, 11, 2, 22])
+
+
+def test_a_sum_with_too_few_digits_would_be_caught():
+    ((written, result),) = sums_in("<p>LSTM, fitted: 1.002<sup>999</sup> = <b>7.78</b></p>")
+    assert not next(figures_in(result)).is_among([evaluated(written)])
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    ["1.002<sup>999</sup> = 7.78", "softmax(16, 16) = (0.33, 0.67)", "So: 0.11 + 0.11 = <b>0.23</b>, and so on"],
+)
+def test_arithmetic_that_does_not_work_out_is_caught(wrong):
+    with pytest.raises(AssertionError):
+        checked(wrong)

@@ -1,17 +1,20 @@
-"""The arithmetic written under the training and gradient-flow boards works out, from the digits that are printed."""
+"""Doing a board's written arithmetic again from its printed numbers, for each lesson's test_arithmetic.py."""
 
 import random
 import re
 from decimal import Decimal
 
-import pytest
+import numpy as np
 
+from tests.arithmetic import checked
 from tests.every_lesson import board_of
 from tests.lessons.sentences import figures_in
 
 PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹−·×", "-0123456789-**")
 FUNCTIONS = {"D": Decimal, "min": min, "max": max, "ln": Decimal.ln, "σ": lambda x: 1 / (1 + (-x).exp())}
 SUM = re.compile(r"(?:(?:min|max|ln|σ|<sup>|</sup>|[-+−·×/(),. \d⁻⁰¹²³⁴⁵⁶⁷⁸⁹]))+")
+RATES, SEEDS, BRIEF = [0.003, 0.03, 0.0777, 0.3], range(100), {"seeds": [1], "updates": [25]}
+CELLS = ["rnn", "gru", "lstm"]
 
 
 def evaluated(written):
@@ -34,40 +37,27 @@ def some(count, **choices):
     return [{name: dice.choice(values) for name, values in choices.items()} for _ in range(count)]
 
 
-RATES, SEEDS, BRIEF = [0.003, 0.03, 0.0777, 0.3], range(100), {"seeds": [1], "updates": [25]}
-CELLS = ["rnn", "gru", "lstm"]
-CASES = {
-    "flow": [
-        {"cell": "lstm1997", "steps": 1000},
-        *some(12, cell=[*CELLS, "lstm1997"], steps=[2, 7, 80, 1000], forget_bias=[-3, 2, 6], hidden=[2, 8], seed=SEEDS),
-    ],
-    "clipping": some(24, view=["training", "wall"], clip=["none", 0.3, 7, 1000], lr=RATES, seed=SEEDS, **BRIEF),
-    "truncation": some(10, window=[1, 3, 7, 8, 128], lag=[1, 2, 7], seeds=[1], updates=[1]),
-    "memory": some(
-        10,
-        task=["recall", "adding", "copy"],
-        steps=[2, 17, 100],
-        symbols=[1, 7],
-        forget_bias=[-2, 0.5, 8],
-        layers=[1, 7],
-        entrants=["plain"],
-        seeds=[1],
-        updates=[1],
-    ),
-    "pitfalls": some(8, seed=SEEDS, **BRIEF) + some(2, view=["detach"], cell=CELLS, windows=[2, 5]),
-}
+def table(rng, rows, columns, low, high):
+    places = rng.integers(0, 4)
+    return "; ".join(" ".join(map(str, row)) for row in rng.uniform(low, high, (rows, columns)).round(places))
 
 
-@pytest.mark.parametrize("lesson", CASES)
-def test_what_is_printed_gives_the_printed_result(lesson):
-    for query in CASES[lesson]:
+def letters(rng, alphabet, least, most):
+    return "".join(rng.choice(list(alphabet), rng.integers(least, most + 1)))
+
+
+def check_equations(lesson, view, draw, tries, fewest):
+    """At `tries` settings from `draw`, the board prints at least `fewest` equations, and each works out."""
+    for seed in range(tries):
+        board = board_of(lesson, view=view, **draw(np.random.default_rng(seed)))
+        stills = board["panels"][0].get("stills", [board])
+        assert sum(map(checked, [board["worked"], *(still["sentence"] for still in stills)])) >= fewest, board["worked"]
+
+
+def check_sums(lesson, queries):
+    for query in queries:
         sums = list(sums_in(board_of(lesson, **query)["worked"]))
         assert sums, query
         for written, result in sums:
             (figure,) = figures_in(result)
             assert figure.is_among([evaluated(written)]), f"{written} = {result} at {query}"
-
-
-def test_a_sum_with_too_few_digits_would_be_caught():
-    ((written, result),) = sums_in("<p>LSTM, fitted: 1.002<sup>999</sup> = <b>7.78</b></p>")
-    assert not next(figures_in(result)).is_among([evaluated(written)])

@@ -1,0 +1,43 @@
+"""The computed sentences say what happened, also where it is not the usual story."""
+
+import numpy as np
+import pytest
+
+from rnnviz.core.notation import fixed
+from tests.lessons.reading import (
+    check_course_is_marked_only_at_its_settings,
+    check_curve_ends_on_the_sentence,
+    check_unfinished_run_gives_its_update,
+    each_seed,
+    figures,
+    opening,
+    result_of,
+    said,
+)
+
+
+@each_seed
+def test_the_opening_conclusion_holds_from_other_seeds(seed):
+    sentence, finals = opening("truncation", seed), result_of("truncation", seed=seed).accuracy[:, -100:].mean(axis=1)
+    linked, *accuracy = figures(r"#% of the targets .* reaches # \(# to # over 5 seeds\)\.$", sentence)
+    assert linked == 100 * np.mean([target // 8 == (target - 4) // 8 for target in range(8, 16)])
+    assert accuracy == pytest.approx([np.median(finals), finals.min(), finals.max()], abs=0.005001)
+    assert finals.min() > 0.5 and finals.max() < 0.95  # well above chance, and short of solved
+
+
+def test_truncation_says_when_a_path_is_not_enough():
+    assert "A path alone is not enough" in said("truncation", window=16, lag=8)
+    assert "A path alone" not in said("truncation", window=16)
+    assert said("truncation", window=4, seeds=1).startswith("0% of the targets")
+
+
+def test_the_courses_results_are_marked_only_at_its_settings():
+    check_course_is_marked_only_at_its_settings("truncation", lag=3)
+
+
+def test_a_training_curve_ends_on_the_figure_in_the_sentence():
+    check_curve_ends_on_the_sentence("truncation", {"updates": 333}, "accuracy", "one seed", fixed)
+
+
+def test_an_unfinished_run_is_given_at_the_update_that_it_has_reached():
+    check_unfinished_run_gives_its_update("truncation", "training")
