@@ -1,11 +1,11 @@
-"""What the README and the pages under docs/ tell a reader to type or to open."""
+"""What the READMEs and the pages under docs/ tell a reader to type or to open."""
 
 import re
 from typing import NamedTuple
 
 from tests.servers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), *sorted((ROOT / "rnnviz").rglob("README.md"))]
 PIECE = re.compile(r"^```(?P<language>\w*)\n(?P<block>.*?)^```|`(?P<inline>[^`]+)`", re.DOTALL | re.MULTILINE)
 PROGRAM = re.compile(r"(?:[A-Z_]+=\S+ )*(rnnviz|(?:rnnviz|python|pip|pip-compile|pytest|streamlit|docker|kubectl) .*)")
 

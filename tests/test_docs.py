@@ -51,9 +51,16 @@ def test_a_link_into_the_app_opens_with_every_setting(link):
         assert board_of(lesson, **dict(parse_qsl(query)) | brief(lesson))["panels"]
 
 
-def test_the_generated_pages_are_current():
-    for path, page in make_tables.PAGES.items():
-        assert path.read_text("utf-8") == page(), "Run `python -m docs.make_tables`."
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_lessons_table_of_settings_is_current(lesson):
+    written = (make_tables.FOLDERS / lesson / "README.md").read_text("utf-8")
+    assert written == make_tables.readme(lesson), f"Run `python -m docs.make_tables {lesson}`."
+
+
+@pytest.mark.parametrize("name", ["architecture.md", "adding-a-lesson.md"])
+def test_the_files_that_a_guide_to_the_source_names_are_there(name):
+    paths = re.findall(r"`((?:rnnviz|tests)/[\w/.]+)`", (ROOT / "docs" / name).read_text("utf-8"))
+    assert paths and [path for path in paths if "leak" not in path and not (ROOT / path).exists()] == []
 
 
 def run_rnnviz(words, folder, capsys):
@@ -94,7 +101,7 @@ def test_a_pages_examples_and_commands_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(cli, "serve", lambda host, port: None)  # tests/test_packaging.py serves
     names = {}
-    if page.name == "workbench.md":  # in place of its download, which tests/browser/test_uploads.py tries
+    if page.parent.name == "workbench":  # in place of its download, which tests/browser/test_uploads.py tries
         run_rnnviz(["train", "series.csv", "--out", "rnnviz-model.safetensors"], tmp_path, capsys)
     with torch.random.fork_rng():
         for language, text in dict.fromkeys(examples(page)):
@@ -115,13 +122,15 @@ def test_a_pages_examples_and_commands_run(page, tmp_path, monkeypatch, capsys):
 
 def test_the_example_lesson_passes_the_checks_of_every_lesson(tmp_path):
     for folder in ("rnnviz", "pages", "tests"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     guide = GUIDE.read_text("utf-8")
-    (_, entry), *files = re.findall(r"^## (.+?)\n.*?```python\n(.*?)```", guide, re.DOTALL | re.MULTILINE)
-    for name, code in files:
-        (tmp_path / name).write_text(code, "utf-8")
-    with (tmp_path / "rnnviz" / "lessons.py").open("a", encoding="utf-8") as lessons:
-        lessons.write(f"LESSONS['leak'] = {entry}")
+    for name, code in re.findall(r"^## (.+?)\n.*?```python\n(.*?)```", guide, re.DOTALL | re.MULTILINE):
+        path = tmp_path / name.replace("\\", "")
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(code, "utf-8")
+    (tmp_path / "tests" / "lessons" / "leak").mkdir()
+    listed = tmp_path / "rnnviz" / "lessons" / "__init__.py"
+    listed.write_text(listed.read_text("utf-8").replace('"scalar"', '"scalar", "leak"', 1), "utf-8")
 
     def run(*arguments):
         done = subprocess.run([sys.executable, "-m", *arguments], cwd=tmp_path, capture_output=True, text=True)

@@ -1,4 +1,4 @@
-"""`python -m rnnviz.cli.remake [LESSON …]` trains the runs under rnnviz/weights/ again.
+"""`python -m rnnviz.cli.remake [LESSON …]` trains the runs in each lesson's weights/ folder again.
 
 A lesson ships runs by giving its experiment a function `shipped_recipes()`.
 """

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, Picture, Table, View
+from rnnviz.charts.board import Board, Chart, Json, Picture, Table, View, drawn_from
 from rnnviz.charts.drawing import arrow, box, svg, text
 from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, line, points, power_axis, spread
 from rnnviz.charts.reach import fitted_frame, line_name, seeds_note
@@ -15,8 +15,6 @@ from rnnviz.core.plan import Plan, at_once
 from rnnviz.lessons.attention import example_view, experiment
 from rnnviz.lessons.attention.example_view import COLOUR, D_K
 from rnnviz.lessons.attention.experiment import DIMENSIONS, KEYS, Settings, Sharpness
-
-__all__ = ["VIEWS", "Settings"]
 
 SCALINGS = {"unscaled": BLUE, "scaled": COLOUR}
 MOST_DRAWN = 7  # tokens in the picture of the path
@@ -145,5 +143,5 @@ def path_board(settings: Settings, gradients: dict[str, Array]) -> Board:
 VIEWS = {
     "example": View("Worked through", lambda s: at_once(lambda: example_view.board(s)), pinnable=False),
     "scaling": View("Why scale?", scaling_plan, pinnable=False),
-    "path": View("Path and gradient", lambda s: experiment.reach(s).then(lambda runs: path_board(s, runs))),
+    "path": View("Path and gradient", drawn_from(path_board, experiment.reach)),
 }

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, Table, View
+from rnnviz.charts.board import Board, Chart, Json, Table, View, drawn_from
 from rnnviz.charts.marks import count_axis, line, points, spread, unaffected_by
 from rnnviz.charts.reach import fitted_frame, line_name, seeds_note
 from rnnviz.charts.theme import CELL_COLOURS, INK, swatch
@@ -15,8 +15,6 @@ from rnnviz.core.plan import Plan, together
 from rnnviz.lessons.flow import experiment, reference
 from rnnviz.lessons.flow.experiment import ComparisonSettings as Settings
 from rnnviz.lessons.flow.experiment import Result
-
-__all__ = ["VIEWS", "Settings"]
 
 GRID = '"gradient table" 1fr / 3fr 2fr'
 
@@ -161,6 +159,6 @@ def length_plan(settings: Settings) -> Plan[Board]:
 
 
 VIEWS = {
-    "reach": View("Each input", lambda s: experiment.comparison(s).then(lambda results: reach_board(s, results))),
+    "reach": View("Each input", drawn_from(reach_board, experiment.comparison)),
     "length": View("First input against T", length_plan),
 }

@@ -24,7 +24,8 @@ def update(dice: Random) -> Question:
         f"One tanh unit has W<sub>hh</sub> = {exact(w_hh)}, W<sub>xh</sub> = {exact(w_xh)} and b = {exact(b)}. "
         f"Its state is {exact(h)}, and it reads x = {exact(x)}. What is its next state?",
         math.tanh(round(a, 10)),
-        f"tanh(W<sub>hh</sub>·h + W<sub>xh</sub>·x + b) = tanh({written_sum(w_hh * h, w_xh * x, b)}) = tanh({written_sum(a)})",
+        f"tanh(W<sub>hh</sub>·h + W<sub>xh</sub>·x + b) = "
+        f"tanh({written_sum(w_hh * h, w_xh * x, b)}) = tanh({written_sum(a)})",
         {a: "That is the sum before tanh.", math.tanh(w_xh * x + b): "That leaves out the previous state."},
         Link("recurrence", query),
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.board import Board, Chart, View, drawn_from
 from rnnviz.charts.curves import median_and_range, over_seeds
 from rnnviz.charts.marks import Rule, axis, count_axis, frame, line, points, spread
 from rnnviz.charts.theme import CELL_COLOURS, GREY, faded
@@ -16,8 +16,6 @@ from rnnviz.lessons.reservoir.experiment import RADII, Result
 from rnnviz.lessons.reservoir.untrained_echo import LAGS
 from rnnviz.lessons.reservoir.untrained_echo import EchoSettings as Settings
 from rnnviz.training.echo import CHANCE
-
-__all__ = ["VIEWS", "Settings"]
 
 COLOUR = CELL_COLOURS["rnn"]
 LAG_IN_FOCUS = 4  # the truncation lesson's
@@ -156,7 +154,7 @@ def echo_board(settings: Settings, made: dict[str | int, Any]) -> Board:
 
 
 VIEWS = {
-    "recall": View("Recall", lambda s: experiment.plan(s).then(lambda result: recall_board(s, result))),
+    "recall": View("Recall", drawn_from(recall_board, experiment.plan)),
     "capacity": View("Capacity", capacity_plan),
-    "echo": View("Short windows", lambda s: untrained_echo.plan(s).then(lambda made: echo_board(s, made))),
+    "echo": View("Short windows", drawn_from(echo_board, untrained_echo.plan)),
 }

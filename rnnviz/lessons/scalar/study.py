@@ -7,22 +7,18 @@ from typing import Any
 import numpy as np
 
 from rnnviz.core.notation import exact, fixed, from_log10, readable, value_of
-from rnnviz.core.plan import Plan
 from rnnviz.core.study import OFF_BY_ONE, Exercise, Link, Outcome, Question, bold, random_weight
 from rnnviz.lessons.scalar.experiment import Result, Settings, plan, run
 
 
-def _tanh_at_one() -> Plan[Outcome]:
-    def explain(result: Result) -> Outcome:
-        gradient = result.log10_gradient
-        return Outcome(
-            1 + int(np.sign(round(gradient[-1]))),
-            f"At 5, 20 and 50 steps back, the gradient is {bold(gradient[5], 4)}, {bold(gradient[20], 4)} and "
-            f"{bold(gradient[50], 4)}. Each step multiplies by w·(1 − h²), which is typically "
-            f"{from_log10(gradient[50] / 50, 2)} here and is 1 only where h is exactly 0.",
-        )
-
-    return plan(Settings(w=1, activation="tanh")).then(explain)
+def _tanh_at_one(result: Result) -> Outcome:
+    gradient = result.log10_gradient
+    return Outcome(
+        1 + int(np.sign(round(gradient[-1]))),
+        f"At 5, 20 and 50 steps back, the gradient is {bold(gradient[5], 4)}, {bold(gradient[20], 4)} and "
+        f"{bold(gradient[50], 4)}. Each step multiplies by w·(1 − h²), which is typically "
+        f"{from_log10(gradient[50] / 50, 2)} here and is 1 only where h is exactly 0.",
+    )
 
 
 def jacobian_product(dice: Random) -> Question:
@@ -74,7 +70,7 @@ EXERCISES = {
         "inputs. What is left of the gradient after 50 steps?",
         ["Far less than 1", "About 1", "Far more than 1"],
         Link("scalar", {"w": 1, "activation": "tanh"}),
-        _tanh_at_one,
+        lambda: plan(Settings(w=1, activation="tanh")).then(_tanh_at_one),
         number=1,
     ),
 }

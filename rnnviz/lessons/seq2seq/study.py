@@ -5,22 +5,18 @@ from random import Random
 import numpy as np
 
 from rnnviz.core.notation import percent
-from rnnviz.core.plan import Plan
 from rnnviz.core.study import Exercise, Link, Outcome, Question
 from rnnviz.lessons.seq2seq.experiment import SIZES, Result, Settings, plan
 
 
-def _longer_strings() -> Plan[Outcome]:
-    def explain(result: Result) -> Outcome:
-        right = dict(zip(result.lengths, np.median(result.exact[1], axis=0), strict=True))
-        return Outcome(
-            0 if right[16] > 0.75 else 1 if right[16] > 0.25 else 2,
-            f"With attention it gets <b>{percent(right[12])}</b> of the strings of 12 letters right, and "
-            f"<b>{percent(right[16])}</b> of 16. Attention removes the bottleneck, but the model still has to work out "
-            "where to look, and it learned that for 12 places.",
-        )
-
-    return plan(Settings()).then(explain)
+def _longer_strings(result: Result) -> Outcome:
+    right = dict(zip(result.lengths, np.median(result.exact[1], axis=0), strict=True))
+    return Outcome(
+        0 if right[16] > 0.75 else 1 if right[16] > 0.25 else 2,
+        f"With attention it gets <b>{percent(right[12])}</b> of the strings of 12 letters right, and "
+        f"<b>{percent(right[16])}</b> of 16. Attention removes the bottleneck, but the model still has to work out "
+        "where to look, and it learned that for 12 places.",
+    )
 
 
 def bottleneck(dice: Random) -> Question:
@@ -46,7 +42,7 @@ EXERCISES = {
         "wholly right?",
         ["Nearly all", "About half", "Hardly any"],
         Link("seq2seq", {"view": "bottleneck"}),
-        _longer_strings,
+        lambda: plan(Settings()).then(_longer_strings),
     ),
 }
 QUESTIONS = {"Why attention": [bottleneck]}

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
 from rnnviz.charts.curves import CHAOS, median_and_range, over_seeds, training_chart, updates_made
 from rnnviz.charts.marks import Rule, axis, count_axis, frame, line, points, spread
 from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
@@ -15,8 +15,6 @@ from rnnviz.core.plan import Plan
 from rnnviz.lessons.truncation import experiment, reference
 from rnnviz.lessons.truncation.experiment import Result, Settings, linked_share
 from rnnviz.training.echo import CHANCE
-
-__all__ = ["VIEWS", "Settings"]
 
 SWEEP_WINDOWS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32)
 MAP_LAGS = (1, 2, 3, 4, 6, 8, 12, 16)
@@ -199,7 +197,7 @@ def map_plan(settings: Settings) -> Plan[Board]:
 
 
 VIEWS = {
-    "training": View("Training", lambda s: experiment.plan(s).then(lambda result: training_board(s, result))),
+    "training": View("Training", drawn_from(training_board, experiment.plan)),
     "windows": View("Accuracy against window", sweep_plan),
     "map": View("Map of window and lag", map_plan, pinnable=False),
 }
