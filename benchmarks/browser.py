@@ -7,6 +7,7 @@ The baseline is the same change of one chart through `st.plotly_chart`. Exits wi
 
 import sys
 import time
+from contextlib import AbstractContextManager
 from pathlib import Path
 from statistics import median
 
@@ -17,7 +18,7 @@ from rnnviz.lessons import LESSONS
 from rnnviz.serving.stops import slider_values
 from tests.browser.tab import Tab
 from tests.every_lesson import main_setting, specs_of, view_with
-from tests.servers import chromium, serving
+from tests.servers import Server, chromium, serving
 
 MOVES = 5  # to each side
 STOPS_A_SECOND = 40  # the least that a drag passes, or the stops would limit its frame rate
@@ -109,12 +110,17 @@ def report(name: str, value: float, unit: str, most: float | None = None, least:
     return held
 
 
+def plain_page(script: str) -> AbstractContextManager[Server]:
+    """A server of a baseline page in this folder, with nothing of rnnviz around it."""
+    local = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1", "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false"}
+    command = (sys.executable, "-m", "streamlit", "run", script, "--server.port")
+    return serving(command, Path(__file__).parent, warm=False, **local)
+
+
 def main() -> int:
     held = []
     with chromium() as browser:
-        plain = (sys.executable, "-m", "streamlit", "run", "plain_chart.py", "--server.port")
-        local = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1", "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false"}
-        with serving(plain, Path(__file__).parent, warm=False, **local) as server:
+        with plain_page("plain_chart.py") as server:
             tab = Tab(browser, server.url)
             tab.page.add_init_script(STOPWATCH)
             milliseconds(tab.go("").page)

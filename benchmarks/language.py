@@ -7,11 +7,10 @@ text box reports each key. Exits with 1 if the last key, or more than one in twe
 """
 
 import sys
-from pathlib import Path
 
 import numpy as np
 
-from benchmarks.browser import report
+from benchmarks.browser import plain_page, report
 from rnnviz.lessons.language.views import VIEWS
 from tests.browser.tab import Tab
 from tests.servers import chromium, serving
@@ -52,9 +51,7 @@ def typing(tab: Tab, name: str, target: int | None) -> bool:
 
 def main() -> int:
     with chromium() as browser:
-        plain = (sys.executable, "-m", "streamlit", "run", "plain_typing.py", "--server.port")
-        local = {"STREAMLIT_SERVER_ADDRESS": "127.0.0.1", "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "false"}
-        with serving(plain, Path(__file__).parent, warm=False, **local) as server:
+        with plain_page("plain_typing.py") as server:
             tab = Tab(browser, server.url)
             typing(tab.go(""), "Baseline", None)
             tab.context.close()

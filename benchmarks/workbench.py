@@ -6,7 +6,6 @@ The file has one column of values. Each seed is timed from the choice of the fil
 three runs. The error is that of the seed's own run, as the page prints it. Exits with 1 if a figure misses its target.
 """
 
-import argparse
 import sys
 import time
 from pathlib import Path
@@ -31,10 +30,8 @@ def trial(tab: Tab, file: Path, seed: int) -> tuple[float, float, float]:
     return seconds, float(error.replace(",", "")), float(baseline.replace(",", ""))
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("file", type=Path)
-    file, wins, times = parser.parse_args().file, 0, []
+def main(file: Path) -> int:
+    wins, times = 0, []
     with chromium() as browser, serving() as server:
         tab = Tab(browser, server.url)
         for seed in range(SEEDS):
@@ -47,4 +44,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(Path(sys.argv[1])) if sys.argv[1:] else __doc__)

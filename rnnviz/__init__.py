@@ -47,9 +47,9 @@ def gradient_flow(module: "nn.RNNBase", x: Any, state: Any = None) -> "GradientF
     `.log10_gradient[k]` is log10 of its norm at the input k steps before the last, as a root mean square over the
     batch. It stays a number far below what a float can hold. The arguments are those of `trace`.
     """
-    from rnnviz.inspection.gradients import gradient_flow
+    from rnnviz.inspection import gradients, passes
 
-    return gradient_flow(module, x, state)
+    return gradients.flow_of(passes.unrolled(module, x, state))
 
 
 def ctc_loss(probs: "ArrayLike", target: "ArrayLike", blank: int = 0) -> float:

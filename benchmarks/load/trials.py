@@ -218,7 +218,6 @@ async def soak(trial: Trial) -> bool:
     """Ever-new visitors with ever-new settings. Memory levels off, and no thread or run is left behind."""
     process, group, numbers = psutil.Process(trial.server.process.pid), trial.group(), itertools.count()
     await trial.alone(seed=1000)
-    end = time.monotonic() + trial.seconds
 
     async def at_rest(title: str) -> dict[str, int]:
         await asyncio.sleep(45)  # a closed tab's session is kept for 30 s, in case it comes back

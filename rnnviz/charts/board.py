@@ -5,11 +5,12 @@ Text fields hold HTML, so a visitor's text is escaped before it goes in.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 from pydantic_core import to_json
 
-from rnnviz.core.plan import Plan
+from rnnviz.core.plan import Plan, together
 
 Json = dict[str, Any]
 
@@ -86,6 +87,16 @@ class View:
     pinnable: bool = True
 
 
+def drawn_from(board: Callable[..., Board], *plans: Callable[[Any], Plan[Any]]) -> Callable[..., Plan[Board]]:
+    """A View's plan that calls `board` with the settings, and then with the value of each of `plans`."""
+    return lambda s: together({plan: plan(s) for plan in plans}).then(lambda values: board(s, *values.values()))
+
+
 def encode(value: object) -> bytes:
     """Strict JSON: arrays become lists, and a function or a number that is not finite becomes null."""
     return to_json(value, fallback=lambda other: None if callable(other) else other.tolist(), inf_nan_mode="null")
+
+
+def noticed(notice: str, sentence: str, advice: str = "") -> str:
+    """The sentence, after the notice and the advice if there is a notice. The notice is plain text."""
+    return " ".join(filter(None, [f"<b>{escape(notice)}</b>", advice, sentence])) if notice else sentence

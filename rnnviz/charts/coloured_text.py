@@ -67,7 +67,7 @@ def _joins(before: str, character: str) -> bool:
 
 
 def spans(text: str, values: Array, scale: Scale, marks: Marks, setting: str = "") -> str:
-    """A click on a character puts its position in `setting`."""
+    """The text as coloured HTML. A click on a character puts its position in `setting`."""
     styles = [""] * len(text)
     for style, positions in marks.items():
         for position in positions:
@@ -89,7 +89,7 @@ def spans(text: str, values: Array, scale: Scale, marks: Marks, setting: str = "
 
 
 def type_size(text: str, rows: float, columns: float) -> float:
-    """The largest in which the text fits. If a large one breaks no line, that one."""
+    """The largest type size in which the text fits. If a large one breaks no line, that one."""
     lines = [len(line) + 1 for line in text.expandtabs().split("\n")]
     fitting = [size for size in SIZES if sum(math.ceil(n / (columns // size)) for n in lines) * size <= rows]
     unbroken = [size for size in fitting if size >= LARGE and max(lines) <= columns // size]
@@ -97,7 +97,7 @@ def type_size(text: str, rows: float, columns: float) -> float:
 
 
 def panel(name: str, title: str, text: str, values: Array, scale: Scale, body: str, room: tuple[float, float]) -> Text:
-    """`body` is `text` as HTML, and `room` is so many rows and columns of ordinary type."""
+    """A panel of coloured text. `body` is `text` as HTML, and `room` is so many rows and columns of ordinary type."""
     size = type_size(text, *room)
     across = min(max(map(len, text.expandtabs().split("\n"))) + 2, room[1] // size)
     fitted = f"clamp(1em,{100 / (ADVANCE * across):.2f}cqw,{size}em)"  # a phone or a projector has fewer columns

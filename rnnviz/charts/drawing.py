@@ -20,7 +20,7 @@ def _tag(name: str, content: str = "", **attributes: str | float | None) -> str:
 
 
 def svg(width: float, height: float, *parts: str) -> str:
-    """Later parts cover earlier ones."""
+    """One SVG of the parts. Later parts cover earlier ones."""
     view = f"0 0 {width:g} {height:g}"
     return _tag("svg", "".join(parts), xmlns="http://www.w3.org/2000/svg", viewBox=view, fill=PEN)
 
@@ -35,7 +35,7 @@ def group(*parts: str, at: Point | None = None, opacity: float = 1, attribute: s
 def text(
     x: float, y: float, content: str, size: float = 19, anchor: str = "middle", colour: str = PEN, bold: bool = False
 ) -> str:
-    """`anchor` is start, middle or end."""
+    """A label. `anchor` is start, middle or end."""
     style = {"fill": None if colour == PEN else colour, "font_weight": 700 if bold else None}
     return _tag("text", content, x=x, y=round(y + size / 3), font_size=size, text_anchor=anchor, **style)
 
@@ -69,7 +69,7 @@ def box(
     corner: float = 7,  # half the height makes a circle or a pill
     outline: float = 2,
 ) -> str:
-    """It hides the wires that were drawn before it."""
+    """An outlined rectangle with a label. It hides the wires that were drawn before it."""
     shape = {"x": x - width / 2, "y": y - height / 2, "width": width, "height": height, "rx": corner}
     return (
         _tag("rect", "", **shape, data_paper="", stroke=colour, stroke_width=outline)

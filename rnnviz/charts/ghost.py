@@ -38,7 +38,7 @@ def _coincide(one: Json, other: Json) -> bool:
 
 
 def _ghost(curve: Json, name: str, differences: Differences) -> Json:
-    """It is named by the pinned settings that it depends on, and by `name` if there is one."""
+    """A faint copy of a curve, named by the pinned settings that it depends on, and by `name` if there is one."""
     ignoring = curve["meta"]["unaffected_by"] if curve["meta"] != CURVE else ()
     label = "pinned: " + (_listed(differences, ignoring) or _listed(differences) or "now change a setting")
     if name and differences:
@@ -62,7 +62,7 @@ def _comparable(chart: Chart, pinned: Chart) -> bool:
     return bool(chart.layout["yaxis"].get("title") == pinned.layout["yaxis"].get("title"))
 
 
-def _haunt(chart: Chart, pinned: Chart, differences: Differences) -> Chart:
+def _with_ghosts(chart: Chart, pinned: Chart, differences: Differences) -> Chart:
     """A ghost for each curve that has moved. Until a setting differs, one ghost shows that the pin is in."""
     earlier, present = _curves(pinned), list(_curves(chart).values())
     moved = [name for name, curve in earlier.items() if not any(_coincide(curve, now) for now in present)]
@@ -83,8 +83,8 @@ def with_ghost(board: Board, pinned: Board, differences: Differences) -> Board:
     pairs = {
         now.name: (now, earlier[now.name]) for now in board.panels if isinstance(now, Chart) and now.name in earlier
     }
-    haunted = {name: _haunt(*pair, differences) for name, pair in pairs.items()}
-    if differences and all(haunted[name] is now for name, (now, _) in pairs.items()):
+    compared = {name: _with_ghosts(*pair, differences) for name, pair in pairs.items()}
+    if differences and all(compared[name] is now for name, (now, _) in pairs.items()):
         drawn = [(now, then) for now, then in pairs.values() if _curves(then)]
         if not drawn:
             reason = "there is no curve to keep"
@@ -93,4 +93,4 @@ def with_ghost(board: Board, pinned: Board, differences: Differences) -> Board:
         else:
             reason = "the curves measure something else, so they are not drawn"
         return replace(board, note=f"{board.note} With the pinned {_listed(differences)}, {reason}.".strip())
-    return replace(board, panels=[haunted.get(panel.name, panel) for panel in board.panels])
+    return replace(board, panels=[compared.get(panel.name, panel) for panel in board.panels])

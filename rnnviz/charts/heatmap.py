@@ -14,16 +14,16 @@ MOST_TICKS = 48
 
 
 def category_axis(title: str, names: Sequence[str], flipped: bool = False) -> Json:
-    """Positions 0, 1, … with names as their ticks. plotly's own category axis would merge repeated names."""
+    """An axis with names at positions 0, 1, …. plotly's own category axis would merge repeated names."""
     shown = range(0, len(names), -(-len(names) // MOST_TICKS))
     start, end = sorted([-0.5, len(names) - 0.5], reverse=flipped)
     ticks: Json = {"tickvals": list(shown), "ticktext": [escape(names[index], quote=False) for index in shown]}
     return axis(title, start, end, showgrid=False, automargin=True, **ticks)
 
 
-def colour_scale(colour: str, signed: bool) -> list[list[object]]:
-    """Clear at 0, so that it suits either theme."""
-    negative = VERMILION if colour == BLUE else BLUE
+def colour_scale(colour: str, signed: bool, negative: str = "") -> list[list[object]]:
+    """A plotly colour scale that is clear at 0, so that it suits either theme."""
+    negative = negative or (VERMILION if colour == BLUE else BLUE)
     below: list[list[object]] = [[0, negative], [0.5, faded(negative, 0)], [0.5, faded(colour, 0)]]
     return [*(below if signed else [[0, faded(colour, 0)]]), [1, colour]]
 

@@ -26,13 +26,13 @@ def axis(title: str, low: float, high: float, **more: Any) -> Json:
 
 
 def count_axis(title: str, low: int, high: int) -> Json:
-    """For whole numbers, with room for a marker at either end."""
+    """An axis of whole numbers, with room for a marker at either end."""
     room = max(high - low, 1) * 0.025
     return axis(title, low - room, high + room, showgrid=False, **({"dtick": 1} if high - low < 6 else {}))
 
 
 def power_axis(title: str, low: float, high: float) -> Json:
-    """Takes log10 of the values and shows powers of ten. A log axis would lose everything past 1e±308."""
+    """An axis that takes log10 of the values and shows powers of ten. A log axis would lose all past 1e±308."""
     ticks = {"tickprefix": "10<sup>", "ticksuffix": "</sup>", "tickformat": "~f", "hoverformat": ".3f"}
     return axis(title, low, high, **ticks)
 
@@ -123,13 +123,13 @@ def joined(pieces: Sequence[tuple[Array, Array]]) -> dict[str, Array]:
 
 
 def points(name: str, x: ArrayLike, y: ArrayLike, *, symbol: str = "diamond-open", **more: Any) -> Json:
-    """A diamond is always a figure that the course printed."""
+    """A trace of markers. A diamond is always a figure that the course printed."""
     marker = {"symbol": symbol, "size": 13, "color": INK, "line": {"width": 2.5, "color": INK}}
     return {"type": "scatter", "mode": "markers", "name": name, "x": x, "y": y, "marker": marker, **more, **_keyed(y)}
 
 
 def bars(name: str, x: ArrayLike, y: ArrayLike, colour: str | Sequence[str], **more: Any) -> Json:
-    """It is in the legend only if given `showlegend=True`."""
+    """A trace of bars. It is in the legend only if given `showlegend=True`."""
     trace = {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}, "showlegend": False}
     return {**trace, **more, **_keyed(x if more.get("orientation") == "h" else y)}
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rnnviz.charts.board import Chart, Json
-from rnnviz.charts.marks import axis, frame, rung
+from rnnviz.charts.marks import axis, frame, points, rung
 from rnnviz.charts.theme import BLUE, GREY, INK, VERMILION, faded
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one
@@ -16,14 +16,12 @@ def outside(eigenvalues: Array) -> Array:
 
 
 def dots(name: str, eigenvalues: Array, colour: str, symbol: str, size: int) -> Json:
-    return {
-        "type": "scatter", "mode": "markers", "name": name, "x": eigenvalues.real, "y": eigenvalues.imag,
-        "marker": {"color": colour, "symbol": symbol, "size": size}, "showlegend": False,
-    }  # fmt: skip
+    marker = {"color": colour, "symbol": symbol, "size": size}
+    return points(name, eigenvalues.real, eigenvalues.imag, marker=marker, showlegend=False)
 
 
 def spectrum_chart(name: str, title: str, eigenvalues: Array) -> Chart:
-    """Those beyond the circle have another colour and shape. The circle stays round at any size of panel."""
+    """Eigenvalues against the unit circle, which stays round. Those beyond it have another colour and shape."""
     radius, beyond = float(np.abs(eigenvalues).max()), outside(eigenvalues)
     reach, size = rung(1.06 * radius, (1.3, 1.7, 2.4, 3.4, 5, 8)), 11 if len(eigenvalues) <= 64 else 7
     traces = [

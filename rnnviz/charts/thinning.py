@@ -63,7 +63,7 @@ def _thinned_curve(trace: Json, most: int, log_x: bool) -> Json:
 
 
 def _thinned_heatmap(trace: Json, most: int) -> Json:
-    """A block of cells shows the one that is furthest from the median, at the place of the block's middle cell."""
+    """The heatmap in blocks. Each shows its cell that is furthest from the median, at the place of its middle cell."""
     z = np.asarray(trace["z"], float)
     rows, columns = z.shape
     down = math.ceil(rows / max(math.isqrt(most), most // columns))
@@ -82,7 +82,7 @@ def _thinned_heatmap(trace: Json, most: int) -> Json:
 
 
 def _size(trace: Json) -> int:
-    """In points, or in cells."""
+    """How many points or cells a trace has."""
     return len(trace["x"]) * (len(trace["y"]) if "z" in trace else 1)
 
 
@@ -115,14 +115,11 @@ def _charts(panels: Sequence[Any]) -> Iterator[Chart]:
             yield panel
 
 
-def _thinned_panels(panels: Sequence[Any], share: float) -> list[Any]:
-    def thinned_panel(panel: Any) -> Any:
-        if isinstance(panel, Film):
-            stills = [replace(still, panels=_thinned_panels(still.panels, share)) for still in panel.stills]
-            return replace(panel, stills=stills)
-        return _thinned_chart(panel, share) if isinstance(panel, Chart) else panel
-
-    return [thinned_panel(panel) for panel in panels]
+def _thinned_panel(panel: Any, share: float) -> Any:
+    if isinstance(panel, Film):
+        stills = [replace(still, panels=[_thinned_panel(p, share) for p in still.panels]) for still in panel.stills]
+        return replace(panel, stills=stills)
+    return _thinned_chart(panel, share) if isinstance(panel, Chart) else panel
 
 
 def thinned(board: Board) -> Board:
@@ -139,4 +136,5 @@ def thinned(board: Board) -> Board:
         share *= 0.8
     if all(_allowed(trace, share) == _size(trace) for trace in traces):
         return board
-    return replace(board, panels=_thinned_panels(board.panels, share), note=f"{board.note} {NOTE}".strip())
+    panels = [_thinned_panel(panel, share) for panel in board.panels]
+    return replace(board, panels=panels, note=f"{board.note} {NOTE}".strip())

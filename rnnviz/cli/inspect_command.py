@@ -3,11 +3,14 @@
 import argparse
 import sys
 import textwrap
+from contextlib import suppress
 from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rnnviz.core import output_files
+from rnnviz.core.settings import quoted
+from rnnviz.core.typed_numbers import read_number
 from rnnviz.inspection.results import Report
 from rnnviz.lessons import LABELS
 
@@ -15,6 +18,14 @@ if TYPE_CHECKING:  # PyTorch takes seconds to load, which `--help` does without
     from rnnviz.inspection.model_files import Network
 
 NOISE = "noise"
+
+
+def whole_number(typed: str) -> int:
+    """A count as people type it, such as 1,000 or 1e3."""
+    with suppress(ValueError):
+        if (number := read_number(typed, whole=True)).is_integer():
+            return int(number)
+    raise argparse.ArgumentTypeError(f"takes a whole number such as 200, not {quoted(typed)}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +40,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--nonlinearity", default="", metavar="tanh|relu", help="of a plain RNN, which its weights cannot tell")
     add("--embedding", default="", metavar="NAME", help="which, if several fit; or none")
     add("--column", default="", metavar="NAME", help="which, for a model with one input and a file with more")
-    add("--steps", type=int, metavar="N", help="run only the first N steps. Default: all, or 200 of noise")
-    add("--seed", type=int, default=0, metavar="N", help="of the noise. Default: 0")
+    add("--steps", type=whole_number, metavar="N", help="run only the first N steps. Default: all, or 200 of noise")
+    add("--seed", type=whole_number, default=0, metavar="N", help="of the noise. Default: 0")
 
 
 def _network(given: argparse.Namespace) -> "Network":

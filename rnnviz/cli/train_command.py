@@ -16,7 +16,7 @@ SPECS = Training.specs()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """All but the settings in SPECS."""
+    """Adds the command's arguments, except the settings in SPECS."""
     parser.description = "Learn to predict the next character or value, and score that on the end of the file."
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="a text, or a series as CSV or .npy")

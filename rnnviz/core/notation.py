@@ -14,7 +14,7 @@ NOT_FINITE = {"inf": "∞", "-inf": "−∞", "nan": "–"}
 
 
 def _decimal(value: float, digits: int = ALL_DIGITS) -> Decimal:
-    """Without the float's own error, so that 1.05 × 1.05 is 1.1025, and rounds as that does."""
+    """The value as a Decimal without the float's own error, so that 1.05 × 1.05 is 1.1025, and rounds as that does."""
     return Decimal(f"{float(value):.{digits}g}")
 
 

@@ -11,14 +11,32 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import Any, Generic, Protocol, TypeVar
 
-from rnnviz.core.footprint import SMALL
-from rnnviz.core.footprint import Memory as Memory
-from rnnviz.core.threads import blas as blas  # the server sets the limit for good
 from rnnviz.core.threads import one_blas_thread
 
 Value = TypeVar("Value")
 Other = TypeVar("Other")
 Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Upper estimates in bytes. A few megabytes of `working` and of `assembling` may be left out."""
+
+    working: float = 0  # at the peak while it is computed, beside its value
+    kept: float = 0  # by its value
+    assembling: float = 0  # more, while a Result or a board is made from its value
+    paused: float = 0  # the part of `working` that it holds between chunks
+
+    def __add__(self, other: "Memory") -> "Memory":
+        return Memory(**{name: size + getattr(other, name) for name, size in vars(self).items()})
+
+
+SMALL = Memory(kept=10_000)
+
+
+def of_curves(updates: int) -> Memory:
+    """The memory of a run's loss, accuracy and gradient norm, which a board stacks, smooths and sorts."""
+    return Memory(kept=5_000 + 3 * 8 * updates, assembling=6 * 8 * updates)
 
 
 class Part(Protocol):
@@ -57,7 +75,7 @@ class Plan(Generic[Value]):
         return sum(memory.assembling for memory in self.memories)
 
     def peak_bytes(self, workers: int) -> float:
-        """An upper estimate, if `workers` parts run at a time. Those of the first round take turns, so all pause."""
+        """The most memory needed if `workers` parts run at a time. Those of the first round alternate, so all pause."""
         paused = sum(part.memory.paused for part in set(self.rounds[0])) if self.rounds else 0
         working = sum(sorted(memory.working for memory in self.memories)[-workers:])
         return paused + working + sum(memory.kept + memory.assembling for memory in self.memories)
@@ -76,7 +94,7 @@ class Plan(Generic[Value]):
 
 
 def at_once(compute: Callable[[], Value]) -> Plan[Value]:
-    """Work too light for the pool."""
+    """A plan for work that is too light for the pool."""
     return Plan((), lambda values: compute())
 
 
@@ -104,12 +122,12 @@ def single(part: Part) -> Plan[Any]:
 
 
 def pooled(function: Callable[..., Any], *arguments: Hashable, cost: float, memory: Memory = SMALL) -> Plan[Any]:
-    """Work for the pool. It is cached by its arguments, so pass only those that matter."""
+    """A plan that calls a function in the pool. It is cached by its arguments, so pass only those that matter."""
     return single(Call(function, arguments, cost, memory))
 
 
 def by_seed(parts: Sequence[Part]) -> Plan[list[Any]]:
-    """One part a round. Assembles to the values that are in, up to the first that is missing."""
+    """A plan with one part a round. It assembles to the values that are in, up to the first that is missing."""
 
     def assemble(values: Mapping[Part, Any]) -> list[Any]:
         ready = next((index for index, part in enumerate(parts) if part not in values), len(parts))

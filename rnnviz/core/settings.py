@@ -1,5 +1,6 @@
 """A setting is declared once. Its widget, URL parameter, flag and error message all come from here."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -60,14 +61,14 @@ def seeds_setting(default: int) -> Any:
     return setting(default, "Seeds", "How many runs, counted up from the seed.", 1, 100)
 
 
-def quoted(value: object) -> str:
+def quoted(value: object, most: int = 40) -> str:
     """A visitor's value for a message: one short line in backticks, which Markdown leaves as text."""
     try:
-        start = str(value)[:41]
+        start = str(value)[: most + 1]
     except Exception:  # Python refuses to print an int of 5,000 digits
         return f"that {type(value).__name__}"
     text = "".join(letter if letter.isprintable() and letter != "`" else " " for letter in start)
-    return f"`{text[:40]}{'…' * (len(text) > 40)}`" if text.strip() else "a blank"
+    return f"`{text[:most]}{'…' * (len(text) > most)}`" if text.strip() else "a blank"
 
 
 def spelled(value: object) -> str:
@@ -120,9 +121,7 @@ class BaseSettings(BaseModel):
         """Raise BadSettings if settings that are each allowed do not go together."""
 
     def limit_product(self, limit: int, *names: str) -> None:
-        product = 1
-        for name in names:
-            product *= getattr(self, name)
+        product = math.prod(getattr(self, name) for name in names)
         if product > limit:
             message = f"{' × '.join(names)} is {product:,}, and the limit is {limit:,}. Lower one of them."
             raise BadSettings(message, *names)

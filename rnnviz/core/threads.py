@@ -19,7 +19,7 @@ def blas() -> ThreadpoolController:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is the whole process's, so the first thread in sets it and the last one out lifts it."""
+    """Limits BLAS to one thread in the whole process. The first thread in sets the limit, and the last out lifts it."""
     global _users
     with _lock:
         if not _users:

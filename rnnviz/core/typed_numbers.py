@@ -16,7 +16,7 @@ class Ambiguous(ValueError):
 
 
 def _tidied(typed: str) -> str:
-    """In ASCII, with no spaces, and with a power of ten as an exponent."""
+    """The text in ASCII, with no spaces, and with a power of ten as an exponent."""
     text = re.sub("(?=[⁻⁰¹²³⁴⁵⁶⁷⁸⁹])(?<![⁻⁰¹²³⁴⁵⁶⁷⁸⁹])", "^", typed)
     text = re.sub(r"(?<=[\d.,])([½¼¾⅛])", r" \1", text)  # 1½ is not 11/2
     text = unicodedata.normalize("NFKC", text).lower().translate(str.maketrans("−–⁄", "--/")).strip().strip(" =≈~")
@@ -35,7 +35,7 @@ def _decimal(text: str) -> float:
 
 
 def _ungrouped(text: str, whole: bool) -> str:
-    """Without any marks between thousands. One mark before three digits could also be a decimal point."""
+    """The text without marks between thousands. One mark before three digits could also be a decimal point."""
     for mark, point in ",.", ".,":
         if not re.fullmatch(_GROUPED.format(mark, point), text):
             continue

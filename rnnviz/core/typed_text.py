@@ -18,5 +18,5 @@ def readable_part(
 
 
 def letters_of(text: str) -> str:
-    """Case and spaces do not matter."""
+    """The text in lower case, without spaces."""
     return "".join(text.lower().split())

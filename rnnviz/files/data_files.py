@@ -12,8 +12,9 @@ from charset_normalizer import from_bytes
 
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted
+from rnnviz.core.settings import quoted
 from rnnviz.files.dates import TIME_NAME, time_column, timeline
-from rnnviz.files.spellings import folded, quoted
+from rnnviz.files.spellings import folded
 from rnnviz.files.tables import BETWEEN, MOST_CELLS, MOST_COLUMNS, Table, check_columns, lines_named, read_table
 
 MOST_BYTES = 25_000_000
@@ -54,7 +55,7 @@ def _check_size(size: int) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
-    """Reads no further than the limit, so that a pipe is safe too."""
+    """A file's bytes. It reads no further than the limit, so that a pipe is safe too."""
     try:
         with path.open("rb") as file:
             content = file.read(MOST_BYTES + 1)
@@ -65,7 +66,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(content: bytes) -> str:
-    """With composed accents, \\n for every line end, and no blank space at the end."""
+    """A file's text, with composed accents, \\n for every line end, and no blank space at the end."""
     if not isinstance(content, ParsedOnce):
         return _decoded(content)
     text = content.text = content.text or _decoded(content)
@@ -86,7 +87,7 @@ def _decoded(content: bytes) -> str:
 
 
 def _read_array(content: bytes) -> Array:
-    """[step, column]. The header is checked before anything is allocated."""
+    """A .npy file as [step, column]. The header is checked before anything is allocated."""
     _check_size(len(content))
     file, npy = io.BytesIO(content), np.lib.format
     try:
@@ -122,7 +123,7 @@ def _parsed(content: bytes, most_columns: int) -> Table | Array:
 
 
 def _open(content: bytes, one_column: bool, most_columns: int = MOST_COLUMNS) -> Table | Array:
-    """If one column is wanted, a single row of numbers is stood on its end."""
+    """The file's table or array. If one column is wanted, a single row of numbers is stood on its end."""
     table = _parsed(content, most_columns)
     if not isinstance(table, Table):
         return table.T if one_column and len(table) == 1 else table
@@ -151,7 +152,7 @@ def _listed(names: list[str]) -> str:
 
 
 def _take(source: Table | Array, columns: list[int]) -> Steps:
-    """In time order. A gap repeats the last value before it, since interpolating would give away the next one."""
+    """The columns in time order. A gap repeats the value before it: interpolating would give away the next one."""
     if isinstance(source, Table):
         time = time_column(source)
         line = timeline(source, None if time in columns else time)
@@ -214,7 +215,7 @@ def read_series(content: bytes, column: str = "") -> Steps:
 
 
 def read_steps(content: bytes, width: int | None = None) -> Steps:
-    """A row to a step, and a column to each of `width` inputs. Columns of text, dates or row numbers are left out."""
+    """Reads a row for each step and a column for each of `width` inputs, leaving out text, dates and row numbers."""
     source = _open(content, one_column=width == 1, most_columns=MOST_COLUMNS + (width or 0))
     names, columns = _names(source), _numeric(source)
     if len(every := _numeric(source, with_time=True)) == width:

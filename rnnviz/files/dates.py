@@ -7,7 +7,8 @@ import numpy as np
 
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted
-from rnnviz.files.spellings import date_readers, folded, kind_of, quoted
+from rnnviz.core.settings import quoted
+from rnnviz.files.spellings import date_readers, folded, kind_of
 from rnnviz.files.tables import BETWEEN, MOST_ROWS, Table, lines_named
 
 TIME_NAME = re.compile(r"(t|time|timestamp|date|datum|year|yr|jahr|month|week|day|step|index)( ?[(\[].*)?")
@@ -52,7 +53,7 @@ def _ticks(dates: Array) -> Array:
 
 
 def _steps(ticks: Array) -> Array | None:
-    """None if the ticks are uneven, or more are missing than are there."""
+    """The step at which each tick falls. None if the ticks are uneven, or more are missing than are there."""
     apart = np.diff(np.sort(ticks))
     if not len(apart) or apart.min() == 0:
         return None
@@ -64,7 +65,7 @@ def _steps(ticks: Array) -> Array | None:
 
 
 def _read_dates(table: Table, column: int) -> Array:
-    """01/02/2024 is read in whichever way fits the whole column and gives even steps."""
+    """A column of dates as ticks. 01/02/2024 is read in whichever way fits the whole column and gives even steps."""
     cells, readings, furthest = table.cells(column), {}, 0
     for form, read in date_readers(cells[0]):
         dates = []

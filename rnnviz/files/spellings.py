@@ -23,19 +23,13 @@ CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 DATE = re.compile(r"(\d{1,4}|[A-Za-z]{3,9})[-/. ](\d{1,4}|[A-Za-z]{3,9})(,?[-/. ]\d{1,4})?(,?[ T]\d\d?:\d\d.*)?")
 
 
-def quoted(cell: str, most: int = 40) -> str:
-    """A cell for a message: short, on one line, in backticks."""
-    text = "".join(letter if letter.isprintable() and letter != "`" else " " for letter in cell[:most])
-    return f"`{text}{'…' * (len(cell) > most)}`" if text.strip() else "a blank"
-
-
 def folded(name: str) -> str:
     """What two spellings of one column's name have in common."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _bare(cell: str) -> str:
-    """Without currency signs and spaces between thousands, and with any minus sign in front."""
+    """The cell without currency signs and spaces between thousands, and with any minus sign in front."""
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     cell = re.sub(r"[$€£¥%]|(?<=\d)[ '’](?=\d{3}(?!\d))", "", cell).strip()
     if cell.startswith("(") and cell.endswith(")"):
@@ -51,7 +45,7 @@ def number(cell: str, decimal_mark: str) -> float | None:
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """That of the first number which can be read in only one way."""
+    """The decimal mark of the first number that can be read in only one way."""
     for cell in cells:
         marks = [mark for mark in NUMBER if number(cell, mark) is not None]
         if len(marks) == 1:

@@ -11,7 +11,8 @@ import numpy as np
 
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted
-from rnnviz.files.spellings import GAP, Kind, decimal_mark, kind_of, number, quoted
+from rnnviz.core.settings import quoted
+from rnnviz.files.spellings import GAP, Kind, decimal_mark, kind_of, number
 
 MOST_ROWS, MOST_CELLS = 200_000, 2_000_000
 MOST_COLUMNS = 16_384  # as many as a spreadsheet has
@@ -32,7 +33,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Each column is packed into one string, so that a table takes about as much memory as its file."""
+    """A parsed table. Each column is packed into one string, so that it takes about as much memory as its file."""
 
     names: list[str]  # "column 2" where the file gives none
     kinds: list[Kind]
@@ -51,7 +52,7 @@ class Table:
         return f"Line {self.lines[row]} has {quoted(self.cells(column)[row])} in {quoted(self.names[column])}"
 
     def numbers(self, column: int) -> Array:
-        """NaN at a gap."""
+        """A column as numbers, with NaN at a gap."""
         cells = self.cells(column)
         try:
             values = np.array(cells, float) if self.separator != ";" else self._spelled_numbers(column)
@@ -91,7 +92,7 @@ def _sample(rows: Sequence[Row]) -> Sequence[Row]:
 
 
 def _split(lines: Iterable[str], separator: str) -> list[Row]:
-    """A blank line has no cells."""
+    """The lines as rows of cells. A blank line has no cells."""
     reader = csv.reader((line + "\n" for line in lines), delimiter=separator, skipinitialspace=True)
     rows, line = [], 1
     try:
@@ -104,7 +105,7 @@ def _split(lines: Iterable[str], separator: str) -> list[Row]:
 
 
 def _separator(lines: Sequence[Row]) -> str:
-    """The one that leaves the most characters inside numbers and dates."""
+    """The separator that leaves the most characters inside numbers and dates."""
 
     def score(separator: str) -> int:
         rows = [_split([line.cells[0][:2000]], separator)[0].cells for line in _sample(lines)]
@@ -118,7 +119,7 @@ def _separator(lines: Sequence[Row]) -> str:
 
 
 def _comma_is_decimal(lines: Sequence[Row]) -> bool | None:
-    """In a file of lines such as 12,5. None if nothing tells."""
+    """Whether the comma is a decimal mark, in a file of lines such as 12,5. None if nothing tells."""
     texts = [line.cells[0] for line in lines]
     start = next((index for index, text in enumerate(texts[:SAMPLE]) if kind_of(text) == "number"), None)
     body = texts[start : (start or 0) + 5 * SAMPLE]
@@ -181,7 +182,7 @@ def _bounds(rows: Sequence[Row], kinds: Sequence[Kind]) -> tuple[int, int]:
 
 
 def _header(above: Sequence[Row], first: Row, width: int, separator: str) -> Row | None:
-    """Of the last two rows above the data, the one with more names: the other may hold groups or units."""
+    """The header: of the last two rows above the data, the one with more names. The other may hold groups or units."""
 
     def names(row: Row) -> int:
         return len({cell for cell in row.cells if cell and cell[0] not in "(["})

@@ -14,7 +14,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from rnnviz.files.spellings import quoted
+from rnnviz.core.settings import quoted
 
 MOST_BYTES = 200_000_000  # of a file, and of what an archive unpacks to
 MOST_NUMBERS = 50_000_000  # in one tensor
@@ -53,7 +53,7 @@ class Ignored:
 
 
 def _stand_in(name: str) -> tuple[Any, str]:
-    """For PyTorch's list of safe globals. A defaultdict, such as a history or a vocabulary, is filled once made."""
+    """A harmless entry for PyTorch's safe globals. A defaultdict, such as a vocabulary, is filled once made."""
     maker = (lambda *factory: {}) if name == "collections.defaultdict" else Ignored
     return maker, ".".join(RENAMED.get(word, word) for word in name.split("."))
 

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from rnnviz.core.notation import counted
-from rnnviz.files.spellings import quoted
+from rnnviz.core.settings import quoted
 from rnnviz.inspection.modules import blank
 
 RECURRENT = re.compile(r"(?:(.*)\.)?((?:weight|bias)_(?:ih|hh|hr))(_l\d{1,3}(?:_reverse)?)?")

@@ -8,7 +8,7 @@ import torch
 
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, from_log10, percent, readable
-from rnnviz.files.spellings import quoted
+from rnnviz.core.settings import quoted
 from rnnviz.inspection.gradients import flow_of
 from rnnviz.inspection.inputs import Input
 from rnnviz.inspection.measures import FADED, KEEPING, growth, layer_name, reach
@@ -29,7 +29,7 @@ MOST_EIGENVALUES = 4096  # in all layers: a thousand take about a second
 
 
 def eigenvalues(one: Pass) -> Array:
-    """Of the matrix that takes h_{t−1} to the new value: all of an RNN's W_hh, or the candidate's block of it."""
+    """The eigenvalues of the matrix that takes h_{t−1} to the new value: an RNN's W_hh, or the candidate's block."""
     matrix = one.weights["weight_hh"].astype(float)
     if one.cell != "rnn":
         matrix = np.split(matrix, 4 if one.cell == "lstm" else 3)[2]
@@ -40,7 +40,7 @@ def eigenvalues(one: Pass) -> Array:
 
 @dataclass(frozen=True)
 class Examination:
-    """Each check yields a finding, unless it does not apply. Of several layers, it reports the worst."""
+    """The checks on one run. Each yields a finding, unless it does not apply, and reports the worst layer."""
 
     network: Network
     passes: list[Pass]
@@ -135,7 +135,7 @@ class Examination:
         yield Finding("dead", flagged, "Dead units" if flagged else "Active units", text, lesson, share)
 
     def forget_bias(self) -> Iterator[Finding]:
-        """The layer that keeps most decides: one is enough to carry a memory."""
+        """Checks the forget gate of the layer that keeps most: one is enough to carry a memory."""
         kept = {
             (index, name): float(layer.gates[name].mean(axis=(0, 1)).max())
             for index, layer in enumerate(self.trace.layers)
@@ -175,19 +175,11 @@ class Examination:
         yield Finding("spectrum", title != "Spectrum", title, text + readable(radius) + verdict, "jacobians", radius)
 
     def findings(self) -> list[Finding]:
-        """Once the state is NaN, there is nothing more to measure in it."""
+        """Every finding, the flagged first. Once the state is NaN, there is nothing more to measure in it."""
         (weights,), overflow = self.weights(), list(self.overflow())
+        checks = [self.input_scale, self.gradient, self.saturation, self.dead_units, self.forget_bias, self.spectrum]
         if overflow:
             checks = [] if weights.flagged else [self.overflow, self.input_scale, self.spectrum]
-        else:
-            checks = [
-                self.input_scale,
-                self.gradient,
-                self.saturation,
-                self.dead_units,
-                self.forget_bias,
-                self.spectrum,
-            ]
         found = [finding for check in checks for finding in check()]
         return sorted([weights, *found] if weights.flagged else [*found, weights], key=lambda each: not each.flagged)
 

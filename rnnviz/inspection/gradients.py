@@ -6,13 +6,13 @@ one small cell. Here there are also layers, directions and projections, and noth
 
 from collections.abc import Callable
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from torch import Tensor, nn
+from torch import Tensor
 
 from rnnviz.core.arrays import Array, log10
-from rnnviz.inspection.passes import Pass, Unrolled, reordered, unrolled
+from rnnviz.inspection.passes import Pass, Unrolled, reordered
 from rnnviz.inspection.results import GradientFlow
 
 # (t, the gradient at step t's state) → the gradient at the state before it. That is [d_h], or an LSTM's [d_h, d_c].
@@ -30,7 +30,7 @@ class Scaled(NamedTuple):
         return Scaled(self.direction / divisor, np.where(largest == 0, NOTHING, self.scale + np.log10(divisor)))
 
     def plus(self, other: "Scaled") -> "Scaled":
-        """At the larger of the two scales."""
+        """The sum, at the larger of the two scales."""
         scale = np.maximum(self.scale, other.scale)
         return Scaled(
             self.direction * 10 ** (self.scale - scale) + other.direction * 10 ** (other.scale - scale), scale
@@ -106,7 +106,7 @@ def _through(one: Pass, d_output: Scaled, lengths: Array) -> Scaled:
 
 @np.errstate(all="ignore")  # a network that has diverged gives NaN
 def flow_of(run: Unrolled, from_first: bool = False) -> GradientFlow:
-    """`from_first` puts the loss on the first output and counts forwards: how far a reverse direction reaches."""
+    """The gradient against distance. `from_first` puts the loss on the first output, for a reverse direction."""
     steps, batch, _ = run.passes[0][0].x.shape
     top = run.passes[-1]
     ones = np.zeros((steps, batch, len(top) * top[0].h.shape[2]))
@@ -122,8 +122,3 @@ def flow_of(run: Unrolled, from_first: bool = False) -> GradientFlow:
     ln_squares = np.where(real, by_distance * np.log(100), -np.inf)
     mean = (np.logaddexp.reduce(ln_squares, axis=1) - np.log(real.sum(axis=1))) / np.log(100)
     return GradientFlow(mean, np.where(real, by_distance, np.nan))
-
-
-def gradient_flow(module: nn.RNNBase, x: Any, state: Any = None) -> GradientFlow:
-    """See `rnnviz.gradient_flow`."""
-    return flow_of(unrolled(module, x, state))

@@ -75,7 +75,7 @@ def from_text(network: Network, text: str, steps: int | None = None) -> Input:
 
 
 def _tokens_or_vectors(content: bytes, vocabulary: int, width: int) -> data_files.Steps:
-    """Rows as wide as the embedding's own go straight to the recurrent layer."""
+    """Reads token ids or, failing that, rows as wide as the embedding's, which go straight to the recurrent layer."""
     try:
         return data_files.read_tokens(content, vocabulary)
     except ValueError as error:

@@ -15,7 +15,7 @@ def layer_name(trace: Trace, index: int) -> str:
 
 
 def unpadded(trace: Trace, values: Array) -> Array:
-    """[step of any sequence, unit]."""
+    """The values without padding, as [step of any sequence, unit]."""
     return np.asarray(values[np.arange(len(values))[:, None] < trace.lengths])
 
 
@@ -32,6 +32,6 @@ def reach(flow: GradientFlow) -> int:
 
 
 def growth(flow: GradientFlow) -> float:
-    """In decades, from the nearest input that gets any gradient to the input that gets most."""
+    """How many decades the gradient grows, from the nearest input that gets any to the input that gets most."""
     finite = flow.log10_gradient[np.isfinite(flow.log10_gradient)]
     return float(finite.max() - finite[0]) if finite.size else 0.0

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from rnnviz.core.notation import counted
-from rnnviz.files.spellings import quoted
+from rnnviz.core.settings import quoted
 from rnnviz.files.tensor_files import SAVE, is_safetensors, read_tensors
 from rnnviz.inspection.architectures import FLOATS, Architecture, described, recurrent_modules
 from rnnviz.prediction import saved
@@ -38,7 +38,7 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _chosen(answer: str, choices: Sequence[str], setting: str, question: str) -> str:
-    """The end of a name will do: `lstm` for `state_dict.module.lstm`."""
+    """The choice that an answer names. The end of a name will do: `lstm` for `state_dict.module.lstm`."""
     fitting = [name for name in choices if not answer or (name.endswith(f".{answer}") and "+" not in name)]
     if answer in choices or len(fitting) == 1:
         return answer if answer in choices else fitting[0]
@@ -65,7 +65,7 @@ class Network:
 
     @property
     def nbytes(self) -> int:
-        """Of its modules' weights and the file's tensors. A tensor holds on to all of the storage that it views."""
+        """Bytes of its modules' weights and the file's tensors. A tensor holds all of the storage that it views."""
         tensors = [*self.tensors.values(), *(each for module in self.modules for each in module.parameters())]
         storages = (tensor.untyped_storage() for tensor in tensors)
         return sum({storage.data_ptr(): storage.nbytes() for storage in storages}.values())
@@ -82,7 +82,7 @@ def _check_size(stack: list[Architecture]) -> None:
 
 
 def _nearest(prefixes: list[str], to: str) -> list[str]:
-    """Those that share most of their path with `to`: an encoder's embedding is beside the encoder."""
+    """The prefixes that share most of their path with `to`: an encoder's embedding is beside the encoder."""
     shared = {prefix: os.path.commonprefix([prefix, to]).count(".") for prefix in prefixes}
     most = max(shared.values(), default=0)
     return [prefix for prefix in prefixes if shared[prefix] == most]
@@ -109,7 +109,7 @@ class ModelFile:
         return _chosen(answer, list(self.modules), "module", "The file holds several recurrent modules.")
 
     def _embedding(self, answer: str, stack: list[Architecture]) -> str:
-        """An embedding has a column for each input and no bias. Names settle the rest, or else the visitor does."""
+        """Finds the embedding: a column for each input, and no bias. Names settle the rest, or else the visitor."""
         fitting = [name for name in self._matrices(stack[0].inputs) if f"{name}.bias" not in self.tensors]
         own = {name: name.rpartition(".")[2].lower() for name in fitting}
         named = [name for name in fitting if EMBEDDING_NAME.search(own[name]) and not own[name].startswith("pos")]
@@ -121,7 +121,7 @@ class ModelFile:
         return chosen if chosen in fitting else ""
 
     def network(self, module: str = "", nonlinearity: str = "", embedding: str = "") -> Network:
-        """Raises a Question, for one argument at a time, until it has been told enough."""
+        """Builds the network. Raises a Question, for one argument at a time, until it has been told enough."""
         name = self._module(module)
         stack, tensors = self.modules[name], self.tensors
         _check_size(stack)
@@ -157,7 +157,7 @@ class ModelFile:
 
 
 def read_model(content: bytes) -> ModelFile:
-    """A file that cannot be used is a ValueError that says why."""
+    """Reads a saved model. A file that cannot be used is a ValueError that says why."""
     tensors = read_tensors(content)
     modules = recurrent_modules(tensors)
     if not modules:

@@ -4,8 +4,6 @@ from typing import Any
 
 from torch import nn
 
-GATES = {"rnn": (), "gru": ("reset", "update", "candidate"), "lstm": ("input", "forget", "candidate", "output")}
-
 
 class _Undrawn:
     def reset_parameters(self) -> None:

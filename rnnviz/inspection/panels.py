@@ -71,7 +71,7 @@ def shares_chart(trace: Trace, index: int) -> Chart:
 
 
 def gradient_chart(flows: Mapping[str, GradientFlow], colour: str = BLUE) -> Chart:
-    """`flows` holds the one "back" from the last output, and perhaps the one "forward" from the first."""
+    """Gradient against distance, "back" from the last output and perhaps "forward" from the first."""
     curves = [flow.log10_gradient for flow in flows.values()]
     furthest = len(curves[0]) - 1
     k = np.unique(

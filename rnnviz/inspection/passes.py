@@ -16,8 +16,9 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 from torch.nn.utils.rnn import PackedSequence, pad_packed_sequence
 
+from rnnviz.cells.weights import GATE_NAMES
 from rnnviz.core.arrays import Array
-from rnnviz.inspection.modules import GATES, blank, cell_of, suffixes, tensor_names
+from rnnviz.inspection.modules import blank, cell_of, suffixes, tensor_names
 
 
 def reordered(values: Array, lengths: Array, reverse: bool) -> Array:
@@ -49,10 +50,10 @@ class Pass:
         return linear(torch.from_numpy(values), torch.from_numpy(self.weights[f"weight_{side}"]), bias)
 
     def preactivations(self) -> list[Tensor]:
-        """Each [T, B, H], in the order of the gates. A GRU's end with m = W_hn·h + b_hn, which the reset scales."""
+        """The gates' inputs, each [T, B, H]. A GRU's end with m = W_hn·h + b_hn, which the reset scales."""
         a, from_h = self._affine(self.x, "ih"), self._affine(self.h[:-1], "hh")
         if self.cell != "gru":
-            return list(a.add_(from_h).chunk(len(GATES[self.cell]) or 1, dim=2))
+            return list(a.add_(from_h).chunk(len(GATE_NAMES[self.cell]) or 1, dim=2))
         (r, u, g), (r_from_h, u_from_h, m) = a.chunk(3, dim=2), from_h.chunk(3, dim=2)
         return [r.add_(r_from_h), u.add_(u_from_h), g.addcmul_(r.sigmoid(), m), m]
 
@@ -62,7 +63,7 @@ class Pass:
             return {}
         return {
             name: (a.tanh() if name == "candidate" else a.sigmoid()).numpy()
-            for name, a in zip(GATES[self.cell], self.preactivations(), strict=False)
+            for name, a in zip(GATE_NAMES[self.cell], self.preactivations(), strict=False)
         }
 
     def cell_states(self) -> Array:
@@ -81,7 +82,7 @@ class Unrolled:
 
 
 def _array(tensor: Tensor) -> Array:
-    """Half precision becomes float32: NumPy has no bfloat16."""
+    """The tensor in NumPy. Half precision becomes float32: NumPy has no bfloat16."""
     return tensor.detach().to("cpu", torch.promote_types(tensor.dtype, torch.float32)).numpy()
 
 
@@ -138,7 +139,7 @@ def _single_layer(module: nn.RNNBase, layer: int, like: Tensor) -> Any:
 
 
 def unrolled(module: nn.RNNBase, x: Any, state: Any = None) -> Unrolled:
-    """In the caller's grad mode: under no_grad PyTorch picks another LSTM kernel, which rounds differently."""
+    """Runs the module layer by layer, in the caller's grad mode: under no_grad the LSTM kernel rounds differently."""
     cell, relu = cell_of(module), module.mode == "RNN_RELU"
     like = getattr(module, "weight_ih_l0")  # noqa: B009  it is set by name, so mypy does not know it
     flowing = _time_first(module, x, like)

@@ -27,5 +27,5 @@ def trace_of(run: Unrolled) -> Trace:
 
 
 def trace(module: nn.RNNBase, x: Any, state: Any = None) -> Trace:
-    """See `rnnviz.trace`."""
+    """Every gate and state of the module on this input. See `rnnviz.trace`."""
     return trace_of(unrolled(module, x, state))

@@ -15,7 +15,7 @@ class Stages(NamedTuple):
 
 
 def softmax(logits: Array) -> Array:
-    """Along the last axis. Taking away the largest changes nothing, and keeps exp finite."""
+    """exp(logits) / Σ along the last axis. Taking away the largest changes nothing, and keeps exp finite."""
     shares = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(shares / shares.sum(axis=-1, keepdims=True))
 

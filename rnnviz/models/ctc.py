@@ -19,7 +19,7 @@ Symbol = TypeVar("Symbol")
 
 
 def collapse(alignment: Sequence[Symbol], blank: Symbol) -> list[Symbol]:
-    """Repeats go first, then blanks. So a blank between two equal labels keeps both."""
+    """An alignment's transcript. Repeats go first, then blanks, so a blank between two equal labels keeps both."""
     return [symbol for symbol, _ in groupby(alignment) if symbol != blank]
 
 
@@ -61,7 +61,7 @@ class Lattice:
 
 
 def forward_backward(log_probs: Array, target: Sequence[int], blank: int) -> Lattice:
-    """For log_probs[T, class]. The backward pass is the forward pass with time and the target both reversed."""
+    """α, β and the loss, for log_probs[T, class]. β is the forward pass with time and the target both reversed."""
     rows, _ = rows_of(target, blank)
     log_alpha = arriving(log_probs, target, blank) + log_probs[:, rows]
     log_beta = arriving(log_probs[::-1], target[::-1], blank)[::-1, ::-1]

@@ -8,7 +8,7 @@ from rnnviz.core.arrays import Array
 
 
 def step_by_step(a: Array, b: Array, activation: Callable[[Array], Array] = np.asarray) -> Array:
-    """T rounds, each waiting for the last."""
+    """Every h_t by a loop: T rounds, each waiting for the last."""
     h, state = np.empty_like(b), np.zeros_like(b[0])
     for t in range(len(b)):
         h[t] = state = activation(a[t] * state + b[t])
@@ -43,6 +43,6 @@ def levels(a: Array, b: Array) -> Iterator[tuple[Array, Array]]:
 
 
 def scan(a: Array, b: Array) -> Array:
-    """After the last level every pair reaches back to h_0 = 0, so its b is h_t."""
+    """Every h_t by the tree. After the last level every pair reaches back to h_0 = 0, so its b is h_t."""
     *_, (_, h) = levels(a, b)
     return h

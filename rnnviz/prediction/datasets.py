@@ -49,7 +49,7 @@ def may_be_a_table(content: bytes) -> bool:
 
 
 def is_series(name: str, content: bytes) -> bool:
-    """A .csv, .tsv or .npy file is, and so is any other whose last lines are nearly all numbers."""
+    """Whether a file is a series: a .csv, .tsv or .npy, or any other whose last lines are nearly all numbers."""
     return PurePath(name).suffix.lower() in TABLES or content.startswith(data_files.NPY) or _ends_in(content, NUMBERS)
 
 
@@ -104,7 +104,7 @@ def fables() -> str:
 
 @cache
 def example(name: str) -> Dataset:
-    """`student` is the series as a student might feed it: in its own units, around 900."""
+    """A generated data set. `student` is the series as a student might feed it: in its own units, around 900."""
     if name == "text":
         return Dataset("random fables", text_stream(fables()))
     values, unscaled = blood_counts(), Scaling(0.0, 1.0)

@@ -58,7 +58,7 @@ class Training(BaseSettings):
 
 @dataclass(frozen=True, eq=False)
 class Result(BaseResult):
-    """Each loss is in bits per character, or for a series the root mean squared error in its own units."""
+    """The losses of a training: in bits per character, or for a series the root mean squared error in its units."""
 
     loss: Array  # [run, update]  on that update's batch; NaN after a run dies
     held_out: Array  # [run, measurement]
@@ -79,13 +79,13 @@ class Baseline(NamedTuple):
 
 
 def in_own_units(data: Dataset, losses: Array) -> Array:
-    """Bits stay as they are. A mean squared error in scaled units becomes its root, in the series' units."""
+    """Losses as a reader wants them. Bits stay; a scaled mean squared error becomes its root, in the series' units."""
     coding = data.stream.coding
     return np.asarray(np.sqrt(losses) * coding.deviation) if isinstance(coding, Scaling) else losses
 
 
 def baseline(data: Dataset) -> Baseline:
-    """For a text, the n-gram that does best on the held-out part. For a series, "the same as the last value"."""
+    """The loss with no network: the best n-gram's for a text, and that of "the same as the last value" for a series."""
     if data.is_text:
         order, bits = min(ngram.held_out_bits(data.stream).items(), key=lambda item: item[1])
         return Baseline(f"{order}-gram", bits)

@@ -74,7 +74,7 @@ def held_out_loss(model: Predictor, stream: Stream) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class NextStep(TorchRecipe[Predictor]):
-    """Each update reads `window` steps of `batch` passages. The state crosses windows and the gradient does not.
+    """Truncated BPTT on `window` steps of `batch` passages. The state crosses windows and the gradient does not.
 
     A run's `loss` and `measures` are the training and held-out losses, in the units of `step_losses`.
     """

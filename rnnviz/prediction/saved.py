@@ -35,7 +35,7 @@ class Description(Versioned):
 
 
 def to_bytes(model: Predictor, half: bool = False) -> bytes:
-    """`half` stores float16, which halves the file."""
+    """The model as a safetensors file. `half` stores float16, which halves the file."""
     described = {
         "version": VERSION,
         "cell": model.cell,
@@ -76,7 +76,7 @@ def from_bytes(data: bytes) -> Predictor:
 
 
 def description(data: bytes) -> Description | None:
-    """Of a valid safetensors file; None if another program saved it."""
+    """What rnnviz noted in a valid safetensors file; None if another program saved it."""
     header = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")])  # the library reads metadata only from paths
     entry = (header.get("__metadata__") or {}).get(ENTRY)
     if entry is None:

@@ -15,7 +15,7 @@ FEWEST_STEPS = 20
 
 @dataclass(frozen=True)
 class Alphabet:
-    """Character k has id k. The one id after the last stands for every other character."""
+    """The ids of characters. Character k has id k. The one id after the last stands for every other character."""
 
     characters: str
 
@@ -52,7 +52,7 @@ Coding = Alphabet | Scaling
 
 @dataclass(frozen=True)
 class Stream:
-    """It is hashed and compared by its digest, so a recipe that holds one is a cheap key."""
+    """Coded steps and their split. It is hashed and compared by its digest, so a recipe with one is a cheap key."""
 
     steps: Array = field(compare=False, repr=False)  # [t]: ids, or scaled values
     split: int  # steps[:split] are for training and the rest are held out

@@ -19,7 +19,7 @@ COLLECT_SECONDS = 10.0  # for a page to draw its board from a request that has l
 
 
 class Admission:
-    """A request reserves all that it will need before it starts, so none is stuck halfway for want of memory."""
+    """Reserves all the memory that a request will need before it starts, so that none is stuck halfway."""
 
     def __init__(self, most_bytes: float) -> None:
         self.most_bytes = most_bytes
@@ -47,7 +47,7 @@ class Admission:
         return _total([*(request for request in requests if request.admitted), *self._left])
 
     def admit(self, requests: Collection[Request]) -> None:
-        """Each waiting request that fits, in the order of arrival."""
+        """Admits each waiting request that fits, in the order of arrival."""
         for request in requests:
             request.admitted = request.admitted or self._take(request, requests)
 
@@ -75,7 +75,7 @@ class Admission:
         return within(FOR_LARGE, self._is_large) and within(FOR_LARGE_OR_LENGTHY, large_or_lengthy) and within(1, bool)
 
     def _make_room(self, request: Request, active: list[Request]) -> bool:
-        """By emptying requests that no page has collected, the largest first, and only if that is enough."""
+        """Makes room by emptying requests that no page has collected, the largest first, if that is enough."""
         long_ago = time.monotonic() - COLLECT_SECONDS
         recent = [other for other, left_at in self._left.items() if left_at > long_ago]
         if not self._fits(request, [*active, *recent]):
@@ -89,7 +89,7 @@ class Admission:
 
 
 def _total(requests: Iterable[Request]) -> float:
-    """Equal requests share their jobs, and so their bytes."""
+    """The bytes that the requests need. Equal requests share their jobs, and so their bytes."""
     by_jobs: dict[int, float] = {}
     for request in requests:
         by_jobs[request.jobs_hash] = max(request.needed_bytes, by_jobs.get(request.jobs_hash, 0))

@@ -11,7 +11,7 @@ MOST_BYTES = 1_300_000  # for all the boards of one request before its last, whi
 
 @dataclass
 class Allowance:
-    """The bytes are spread evenly over the run, so a small board is sent often and a large one seldom."""
+    """Spreads a budget of bytes evenly over a run, so that a small board is sent often and a large one seldom."""
 
     spent: int = 0
     latest: int = 0  # bytes of the last board that was made, sent or not

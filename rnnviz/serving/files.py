@@ -21,7 +21,7 @@ TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2"}
 
 
 class Files:
-    """ASGI middleware. What it does not have goes on to the app."""
+    """ASGI middleware that serves a folder from memory. What it does not have goes on to the app."""
 
     def __init__(self, app: ASGIApp, prefix: str, folder: Path) -> None:
         self._app = app

@@ -42,7 +42,7 @@ class Job:
 
 @dataclass(eq=False)
 class Request:
-    """It holds its own values, so eviction from the cache loses it nothing."""
+    """The jobs that one visitor asked for. It holds its own values, so eviction from the cache loses it nothing."""
 
     first: list[Job]  # enough for a first result
     jobs: list[Job]
@@ -93,7 +93,7 @@ class Request:
         return sum(job.share for job in self.jobs) / len(self.jobs) if self.jobs else 1.0
 
     def next_job(self) -> Job | None:
-        """The parts of the first result advance side by side. The others follow in order, in their own lane."""
+        """The job to advance. Those of the first result go side by side; the others follow, in their own lane."""
         if not self.admitted or time.monotonic() < self.resumes_at or self.running >= self.most_running:
             return None
         if self.lane is Lane.FURTHER:
@@ -101,7 +101,7 @@ class Request:
         return min((job for job in self.first if job.free), key=lambda job: job.share, default=None)
 
     def take_stock(self) -> None:
-        """A failure ends the request: both events are set, so that nobody waits for it."""
+        """Sets the events that are due. A failure sets both, so that nobody waits for it."""
         self.failed = any(job.failed for job in self.jobs)
         if self.failed or all(job.done for job in self.jobs):
             self.all_in.set()

@@ -30,7 +30,7 @@ FULL_PAGE = f"""<!doctype html>
 
 
 class LoadShedder:
-    """ASGI middleware. `admit` is asked once for each request for one of `pages`.
+    """ASGI middleware that turns newcomers away. `admit` is asked once for each request for one of `pages`.
 
     A browser that has a page open here has a seat, known by a random cookie. It gets in even when the server is full,
     so that it can reload or open a second tab.

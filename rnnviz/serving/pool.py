@@ -47,11 +47,6 @@ def is_private(part: Part) -> bool:
     return getattr(part, "private", False)
 
 
-def _key(visitor: Hashable, part: Part) -> object:
-    """Requests share a job if they share its key."""
-    return (visitor, part) if is_private(part) else part
-
-
 class Pool:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -166,7 +161,7 @@ class Pool:
                 )
 
     def _check_room(self, request: Request) -> None:
-        """Each lane has its own places, so long runs cannot take a slider's. Equal requests share a place."""
+        """Raises Busy if the request's lane is full. Each lane has its own places, and equal requests share one."""
         places = {tuple(each.first) for each in self._requests.values() if each.lane is request.lane and each.alive()}
         most = MOST_PREVIEWS if request.lane is Lane.PREVIEW else self.limits.queue
         if len(places) >= most and tuple(request.first) not in places:
@@ -175,7 +170,7 @@ class Pool:
             raise Busy
 
     def _job(self, visitor: Hashable, part: Part, personal: bool) -> Job:
-        key = _key(visitor, part)
+        key = (visitor, part) if is_private(part) else part  # requests with one key share a job
         job = self._cache.get(key) or self._jobs.get(key)
         if job and not job.failed:
             self._counts["parts_reused"] += 1

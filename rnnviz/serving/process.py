@@ -17,7 +17,7 @@ SERVER_ID = secrets.token_hex(4)  # lets a page notice that it has been handed t
 
 @cache
 def warm_up() -> WarmUp:
-    """The first call starts the pool and its warm-up."""
+    """The warm-up thread. The first call starts the pool and its warm-up."""
     thread = WarmUp(Pool(Limits.from_environment()))
     thread.start()
     return thread

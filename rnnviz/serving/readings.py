@@ -50,7 +50,7 @@ class Read:
 
     @property
     def memory(self) -> Memory:
-        """While a table is read, each cell is an object. Their number is limited, so that term is too."""
+        """What reading takes. Each cell of a table is an object; their number is limited, so that term is too."""
         size = len(self.upload.content)
         return Memory(working=3 * size + min(150 * size, 240e6), kept=1.5 * size)
 

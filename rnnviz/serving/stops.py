@@ -39,7 +39,7 @@ class Stops:
 
     @cached_property
     def memory(self) -> Memory:
-        """One stop's plan at a time. None is much larger than that of the scene, or of the slider's last stop."""
+        """The memory of one stop's plan. None is much larger than that of the scene, or of the slider's last stop."""
         scenes = [self.scene]
         with suppress(ValueError):
             scenes.append(self.scene.but(**{self.slider: slider_values(self.scene.settings.specs()[self.slider])[-1]}))
@@ -82,7 +82,7 @@ class Stops:
 
 
 def stops_plan(scene: Scene, slider: str) -> Plan[bytes]:
-    """The slider's own value does not matter."""
+    """The boards for a slider's stops. The slider's own value does not matter."""
     default = {slider: scene.settings.specs()[slider].default}
     part = Stops(replace(scene.content, settings=scene.settings.model_copy(update=default)), slider)
     return single(part)

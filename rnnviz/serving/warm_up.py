@@ -15,7 +15,8 @@ import numpy as np
 from rnnviz.cells.kernels.compiled import CACHE_FOLDER
 from rnnviz.cells.kernels.reach import log10_input_gradient
 from rnnviz.cells.kernels.unroll import record
-from rnnviz.core.plan import Plan, blas
+from rnnviz.core.plan import Plan
+from rnnviz.core.threads import blas
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork

@@ -23,7 +23,7 @@ class Retrainable(Seeded, Protocol):
 
 
 def compare(settings: Retrainable, makers: Sequence[Maker]) -> Plan[Runs]:
-    """Assembles to as many runs of each model as all of them have."""
+    """Trains several models on the same seeds. Assembles to as many runs of each as all of them have."""
     from rnnviz.training.shipped import shipped_or_live  # here, because torch takes seconds to load
 
     def part(maker: Maker, seed: int) -> Part:

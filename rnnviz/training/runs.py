@@ -22,7 +22,7 @@ def updates_setting(default: int) -> Any:
 
 
 def retrain_setting() -> Any:
-    """A Literal["no", "yes"], for a lesson that uses `shipped_or_live`."""
+    """The setting that turns shipped runs off: a Literal["no", "yes"], for a lesson that uses `shipped_or_live`."""
     help = "Train now, even where a finished run comes with rnnviz. Other settings are always trained now."
     return setting("no", "Retrain", help, choices={"no": "No", "yes": "Yes"})
 
@@ -36,7 +36,7 @@ class Seeded(Protocol):
 
 
 def for_each_seed(settings: Seeded, part: Callable[[int], Part]) -> Plan[Sequence[Any]]:
-    """Assembles to the finished runs, or while there is none, to the first run as far as it has come."""
+    """A run for each seed. Assembles to the finished runs or, while there is none, to the first as far as it is."""
     parts = [part(seed) for seed in range(settings.seed, settings.seed + settings.seeds)]
 
     def shown(runs: list[Any]) -> Sequence[Any]:

@@ -18,7 +18,7 @@ from safetensors.numpy import save
 
 from rnnviz.core import output_files
 from rnnviz.core.arrays import Array
-from rnnviz.core.footprint import Memory
+from rnnviz.core.plan import Memory
 from rnnviz.training.torch_loop import TorchRecipe, TorchRun
 from rnnviz.training.torch_tools import one_torch_thread
 

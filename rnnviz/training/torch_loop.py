@@ -12,31 +12,24 @@ import torch
 from torch import Tensor, nn
 
 from rnnviz.core.arrays import Array, aligned_zeros
-from rnnviz.core.footprint import Memory, of_curves
+from rnnviz.core.plan import Memory, of_curves
 from rnnviz.training.optimisers import adam, clip_norm, sgd
 from rnnviz.training.torch_tools import one_torch_thread, seeded
-from rnnviz.training.trainer import CHUNK_SECONDS
+from rnnviz.training.trainer import CHUNK_SECONDS, Curves
 
 Model = TypeVar("Model", bound=nn.Module)
 TORCH_BYTES = 8e6  # what PyTorch takes for itself, to run any layer
 
 
 @dataclass(frozen=True)
-class TorchRun:
-    """A run so far. The curves end at the last update made."""
-
-    loss: Array
-    accuracy: Array
-    grad_norm: Array  # before clipping
-    died: bool  # the next update's loss or gradient was not finite
-    finished: bool
+class TorchRun(Curves):
     measures: dict[int, Any]  # what `measure` gave, by the number of updates behind it
     weights: dict[str, Array]  # the state_dict at the latest measure
 
 
 @dataclass(frozen=True, kw_only=True)
 class TorchRecipe(ABC, Generic[Model]):
-    """A part for the pool. A subclass is a frozen dataclass too, with whatever else decides the run."""
+    """How to train a model, as a part for the pool. A subclass is a frozen dataclass with all that decides the run."""
 
     updates: int
     lr: float
@@ -103,7 +96,7 @@ class TorchRecipe(ABC, Generic[Model]):
 
 
 class TorchTrainer:
-    """Every parameter is a view into one vector, and its gradient into another, so the compiled optimisers serve."""
+    """Makes the updates. Parameters and gradients are views into two vectors, so the compiled optimisers serve."""
 
     def __init__(self, recipe: TorchRecipe[Any]) -> None:
         self.recipe, self.model = recipe, recipe.model()
@@ -119,7 +112,7 @@ class TorchTrainer:
         self.done = 0
 
     def update(self) -> bool:
-        """False if the run died."""
+        """Makes one update. False if the run died."""
         recipe = self.recipe
         self.gradient[:] = 0
         with one_torch_thread(), torch.enable_grad():

@@ -28,7 +28,7 @@ class seeded(TorchFunctionMode):
 
 @contextmanager
 def one_torch_thread() -> Iterator[None]:
-    """On small tensors more threads only get in the way, and their number can change the last bit."""
+    """Limits PyTorch to one thread. On small tensors more get in the way, and their number can change the last bit."""
     threads = torch.get_num_threads()
     if threads > 1:
         torch.set_num_threads(1)

@@ -10,7 +10,7 @@ import numpy as np
 from rnnviz.cells.kernels.unroll import blank_tape
 from rnnviz.cells.weights import CELL_NUMBER, draw, pack, set_forget_bias
 from rnnviz.core.arrays import Array, aligned_zeros
-from rnnviz.core.footprint import Memory, of_curves
+from rnnviz.core.plan import Memory, of_curves
 from rnnviz.training.bptt import Parameters, Rules, train_windows
 from rnnviz.training.initialisers import set_chrono, set_orthogonal
 from rnnviz.training.tasks import Task
@@ -19,7 +19,7 @@ CHUNK_SECONDS = 0.025
 
 
 @dataclass(frozen=True)
-class Run:
+class Curves:
     """A run so far. The curves end at the last update made."""
 
     loss: Array  # mean over the targets of each update
@@ -27,6 +27,10 @@ class Run:
     grad_norm: Array  # before clipping
     died: bool  # the next update's loss or gradient was not finite
     finished: bool
+
+
+@dataclass(frozen=True)
+class Run(Curves):
     models: dict[int, Parameters]  # by the number of updates behind them
 
 
@@ -75,7 +79,7 @@ class Recipe:
         return self.model_bytes * (self.snapshots + 1) if self.snapshots else 0
 
     def tape_bytes(self, steps: int, batch: int) -> int:
-        """Of `cells.unroll.record`, which works in float64. Training takes half as much."""
+        """The bytes of a tape from `record`, which works in float64. Training takes half as much."""
         return 8 * steps * batch * (sum(self.shape) + self.hidden)
 
     @property

@@ -37,7 +37,7 @@ def _gzipped(name: str) -> asyncio.Future[bytes]:
 
 
 def gzipped(name: str) -> asyncio.Future[bytes]:
-    """Compressed once, however many ask at the same time, and whoever of them leaves."""
+    """A file's bytes, compressed once, however many ask at the same time, and whoever of them leaves."""
     return asyncio.shield(_gzipped(name))
 
 

@@ -101,7 +101,7 @@ def _slider(spec: Spec, key: str, value: Any, change: Callable[[Any], None]) -> 
 
 
 def on_one_line(text: str) -> str:
-    r"""A newline becomes \n. Backslashes are doubled only where they would be mistaken for one."""
+    r"""The text with \n for each newline. Backslashes are doubled only where they would be mistaken for one."""
     return re.sub(r"(\\*)(n|\n)", lambda found: found[1] * 2 + found[2].replace("\n", r"\n"), text)
 
 
@@ -110,7 +110,7 @@ def from_one_line(typed: str) -> str:
 
 
 def _lines(spec: Spec, key: str, text: str, change: Callable[[Any], None]) -> None:
-    """Only Streamlit's one-line box reports while it is typed in, so a larger one opens beside it for pasting."""
+    """A one-line box, since only that reports while it is typed in, and a larger one beside it for pasting."""
     with st.container(key=f"control-{key}", horizontal=True, wrap=False, vertical_alignment="bottom", gap="xsmall"):
         typed, hint = on_one_line(text), r"type your own; \n starts a new line"
         binding = bound(key, typed, lambda new: change(from_one_line(new)))
@@ -129,7 +129,7 @@ def line_joins(visit: Visit) -> dict[str, str]:
 
 
 def control(visit: Visit, name: str, typed_box: bool = True) -> None:
-    """Boxes set no limit and read no number themselves, so that Settings can, and can say what is wrong."""
+    """Draws a setting's widget. Boxes set no limit and read no number, so that Settings can say what is wrong."""
     spec, key = visit.scene.settings.specs()[name], f"{visit.scene.lesson}-{name}"
     value = visit.drafts[name][0] if name in visit.drafts else getattr(visit.scene.settings, name)
     text = spelled(value)

@@ -81,7 +81,7 @@ def open_browser(url: str) -> None:
 
 
 def greet() -> None:
-    """Call this when the port is bound, since Streamlit may have moved on to a free one."""
+    """Prints the addresses and opens the browser. Call it once the port is bound: Streamlit may take another."""
     host = st.get_option("server.address") or EVERY_ADDRESS[0]
     lines = [f"rnnviz is running at {home_page(host)}", *for_others(host), "Press Ctrl-C to stop it."]
     print("", *lines, "", sep="\n", flush=True)

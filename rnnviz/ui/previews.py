@@ -75,7 +75,7 @@ async def serve_stops(request: Request) -> Response:
 
 
 async def serve_typed(request: Request) -> Response:
-    """The box's own parameter is as typed, on one line."""
+    """Answers with the board for a text. The box's own parameter is as typed, on one line."""
     lesson, box = request.path_params["lesson"], request.path_params["name"]
     if lesson not in LESSONS or box not in LESSONS[lesson].typed:
         return PlainTextResponse("No such text box", 404)

@@ -64,7 +64,7 @@ def _saver(_runtime: object) -> Any:
 
 
 def _private_download(file: File) -> None:
-    """Down the visitor's own WebSocket. Streamlit's button would put the file at a URL that anyone could fetch."""
+    """Sends a file down the visitor's WebSocket. Streamlit's button would put it at a URL that anyone could fetch."""
     if st.button(file.label, width="stretch"):
         heading = f"{file.name} {time.monotonic()}\n"  # the time makes a second click a new message
         _saver(streamlit_internals.current_runtime())(data=heading.encode() + file.make())

@@ -28,7 +28,7 @@ def held() -> Uploads:
 
 
 def _hold(slot: Slot, upload: Upload | None) -> None:
-    """What was computed from a file goes when the file does."""
+    """Puts an upload in its slot. What was computed from a file goes when the file does."""
     files = dict(held().held)
     if files.pop(slot.name, None):
         st.session_state.pop("kept", None)
@@ -99,7 +99,7 @@ def _remove(visit: Visit, slot: Slot) -> None:
 
 
 def _answer(visit: Visit, slot: Slot, upload: Upload, name: str, answer: str) -> None:
-    """Later questions may depend on this answer, so they are put again."""
+    """Reads the file again with an answer. Later questions may depend on this answer, so they are put again."""
     asks = upload.asks[: [ask.name for ask in upload.asks].index(name) + 1]
     earlier = {ask.name: upload.answers[ask.name] for ask in asks[:-1]}
     _take(visit, slot, Upload(upload.name, upload.content, {**earlier, name: answer}, asks))

@@ -84,7 +84,7 @@ class Watch:
             self.request = None
 
     def _keep(self, request: Request) -> None:
-        """So that a change of view, or a step back, does not train on an upload again."""
+        """Keeps private jobs, so that a change of view, or a step back, does not train on an upload again."""
         earlier = [job for job in self.kept if job.done and job not in request.jobs]
         self.kept[:] = [job for job in request.jobs if is_private(job.part)] + earlier[:MOST_KEPT]
 
@@ -93,7 +93,7 @@ class Watch:
         pool().cancel(session_id())
 
     def _assemble(self, request: Request) -> Board:
-        """Once for all the visitors who are at the same point of the same link."""
+        """Makes the board, once for all the visitors who are at the same point of the same link."""
         if not request.jobs or self.scene.uploads.held or any(is_private(job.part) for job in request.jobs):
             return self.plan.assemble(request.values())
         point = (self.scene, *((job.part, job.share) for job in request.jobs))
@@ -139,7 +139,7 @@ class Watch:
         return self.status() if self.refusal or self.finished else status, board
 
     def status(self) -> Json:
-        """`poll` is the milliseconds after which the browser should ask again."""
+        """How far the work is. `poll` is the milliseconds after which the browser should ask again."""
         request, crowd = self.request, pool().waiting()
         if self.refusal:
             return {"state": "refused", "text": self.refusal}
@@ -172,21 +172,21 @@ class Watch:
 
 @cache
 def _component(_runtime: object) -> Any:
-    """Registered once with each runtime. The code is fetched by URL, since this text goes out with every board."""
+    """The board's component, one for each runtime. Its code is fetched by URL: this text goes out with every board."""
     js = f"""export default async (part) =>
         (await import(new URL("{ASSETS}/app.js", location))).default(part);"""
     return st.components.v2.component("board", js=js, isolate_styles=False)
 
 
 def leave() -> None:
-    """For a page with no board."""
+    """Cancels the visitor's work, for a page with no board."""
     visitors().see(session_id())
     st.session_state.pop("watch", None)
     pool().cancel(session_id())
 
 
 def watch_of(scene: Scene) -> Watch:
-    """Starts the work, if the scene is new."""
+    """The scene's Watch. Starts the work, if the scene is new."""
     visitors().see(session_id())
     watch: Watch | None = st.session_state.get("watch")
     if watch is None or watch.scene != scene.content:
@@ -198,7 +198,7 @@ def watch_of(scene: Scene) -> Watch:
 
 @st.fragment
 def show(watch: Watch, look: Json, worked: DeltaGenerator, change: Callable[[str, Any], None]) -> None:
-    """Reruns by itself whenever the browser asks for news. `look` passes straight to `static/app.js`."""
+    """Draws the board, and reruns whenever the browser asks for news. `look` passes straight to `static/app.js`."""
     visit = st.session_state.get("visit")
     if visit and visit.touched and is_fragment_run():
         st.rerun()  # the controls and the URL are outside this fragment

@@ -1,10 +1,10 @@
 import pytest
 from playwright.sync_api import expect
-from rnnviz.timeline import TIMELINE
 
 from rnnviz.lessons import LESSONS
 from tests.every_lesson import SAMPLE, brief
 
+TIMELINE = sorted((each for each in LESSONS.values() if each.paper), key=lambda each: each.paper.year)
 TICK_SIZE = "() => parseFloat(document.querySelector('.ytick text').style.fontSize)"
 
 
@@ -19,7 +19,7 @@ def test_the_home_page_leads_to_every_lesson_in_order(tab):
     entries = tab.page.locator(".st-key-timeline a")
     expect(entries).to_have_count(2 * len(TIMELINE))
     targets = entries.evaluate_all("(links) => links.map((link) => link.href)")
-    assert targets == [url for each in TIMELINE for url in (f"{tab.url}/{each.lesson}", each.url)]
+    assert targets == [url for each in TIMELINE for url in (f"{tab.url}/{each.name}", each.paper.url)]
 
     tab.page.get_by_test_id("stTopNavSection").filter(has_text="Gradients").click()
     tab.page.get_by_role("menuitem", name=LESSONS["scalar"].label, exact=True).click()

@@ -6,10 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Picture
+from rnnviz.charts.board import Board, Picture, noticed
 from rnnviz.charts.drawing import PEN, box, group, patch, svg, text
 from rnnviz.charts.marks import picks
-from rnnviz.charts.notices import noticed
 from rnnviz.charts.theme import BLUE, DESIGN_COLOURS, GREY
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, exact, fixed, percent

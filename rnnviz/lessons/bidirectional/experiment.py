@@ -14,8 +14,7 @@ from rnnviz.core.plan import Plan
 from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
 from rnnviz.core.typed_text import readable_part
-from rnnviz.lessons.bidirectional.grammar import grammatical_length
-from rnnviz.lessons.bidirectional.sentences import CUES, MOST_WORDS, TAGS, WORDS
+from rnnviz.lessons.bidirectional.sentences import CUES, MOST_WORDS, TAGS, WORDS, grammatical_length
 from rnnviz.training.comparison import Runs, compare, latest, measured, trained_for
 from rnnviz.training.runs import lr_setting, retrain_setting, updates_setting
 

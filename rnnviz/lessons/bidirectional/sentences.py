@@ -1,7 +1,9 @@
 """A small grammar in which "bat" is an animal or a thing, and a word before or after it may say which."""
 
 import random
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -78,3 +80,34 @@ def corpus() -> tuple[list[Sentence], list[Sentence]]:
 def difference(first: Array, second: Array) -> Array:
     """How much belief has to move to turn one [..., tag] into the other, from 0 to 1."""
     return np.asarray(np.abs(first - second).sum(axis=-1) / 2)
+
+
+Shape = list[tuple[str, ...]]  # for each position, the words that may stand there
+
+
+def clause_shapes() -> Iterator[Shape]:
+    """article [adjective] noun [preposition article [adjective] place] [that] [adverb] [verb and] verb"""
+    for sense in WORD_SENSES:
+        parts: list[list[Shape]] = [
+            [[ARTICLES], [ARTICLES, ADJECTIVES[sense] + ADJECTIVES["either"]]],
+            [[NOUNS[sense] + AMBIGUOUS]],
+            [[], [PREPOSITIONS, ARTICLES, PLACES], [PREPOSITIONS, ARTICLES, ADJECTIVES["either"], PLACES]],
+            [[], [("that",)]],
+            [[], [ADVERBS]],
+            [[], [VERBS["either"], ("and",)]],
+            [[VERBS[sense] + VERBS["either"]]],
+        ]
+        for chosen in product(*parts):
+            yield [allowed for part in chosen for allowed in part]
+
+
+def grammatical_length(words: Sequence[str], clauses: int = 2) -> int:
+    """How many of the first words could begin a sentence. A sentence has one clause, or two joined by "but"."""
+    longest = 0
+    for shape in clause_shapes():
+        fits = [word in allowed for word, allowed in zip(words, shape, strict=False)]
+        length = [*fits, False].index(False)
+        if length == len(shape) and clauses > 1 and "but" in words[length : length + 1]:
+            return length + 1 + grammatical_length(words[length + 1 :], clauses - 1)
+        longest = max(longest, length)
+    return longest

@@ -18,7 +18,7 @@ BATCH = 32
 
 
 class Tagger(nn.Module):
-    """Reading forward only, it gets twice the units, so that both heads see a state of the same size."""
+    """An LSTM tagger. Reading forward only, it gets twice the units, so both heads see a state of the same size."""
 
     def __init__(self, hidden: int, both_ways: bool) -> None:
         super().__init__()

@@ -1,43 +1,30 @@
 """The boards of the bidirectional lesson."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from html import escape
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Picture, Text, View
+from rnnviz.charts.board import Board, Chart, Picture, Text, View, drawn_from, noticed
 from rnnviz.charts.curves import median_and_range, over_seeds
 from rnnviz.charts.drawing import arrow, box, group, patch, svg, text
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import category_axis, heatmap
 from rnnviz.charts.marks import Rule, axis, count_axis, frame, label, line, spread
-from rnnviz.charts.notices import noticed
 from rnnviz.charts.theme import CELL_COLOURS, GREEN, GREY, INK, ORANGE, PURPLE
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, percent
 from rnnviz.core.plan import Plan
-from rnnviz.lessons.bidirectional import experiment
+from rnnviz.lessons.bidirectional import experiment, sentences
 from rnnviz.lessons.bidirectional.experiment import MODELS, Result, Settings, unfamiliar
-from rnnviz.lessons.bidirectional.sentences import (
-    AMBIGUOUS,
-    CUES,
-    MOST_WORDS,
-    TAGS,
-    VOCABULARY,
-    WORD_SENSES,
-    WORDS,
-    difference,
-)
-
-__all__ = ["VIEWS", "Settings"]
+from rnnviz.lessons.bidirectional.sentences import AMBIGUOUS, CUES, TAGS, WORD_SENSES, WORDS, difference
 
 NAMES = ("forward", "both")  # of each model's panel
 COLOURS = (CELL_COLOURS["lstm"], PURPLE)  # by model
 SENSE_COLOURS = dict(zip(WORD_SENSES, (GREEN, ORANGE), strict=True))
 WIDTH, HEIGHT, BAR_LEFT, BAR_WIDTH = 420, 340, 168, 248
 SLANTED = {"tickangle": -45}  # words side by side would overlap on a phone
-ADVICE = f"Use 1 to {MOST_WORDS} words from the list under Beliefs."
+ADVICE = f"Use 1 to {sentences.MOST_WORDS} words from the list under Beliefs."
 REVISION = 0.1  # a belief that moves by more counts as revised
 
 
@@ -99,7 +86,7 @@ def tagged_picture(result: Result, model: int, last: int, outline_revised: bool 
 
 
 def vocabulary() -> Text:
-    groups = [f"<p><b>{kind.capitalize()}</b><br>{', '.join(words)}</p>" for kind, words in VOCABULARY.items()]
+    groups = [f"<p><b>{k.capitalize()}</b><br>{', '.join(words)}</p>" for k, words in sentences.VOCABULARY.items()]
     return Text("words", "The words they know", "".join(groups))
 
 
@@ -135,7 +122,7 @@ def beliefs_board(settings: Settings, result: Result) -> Board:
 
 
 def influence_chart(result: Result, model: int, summary: str) -> Chart:
-    """A staircase parts the later words from the rest."""
+    """Each word's influence on each tag. A staircase parts the later words from the rest."""
     words, moved = result.words, 100 * result.influence[model]
     across = category_axis("word replaced", words) | SLANTED
     down = category_axis("word tagged", words, flipped=True)
@@ -243,17 +230,13 @@ def training_board(settings: Settings, result: Result) -> Board:
     return Board(charts, '"before after" 1fr / 1fr 1fr', sentence, note, worked(result))
 
 
-def view(name: str, board: Callable[[Settings, Result], Board], all_seeds: bool = False) -> View:
-    def plan(settings: Settings) -> Plan[Board]:
-        runs = settings if all_seeds else settings.but(seeds=1)
-        return experiment.plan(runs).then(lambda result: board(settings, result))
-
-    return View(name, plan, pinnable=all_seeds)
+def first_seed(settings: Settings) -> Plan[Result]:
+    return experiment.plan(settings.but(seeds=1))
 
 
 VIEWS = {
-    "beliefs": view("Beliefs", beliefs_board),
-    "influence": view("Influence", influence_board),
-    "stream": view("Word by word", stream_board),
-    "training": view("Accuracy", training_board, all_seeds=True),
+    "beliefs": View("Beliefs", drawn_from(beliefs_board, first_seed), pinnable=False),
+    "influence": View("Influence", drawn_from(influence_board, first_seed), pinnable=False),
+    "stream": View("Word by word", drawn_from(stream_board, first_seed), pinnable=False),
+    "training": View("Accuracy", drawn_from(training_board, experiment.plan)),
 }

@@ -2,23 +2,10 @@
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts import marks
+from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
 from rnnviz.charts.curves import CHAOS, in_blocks, over_seeds, span, trailing, updates_made
-from rnnviz.charts.marks import (
-    CURVE,
-    Rule,
-    count_axis,
-    extent,
-    frame,
-    joined,
-    line,
-    log_axis,
-    points,
-    power_axis,
-    rung,
-    spread,
-    unaffected_by,
-)
+from rnnviz.charts.marks import Rule, count_axis, extent, frame, line, log_axis, power_axis, spread
 from rnnviz.charts.theme import CELL_COLOURS, GREY
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, digits_for, exact, from_log10, readable
@@ -26,8 +13,6 @@ from rnnviz.core.settings import CELL_LABELS
 from rnnviz.lessons.clipping import experiment, reference, wall
 from rnnviz.lessons.clipping.experiment import LAST, Result, Settings
 from rnnviz.lessons.clipping.wall_view import wall_board
-
-__all__ = ["VIEWS", "Settings"]
 
 MOST_DEATHS_DRAWN = 10
 VERDICTS = ("better than", "about the same as", "worse than")
@@ -45,14 +30,14 @@ def loss_traces(result: Result, colour: str, meta: Json | str) -> list[Json]:
     traces, ends = [], []
     if alive.any():  # they can lie powers of ten apart, where a median would be none of them
         x, losses = trailing(result.loss[alive], LAST, robust=True)
-        each = joined([(x, loss) for loss in losses])
+        each = marks.joined([(x, loss) for loss in losses])
         traces.append(line(f"{alive.sum()} of {len(alive)} alive", each["x"], each["y"], colour, meta=meta))
     style: Json = {"mode": "lines", "showlegend": False, "legendgroup": "runs that die", "meta": meta}
     for run in np.flatnonzero(~alive)[:MOST_DEATHS_DRAWN]:
         x, (loss,) = in_blocks(result.loss[[run], : int(result.died_at[run]) - 1], 400, robust=True)
         traces.append(line(f"run {run + 1}", x, loss, colour, 2.5, **style))
         ends.append((x[-1], loss[-1]))
-    return [*traces, points("run dies", *np.transpose(ends), symbol="x-thin")]
+    return [*traces, marks.points("run dies", *np.transpose(ends), symbol="x-thin")]
 
 
 def verdict(losses: Array, baseline: float, updates: int) -> str:
@@ -123,12 +108,12 @@ def worked(settings: Settings, result: Result) -> str:
 
 
 def training_board(settings: Settings, results: dict[str, Result]) -> Board:
-    metas: dict[str, Json | str] = {"unclipped": unaffected_by("clip"), "clipped": CURVE}
+    metas: dict[str, Json | str] = {"unclipped": marks.unaffected_by("clip"), "clipped": marks.CURVE}
     traces = {name: loss_traces(result, CELL_COLOURS[settings.cell], metas[name]) for name, result in results.items()}
     notes = []
     if settings.differs_only_in("seed", "seeds"):
         printed = reference.CLIPPED_LOSS_BY_HUNDREDS
-        traces["clipped"].append(points("course", LAST * np.arange(1, len(printed) + 1), printed))
+        traces["clipped"].append(marks.points("course", LAST * np.arange(1, len(printed) + 1), printed))
         notes.append(
             "The course's run died within 100 updates; "
             f"clipped, its gradient reached {reference.CLIPPED_LARGEST_NORM:,}. " + CHAOS
@@ -194,7 +179,7 @@ def reach_board(settings: Settings, result: Result) -> Board:
             f"after training, {over_seeds(len(trained))}", back, trained, CELL_COLOURS[settings.cell], width=4.5
         )
     least, greatest = extent([[0], trained if drawn else untrained])
-    low = -rung(-least, (3, 6, 12, 24, 48))
+    low = -marks.rung(-least, (3, 6, 12, 24, 48))
     y = power_axis("|∂answer/∂x<sub>T−k</sub>|", low, max(greatest, 0) - low / 8)
     layout = frame(count_axis("k, steps back from the answer", 0, settings.steps - 1), y, [Rule(0, "a perfect adder")])
     sentence = reach_sentence(settings, result, trained)
@@ -208,7 +193,7 @@ def reach_board(settings: Settings, result: Result) -> Board:
 
 
 VIEWS = {
-    "training": View("Training", lambda s: experiment.comparison(s).then(lambda results: training_board(s, results))),
-    "reach": View("What it leaves unfixed", lambda s: experiment.plan(s).then(lambda result: reach_board(s, result))),
-    "wall": View("The wall", lambda s: wall.comparison(s).then(lambda runs: wall_board(s, runs))),
+    "training": View("Training", drawn_from(training_board, experiment.comparison)),
+    "reach": View("What it leaves unfixed", drawn_from(reach_board, experiment.plan)),
+    "wall": View("The wall", drawn_from(wall_board, wall.comparison)),
 }

@@ -54,7 +54,7 @@ def scales() -> list[str]:
 
 @cache
 def landscape() -> str:
-    """Steeper is darker. From this side no part of the surface hides another."""
+    """The error surface. Steeper is darker. From this side no part of the surface hides another."""
     mesh, parts = wall.surface(), []
     for row, column in np.ndindex(mesh.shape[0] - 1, mesh.shape[1] - 1):
         corners = mesh[[row, row, row + 1, row + 1], [column, column + 1, column + 1, column]]
@@ -92,7 +92,7 @@ def path(run: Descent, colour: str, size: float) -> tuple[str, str, str]:
 
 
 def surface_picture(names: dict[str, str], first: dict[str, Descent], summary: str) -> Picture:
-    """The two paths start as one, so the dots underneath are larger."""
+    """The surface with both descents. The two paths start as one, so the dots underneath are larger."""
     dots, marks, fates = zip(*(path(first[key], COLOURS[key], DOTS[key]) for key in names), strict=True)
     captions = [
         text(WIDTH - 4, HEIGHT - 43 + 28 * row, f"{names[key]}: {fates[row]}", 24, "end", COLOURS[key], bold=True)

@@ -104,13 +104,13 @@ class Result(BaseResult):
 
 
 def price(measure: str, lengths: Array | int, width: int) -> dict[str, Array]:
-    """By design, in the shape of `lengths`."""
+    """A measure's count for each design, in the shape of `lengths`."""
     T = np.asarray(lengths, dtype=float)
     return {design: formula.value(T, width) + np.zeros_like(T) for design, formula in FORMULAS[measure].items()}
 
 
 def crossover(width: int) -> int:
-    """4d² + 2Td = 8d² at T = 2d."""
+    """The length at which attention's operations pass the LSTM's: 4d² + 2Td = 8d² at T = 2d."""
     return 2 * width
 
 
@@ -132,7 +132,7 @@ def timed_sizes(settings: Settings) -> tuple[list[int], int]:
 
 
 def timings(settings: Settings) -> Plan[Timings]:
-    """Shortest first, each as it comes in."""
+    """Times the layers, the shortest length first."""
     lengths, width = timed_sizes(settings)
 
     def timing(design: str, steps: int) -> Plan[tuple[float, float]]:

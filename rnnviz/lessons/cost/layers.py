@@ -23,32 +23,28 @@ class Design(nn.Module, ABC):
         """The output and the new state."""
 
 
-class Rnn(Design):
-    rows = 1
+class Recurrent(Design):
+    module: type[nn.RNN] | type[nn.LSTM]
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.cell = nn.RNN(width, width, bias=False)
+        self.cell = self.module(width, width, bias=False)
 
     def forward(self, x: Tensor) -> Tensor:
         output: Tensor = self.cell(x)[0]
         return output
+
+
+class Rnn(Recurrent):
+    module, rows = nn.RNN, 1
 
     def step(self, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         h = torch.rnn_tanh_cell(x, state, *self.cell.parameters())
         return h, h
 
 
-class Lstm(Design):
-    rows = 2
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.cell = nn.LSTM(width, width, bias=False)
-
-    def forward(self, x: Tensor) -> Tensor:
-        output: Tensor = self.cell(x)[0]
-        return output
+class Lstm(Recurrent):
+    module, rows = nn.LSTM, 2
 
     def step(self, x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         h, c = torch.lstm_cell(x, (state[:1], state[1:]), *self.cell.parameters())

@@ -27,20 +27,20 @@ def prefixed(amount: float | Array) -> tuple[str, str]:
 
 
 def short(count: float | Array) -> str:
-    """Such as 2,048 or 67.1M."""
+    """A count in few characters, such as 2,048 or 67.1M."""
     if count >= 999.5e9:  # the prefix T would read as the length
         return readable(float(count))
     return f"{count:,.0f}" if count < 10_000 else "".join(prefixed(count))
 
 
 def size(numbers: float | Array) -> str:
-    """Such as 2.1 MB."""
+    """So many numbers as bytes, such as 2.1 MB."""
     digits, prefix = prefixed(BYTES * numbers)
     return f"{digits} {prefix}B"
 
 
 def lines(lengths: Mapping[str, Array], values: Mapping[str, Array], mode: str = "lines") -> list[Json]:
-    """Both axes hold logarithms: base 2 across, base 10 up."""
+    """A line for each design. Both axes hold logarithms: base 2 across, base 10 up."""
     return [
         line(DESIGNS[key], np.log2(lengths[key]), log10(values[key]), COLOURS[key], 4, dash)
         | {"showlegend": False, "mode": mode}

@@ -1,4 +1,4 @@
-"""The layers of designs.py, run against the clock."""
+"""The layers of layers.py, run against the clock."""
 
 from collections.abc import Callable
 from statistics import median
@@ -26,7 +26,7 @@ def processor_seconds(work: Callable[[], object], readings: int) -> float:
 
 
 def seconds(design: str, steps: int, width: int, state_rows: int, seed: int) -> tuple[float, float]:
-    """Of a forward and backward pass over a sequence, and of generating one token from a state of that size."""
+    """The time of a forward and backward pass over a sequence, and of one token from a state of that size."""
     with seeded(seed):
         layer, x, state = LAYERS[design](width), torch.randn(steps, width), torch.randn(state_rows, width)
     x.requires_grad_()

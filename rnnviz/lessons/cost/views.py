@@ -6,17 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Text, View
+from rnnviz.charts.board import Board, Chart, Text, View, drawn_from, noticed
 from rnnviz.charts.marks import Rule, picks
-from rnnviz.charts.notices import noticed
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, readable
 from rnnviz.core.plan import Plan, at_once
 from rnnviz.lessons.cost import experiment
 from rnnviz.lessons.cost.experiment import DESIGNS, Settings, Timings, price
 from rnnviz.lessons.cost.panels import BYTES, chart, counts, formula_chart, formula_table, lines, short, size, table
-
-__all__ = ["VIEWS", "Settings"]
 
 UNITS = "One layer. An operation is a multiply-add in a matrix product, and a number takes 4 bytes. G is 10⁹."
 ONE_CORE = """
@@ -190,8 +187,8 @@ def jobs_board(settings: Settings) -> Board:
 
 
 VIEWS = {
-    "training": View("Training", lambda s: at_once(lambda: training_board(s))),
-    "generating": View("Generating", lambda s: at_once(lambda: generating_board(s))),
+    "training": View("Training", drawn_from(training_board)),
+    "generating": View("Generating", drawn_from(generating_board)),
     "timed": View("Timed here", timed_plan, pinnable=False),
-    "jobs": View("Which design?", lambda s: at_once(lambda: jobs_board(s)), pinnable=False),
+    "jobs": View("Which design?", drawn_from(jobs_board), pinnable=False),
 }

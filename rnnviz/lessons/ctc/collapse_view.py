@@ -2,10 +2,9 @@
 
 from itertools import accumulate, groupby
 
-from rnnviz.charts.board import Board, Picture
+from rnnviz.charts.board import Board, Picture, noticed
 from rnnviz.charts.drawing import arrow, box, svg, text
 from rnnviz.charts.film import filmed
-from rnnviz.charts.notices import noticed
 from rnnviz.core.notation import counted
 from rnnviz.lessons.ctc.examples import BLANK_SIGN, alignments_of, read_frames, transcript_of
 from rnnviz.lessons.ctc.symbols import colours_of, drawn, in_quotes, typed

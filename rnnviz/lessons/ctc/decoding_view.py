@@ -3,10 +3,9 @@
 import math
 from dataclasses import replace
 
-from rnnviz.charts.board import Board, Picture, Table
+from rnnviz.charts.board import Board, Picture, Table, noticed
 from rnnviz.charts.drawing import PEN, arrow, box, group, svg, text, wire
 from rnnviz.charts.marks import picks
-from rnnviz.charts.notices import noticed
 from rnnviz.charts.theme import BLUE, GREY, ORANGE, swatch
 from rnnviz.core.notation import counted, digits_apart, digits_for, fixed, readable
 from rnnviz.lessons.ctc.examples import ALPHABET, Decoded, Transcript, alignments_of, decode, favouring

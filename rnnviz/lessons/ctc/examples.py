@@ -107,7 +107,7 @@ def favouring(probs: Array, frame: int, label: int) -> str:
 
 
 def decode(typed: str, width: int) -> Decoded:
-    """A ValueError says what is wrong with the table."""
+    """Decodes a typed table. A ValueError says what is wrong with the table."""
     probs = read_probs(typed)
 
     def spelled(labels: Labels | list[int]) -> str:

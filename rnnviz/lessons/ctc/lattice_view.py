@@ -5,10 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Picture, Table
+from rnnviz.charts.board import Board, Picture, Table, noticed
 from rnnviz.charts.drawing import PEN, box, svg, text, wire
 from rnnviz.charts.film import filmed
-from rnnviz.charts.notices import noticed
 from rnnviz.charts.theme import BLUE, GREEN, GREY, ORANGE
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable

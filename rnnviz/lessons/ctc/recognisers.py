@@ -9,19 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from rnnviz.core.arrays import Array
-from rnnviz.lessons.ctc import transducer
+from rnnviz.lessons.ctc import transducer, utterances
 from rnnviz.lessons.ctc.decoding import greedy
-from rnnviz.lessons.ctc.utterances import (
-    BLANK,
-    CHANNELS,
-    CLASSES,
-    FRAMES,
-    MOST_LETTERS,
-    Utterances,
-    example,
-    held_out,
-    random_words,
-)
+from rnnviz.lessons.ctc.utterances import BLANK, CHANNELS, CLASSES, FRAMES, MOST_LETTERS, Utterances, example
 from rnnviz.training.torch_loop import TorchRecipe
 from rnnviz.training.torch_tools import one_torch_thread
 
@@ -33,7 +23,7 @@ def batches(noise: float, rng: np.random.Generator) -> Iterator[tuple[Tensor, Te
     """Frames, labels and the number of labels. Each batch has as many words of each length."""
     lengths = 1 + np.arange(BATCH) % MOST_LETTERS
     while True:
-        x, labels, _ = random_words(lengths, noise, rng)
+        x, labels, _ = utterances.random_words(lengths, noise, rng)
         yield torch.from_numpy(x), torch.from_numpy(labels), torch.from_numpy(lengths)
 
 
@@ -73,7 +63,7 @@ class CtcTraining(TorchRecipe[CtcNetwork]):
             yield nn.functional.ctc_loss(model(x), labels, frames, lengths, BLANK, reduction="sum") / BATCH, math.nan
 
     def measure(self, model: CtcNetwork) -> dict[str, Array | float]:
-        words = held_out(self.noise)
+        words = utterances.held_out(self.noise)
         probs = model(torch.from_numpy(words.x)).exp().numpy()
         return {
             "right": share_right([list(greedy(each, BLANK)) for each in probs.swapaxes(0, 1)], words),
@@ -154,6 +144,6 @@ class TransducerTraining(TorchRecipe[Transducer]):
             yield transducer_loss(*model.moves(x, labels), lengths), math.nan
 
     def measure(self, model: Transducer) -> dict[str, Array | float]:
-        words = held_out(self.noise)
+        words = utterances.held_out(self.noise)
         transcripts = [[label for _, label in each] for each in model.stream(torch.from_numpy(words.x))]
         return {"right": share_right(transcripts, words)}

@@ -19,7 +19,7 @@ def colours_of(symbols: str) -> dict[str, str]:
 
 
 def drawn(symbol: str) -> str:
-    """A hyphen is too short to see from the back of a room."""
+    """A symbol as it is drawn. A hyphen is too short to see from the back of a room."""
     return "–" if symbol == BLANK_SIGN else symbol
 
 

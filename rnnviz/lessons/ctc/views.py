@@ -1,39 +1,20 @@
 """The boards of the CTC lesson."""
 
-from rnnviz.charts.board import Board, View
-from rnnviz.core.plan import Plan, at_once
-from rnnviz.lessons.ctc import collapse_view, decoding_view, lattice_view, training_views
+from rnnviz.charts.board import Board, View, drawn_from
+from rnnviz.lessons.ctc import collapse_view, decoding_view, lattice_view
 from rnnviz.lessons.ctc.examples import align
 from rnnviz.lessons.ctc.experiment import Settings, trained
-
-__all__ = ["VIEWS", "Settings"]
-
-
-def collapse(settings: Settings) -> Plan[Board]:
-    return at_once(lambda: collapse_view.board(settings.frames))
+from rnnviz.lessons.ctc.training_views import learning_board, transducer_board
 
 
-def lattice(settings: Settings) -> Plan[Board]:
-    confidence = settings.confidence
-    return at_once(lambda: lattice_view.board(align(settings.frames, settings.target, confidence), confidence))
-
-
-def decoding(settings: Settings) -> Plan[Board]:
-    return at_once(lambda: decoding_view.board(settings.probs, settings.beam))
-
-
-def learning(settings: Settings) -> Plan[Board]:
-    return trained(settings, "ctc").then(lambda runs: training_views.learning_board(settings, runs))
-
-
-def transducer(settings: Settings) -> Plan[Board]:
-    return trained(settings, "transducer").then(lambda runs: training_views.transducer_board(settings, runs))
+def lattice(settings: Settings) -> Board:
+    return lattice_view.board(align(settings.frames, settings.target, settings.confidence), settings.confidence)
 
 
 VIEWS = {
-    "collapse": View("Collapse", collapse, pinnable=False),
-    "lattice": View("Lattice", lattice, pinnable=False),
-    "decoding": View("Greedy or beam", decoding, pinnable=False),
-    "learning": View("Learning", learning, pinnable=False),
-    "transducer": View("RNN-T", transducer, pinnable=False),
+    "collapse": View("Collapse", drawn_from(lambda s: collapse_view.board(s.frames)), pinnable=False),
+    "lattice": View("Lattice", drawn_from(lattice), pinnable=False),
+    "decoding": View("Greedy or beam", drawn_from(lambda s: decoding_view.board(s.probs, s.beam)), pinnable=False),
+    "learning": View("Learning", drawn_from(learning_board, lambda s: trained(s, "ctc")), pinnable=False),
+    "transducer": View("RNN-T", drawn_from(transducer_board, lambda s: trained(s, "transducer")), pinnable=False),
 }

@@ -61,7 +61,7 @@ class TanhUnit:
 
 @dataclass(frozen=True)
 class LstmUnit:
-    """Its gates are constant: forget f, input 1 − f, output 1."""
+    """An LSTM unit with constant gates: forget f, input 1 − f, output 1."""
 
     w: float
     forget_bias: float

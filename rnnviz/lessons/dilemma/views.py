@@ -1,20 +1,16 @@
 """The boards of the dilemma lesson."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
 from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one, counted, exact, fixed, from_log10, percent, readable
-from rnnviz.core.plan import Plan, at_once, together
 from rnnviz.lessons.dilemma import experiment
 from rnnviz.lessons.dilemma.experiment import TRIALS, LstmUnit, Result, Settings, Tradeoff, Unit, fades_quietly
-
-__all__ = ["VIEWS", "Settings"]
 
 NAMES = {"rnn": "tanh unit", "lstm": "LSTM unit"}
 STATES = {"rnn": "h", "lstm": "c"}
@@ -193,13 +189,8 @@ def tradeoff_board(settings: Settings, sweep: Tradeoff, result: Result) -> Board
     return Board([held, gradient], '"held gradient" 1fr / 1fr 1fr', sentence, note, worked(settings))
 
 
-def tradeoff_plan(settings: Settings) -> Plan[Board]:
-    plans: dict[str, Plan[Any]] = {"sweep": experiment.tradeoff_plan(settings), "result": experiment.plan(settings)}
-    return together(plans).then(lambda both: tradeoff_board(settings, **both))
-
-
 VIEWS = {
-    "cobweb": View("Fixed points", lambda s: at_once(lambda: cobweb_board(s))),
-    "noise": View("Under noise", lambda s: experiment.plan(s).then(lambda result: noise_board(s, result))),
-    "tradeoff": View("Every weight", tradeoff_plan),
+    "cobweb": View("Fixed points", drawn_from(cobweb_board)),
+    "noise": View("Under noise", drawn_from(noise_board, experiment.plan)),
+    "tradeoff": View("Every weight", drawn_from(tradeoff_board, experiment.tradeoff_plan, experiment.plan)),
 }

@@ -142,7 +142,7 @@ class MeasuredRecipe(Recipe):
 
 
 def task_of(settings: Settings, unit: str) -> NextSymbol:
-    """`unit` is "letter" or "word"."""
+    """The task to learn. `unit` is "letter" or "word"."""
     return (NextLetter if unit == "letter" else NextWord)(WINDOW, settings.order == "shuffled")
 
 
@@ -168,7 +168,7 @@ def baselines(source: Source) -> tuple[float, float]:
 
 
 def best_surprise(source: Source) -> Array:
-    """[place]"""
+    """[place]  the surprise that a predictor who knows the language expects."""
     time = source.time_in_state()
     return np.asarray(np.bincount(source.place, time * source.entropies()) / np.bincount(source.place, time))
 

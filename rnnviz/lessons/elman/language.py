@@ -83,7 +83,7 @@ class Source:
 
 @cache
 def word_source(shuffled: bool) -> Source:
-    """Shuffled, the words are as frequent as ever, and each is drawn with no regard to the last."""
+    """The stream of words. Shuffled, they are as frequent as ever, and each is drawn with no regard to the last."""
     if shuffled:
         return Source(word_source(False).frequencies()[None], np.zeros((1, len(WORDS)), int), np.zeros(1, int))
     chance, after = np.zeros((len(GRAMMAR), len(WORDS))), np.zeros((len(GRAMMAR), len(WORDS)), int)

@@ -7,7 +7,7 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.board import Board, Chart, View, drawn_from
 from rnnviz.charts.curves import CHAOS, median_and_range, over_seeds, trailing
 from rnnviz.charts.film import filmed
 from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, line, points, rung, spread
@@ -19,8 +19,6 @@ from rnnviz.lessons.elman import experiment, word_tree
 from rnnviz.lessons.elman.dendrogram import dendrogram
 from rnnviz.lessons.elman.experiment import LONGEST, MeasuredRun, Settings
 from rnnviz.lessons.elman.language import LEXICON, NOUNS, VERBS, WORDS
-
-__all__ = ["VIEWS", "Settings"]
 
 COLOUR = CELL_COLOURS["rnn"]
 LATEST = 50  # updates that a loss is the mean of
@@ -159,15 +157,7 @@ def training_board(settings: Settings, trained: dict[str, Runs]) -> Board:
 
 
 VIEWS = {
-    "letters": View(
-        "Letters into words",
-        lambda s: experiment.runs(s, "letter").then(lambda runs: letters_board(s, runs)),
-        pinnable=False,
-    ),
-    "words": View(
-        "Words into classes",
-        lambda s: experiment.runs(s, "word").then(lambda runs: words_board(s, runs)),
-        pinnable=False,
-    ),
-    "training": View("Training", lambda s: experiment.both(s).then(lambda trained: training_board(s, trained))),
+    "letters": View("Letters into words", drawn_from(letters_board, lambda s: experiment.runs(s, "letter")), False),
+    "words": View("Words into classes", drawn_from(words_board, lambda s: experiment.runs(s, "word")), False),
+    "training": View("Training", drawn_from(training_board, experiment.both)),
 }

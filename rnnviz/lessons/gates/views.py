@@ -7,18 +7,16 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts.board import Board, Chart, Json, View, drawn_from, noticed
 from rnnviz.charts.curves import median_and_range, training_chart, updates_made
+from rnnviz.charts.heatmap import colour_scale
 from rnnviz.charts.marks import Rule, label
-from rnnviz.charts.notices import noticed
 from rnnviz.charts.theme import CELL_COLOURS, GATE_COLOURS, GREY, faded
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, percent, value_of
 from rnnviz.lessons.gates import experiment
 from rnnviz.lessons.gates.cell_diagram import LETTERS, diagram
 from rnnviz.lessons.gates.experiment import LAST, SOLVED, TASKS, Result, Settings
-
-__all__ = ["VIEWS", "Settings"]
 
 ORDER = ("forget", "input", "update", "reset", "candidate", "output", "cell", "hidden")
 SIGNED = ("candidate", "cell", "hidden")
@@ -91,13 +89,11 @@ def heatmaps(result: Result) -> Chart:
             label(f"<b>{TITLES[name]}</b>", x=across[0], xanchor="left", font={"size": 16}, **above),
             label(scale_key(name, reach), x=across[1], xanchor="right", **above),
         ]
-        negative = (
-            [[0, GREY], [0.5, faded(GREY, 0)], [0.5, faded(colour, 0)]] if name in SIGNED else [[0, faded(colour, 0)]]
-        )
+
         traces.append({
             "type": "heatmap", "name": name, "x": np.arange(1, steps + 1), "y": np.arange(1, units + 1),
             "z": values[-1].T, "xaxis": f"x{tag}", "yaxis": f"y{tag}", "zmin": -reach * (name in SIGNED), "zmax": reach,
-            "colorscale": [*negative, [1, colour]], "showscale": False,
+            "colorscale": colour_scale(colour, name in SIGNED, GREY), "showscale": False,
             "hovertemplate": f"{name}, step %{{x}}, unit %{{y}}: %{{z:.3f}}<extra></extra>",
         })  # fmt: skip
     layout["annotations"].append(
@@ -196,8 +192,6 @@ def training_board(settings: Settings, result: Result) -> Board:
 
 
 VIEWS = {
-    "inside": View(
-        "Inside the cell", lambda s: experiment.plan(s.but(seeds=1)).then(lambda r: inside_board(s, r)), pinnable=False
-    ),
-    "training": View("Training, over seeds", lambda s: experiment.plan(s).then(lambda r: training_board(s, r))),
+    "inside": View("Inside the cell", drawn_from(inside_board, lambda s: experiment.plan(s.but(seeds=1))), False),
+    "training": View("Training, over seeds", drawn_from(training_board, experiment.plan)),
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.board import Board, Chart, View, drawn_from
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, power_axis, rung
 from rnnviz.charts.spectrum import spectrum_chart
 from rnnviz.charts.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, faded
@@ -12,8 +12,6 @@ from rnnviz.lessons.jacobians import experiment, plane
 from rnnviz.lessons.jacobians.ellipse_view import ellipse_board
 from rnnviz.lessons.jacobians.experiment import ACTIVATION_LABELS, GAINS, Growth, Result, Settings
 from rnnviz.models.matrices import MATRIX_LABELS
-
-__all__ = ["VIEWS", "Settings"]
 
 PRODUCT = "∂h<sub>t</sub>/∂h<sub>0</sub>"
 MOST_POINTS, MOST_CURVES = 125, 16
@@ -180,8 +178,8 @@ def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
 
 
 VIEWS = {
-    "product": View("The product", lambda s: experiment.plan(s).then(lambda result: product_board(s, result))),
+    "product": View("The product", drawn_from(product_board, experiment.plan)),
     "plane": View("With two units", lambda s: plane.plan(s).then(lambda p: ellipse_board(p, equations(s))), False),
-    "matrices": View("Five matrices", lambda s: experiment.by_matrix(s).then(lambda each: matrices_board(s, each))),
-    "gain": View("Every gain", lambda s: experiment.by_gain(s).then(lambda each: gain_board(s, each))),
+    "matrices": View("Five matrices", drawn_from(matrices_board, experiment.by_matrix)),
+    "gain": View("Every gain", drawn_from(gain_board, experiment.by_gain)),
 }

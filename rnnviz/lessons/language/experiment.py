@@ -93,7 +93,7 @@ class Result(BaseResult):
 
 
 def _memory(characters: int) -> Memory:
-    """Of a pass over a text, with every gate kept."""
+    """The memory of a pass over a text, with every gate kept."""
     return Memory(working=8e6 + 16_000 * characters, kept=10_000 + 80 * characters)
 
 

@@ -105,7 +105,7 @@ class Intervention:
 
 
 def intervene(clamp: Clamp, text: str, position: int | None, seed: int) -> Intervention:
-    """With no position, the forecasts are of the character whose probability the clamp changes most."""
+    """Clamps units. With no position, the forecasts are of the character whose probability that changes most."""
     from rnnviz.lessons.language import text_model
 
     model, ranked, rng = shipped(clamp.search.model), ranking(clamp.search), np.random.default_rng([seed, 2])

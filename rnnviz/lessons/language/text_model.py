@@ -33,7 +33,7 @@ def _inputs(model: Predictor, text: str) -> torch.Tensor:
 
 @one_torch_thread()
 def traced(model: Predictor, text: str) -> Trace:
-    """Step t is once character t is read."""
+    """Every gate and state. Step t is once character t is read."""
     x = _inputs(model, text)
     with torch.no_grad():
         _, after_newline = model.rnn(x[:1])

@@ -1,9 +1,6 @@
 """The views of the language lesson."""
 
-from typing import Any
-
-from rnnviz.charts.board import Board, View
-from rnnviz.core.plan import Plan, together
+from rnnviz.charts.board import View, drawn_from
 from rnnviz.lessons.language import experiment
 from rnnviz.lessons.language.experiment import Settings
 from rnnviz.lessons.language.prediction_views import clamp_board, prediction_board
@@ -13,20 +10,10 @@ from rnnviz.lessons.language.writing_view import writing_board
 __all__ = ["VIEWS", "Settings"]
 
 
-def view(label: str, board: Any, *measures: Any) -> View:
-    """`board` takes the settings, and then the value of each measure."""
-
-    def plan(settings: Settings) -> Plan[Board]:
-        plans = together({measure: measure(settings) for measure in measures})
-        return plans.then(lambda values: board(settings, *values.values()))
-
-    return View(label, plan, pinnable=False)
-
-
 VIEWS = {
-    "units": view("Find a unit", search_board, experiment.reading, experiment.untrained_ranking),
-    "gates": view("Its gates", gates_board, experiment.reading),
-    "clamp": view("Switch it off", clamp_board, experiment.intervention),
-    "next": view("The next character", prediction_board, experiment.explanation),
-    "write": view("Let it write", writing_board, experiment.writing, experiment.embedding),
+    "units": View("Find a unit", drawn_from(search_board, experiment.reading, experiment.untrained_ranking), False),
+    "gates": View("Its gates", drawn_from(gates_board, experiment.reading), pinnable=False),
+    "clamp": View("Switch it off", drawn_from(clamp_board, experiment.intervention), pinnable=False),
+    "next": View("The next character", drawn_from(prediction_board, experiment.explanation), pinnable=False),
+    "write": View("Let it write", drawn_from(writing_board, experiment.writing, experiment.embedding), pinnable=False),
 }

@@ -10,8 +10,7 @@ import numpy as np
 from rnnviz.cells.kernels.reach import log10_input_gradient
 from rnnviz.cells.kernels.unroll import record
 from rnnviz.core.arrays import Array
-from rnnviz.core.footprint import Memory, of_curves
-from rnnviz.training.bptt import Parameters
+from rnnviz.core.plan import Memory, of_curves
 from rnnviz.training.tasks import Copy, MemoryTask
 from rnnviz.training.trainer import Recipe
 
@@ -43,10 +42,6 @@ def solved_at(loss: Array, baseline: float) -> float:
     return float(under.argmax() + 1) if under.any() else math.nan
 
 
-def _input_gradient(cell: str, model: Parameters, x: Array) -> Array:
-    return log10_input_gradient(cell, model.weights, record(cell, model.weights, x), model.head[0, :-1])
-
-
 @dataclass(frozen=True)
 class Attempt:
     """A run so far."""
@@ -60,7 +55,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Entry:
-    """A part for the pool. A field that does not bear on the variant is None, so that its runs are shared."""
+    """One network's training, as a part. A field that does not bear on the variant is None, so runs are shared."""
 
     variant: str
     task: MemoryTask
@@ -104,7 +99,7 @@ class Entry:
         return value + Memory(working, paused=paused)
 
     def recipe(self) -> Recipe:
-        """For a recurrent variant."""
+        """The training of a recurrent variant."""
         network: dict[str, Any] = RECURRENT[self.variant] | {"hidden": self.hidden, "forget_bias": self.forget_bias}
         training: dict[str, Any] = {"optimiser": "adam", "lr": self.lr, "updates": self.updates, "clip": CLIP}
         return Recipe(self.task, seed=self.seed, snapshots=SNAPSHOTS, **network | training)
@@ -115,7 +110,7 @@ class Entry:
         return x[0, :, :, :PROBES]
 
     def compute(self) -> Iterator[tuple[float, Attempt]]:
-        """If it is to stop when solved, it ends at the first snapshot past the finish line."""
+        """Trains. If it is to stop when solved, it ends at the first snapshot past the finish line."""
         for share, attempt in self._compiled() if self.variant in RECURRENT else self._in_pytorch():
             past = [update for update in attempt.log10_input_gradient if update >= attempt.solved_at]
             if past and self.stop_when_solved:
@@ -133,7 +128,8 @@ class Entry:
         for share, run in recipe.compute():
             for update, model in run.models.items():
                 if update not in gradients:
-                    gradients[update] = _input_gradient(recipe.cell, model, x)
+                    tape = record(recipe.cell, model.weights, x)
+                    gradients[update] = log10_input_gradient(recipe.cell, model.weights, tape, model.head[0, :-1])
             yield share, self._attempt(run, gradients)
 
     def _in_pytorch(self) -> Iterator[tuple[float, Attempt]]:

@@ -6,24 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, View
+from rnnviz.charts import marks
+from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
 from rnnviz.charts.curves import CHAOS
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import category_axis, heatmap
-from rnnviz.charts.marks import (
-    Rule,
-    axis,
-    count_axis,
-    extent,
-    frame,
-    joined,
-    label,
-    line,
-    log_axis,
-    power_axis,
-    rung,
-    unaffected_by,
-)
+from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, log_axis, power_axis
 from rnnviz.charts.theme import BLUE, CELL_COLOURS, DESIGN_COLOURS, INK, SKY, faded
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, exact, fixed, from_log10, percent
@@ -32,8 +20,6 @@ from rnnviz.lessons.memory import experiment
 from rnnviz.lessons.memory.experiment import GROUPS, Race, Settings
 from rnnviz.lessons.memory.task_view import task_chart
 from rnnviz.lessons.memory.trials import FINISH_LINE, SMOOTHING, Attempt, smoothed
-
-__all__ = ["VIEWS", "Settings"]
 
 COLOURS = CELL_COLOURS | DESIGN_COLOURS | {"orthogonal": "#7565d6", "chrono": SKY}
 LENGTHS = (5, 10, 15, 20, 30, 50)
@@ -85,7 +71,7 @@ def loss_axis(title: str, baseline: float, curves: Sequence[Array]) -> Json:
     """From 0 to a little above the loss with no memory, or as far as it takes to show each curve's second half."""
     level = max(float(np.median(curve[len(curve) // 2 :])) for curve in curves)
     if level <= 3 * baseline:
-        return axis(title, 0, baseline * rung(1.1 * level / baseline, (1.3, 2, 3.3)))
+        return axis(title, 0, baseline * marks.rung(1.1 * level / baseline, (1.3, 2, 3.3)))
     return log_axis(title, FINISH_LINE * baseline / 3, 1.5 * extent(curves)[1])
 
 
@@ -94,10 +80,12 @@ def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
     for variant, runs in race.items():
         name, colour = name_of(settings, variant), COLOURS[variant]
         others = [learning_curve(run) for run in ranked(runs)]
-        meta = unaffected_by("entrants", *["forget_bias"] * (variant != "biased"), *["layers"] * (variant != "cnn"))
+        meta = marks.unaffected_by(
+            "entrants", *["forget_bias"] * (variant != "biased"), *["layers"] * (variant != "cnn")
+        )
         thick.append(line(name, *others.pop(len(runs) // 2), colour, mode="lines", showlegend=False, meta=meta))
         if others:
-            x, y = joined(others).values()
+            x, y = marks.joined(others).values()
             style: Json = {"mode": "lines", "meta": None, "showlegend": False, "legendgroup": name}
             thin.append(line(f"{name}, other seeds", x, y, faded(colour, 0.55), 1.2, **style))
     task = experiment.task_of(settings)
@@ -127,8 +115,8 @@ def finish_chart(settings: Settings, race: Race, sentence: str) -> Chart:
         traces.append({"type": "scatter", "mode": "markers", "name": f"{name}, solved", **dots})
         score = f"{len(times)} of {in_so_far}" if in_so_far else "…"
         place = {"xref": "paper", "y": lane, "font": {"size": 16}}
-        notes.append(label(name, x=0, xanchor="right", **place))
-        notes.append(label(f"<b>{score}</b>" if times else score, x=1, xanchor="left", **place))
+        notes.append(marks.label(name, x=0, xanchor="right", **place))
+        notes.append(marks.label(f"<b>{score}</b>" if times else score, x=1, xanchor="left", **place))
     lanes = {"range": [len(variants) - 0.5, -0.5], "visible": False, "fixedrange": True}
     margin = {"l": 115, "r": 50 + 18 * (settings.seeds > 9), "t": 8, "b": 50}
     layout = frame(count_axis("update", 0, settings.updates), lanes, notes=notes, margin=margin)
@@ -220,7 +208,7 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     strongest = extent([[0], [rows[:, far].max() for rows in gradients.values()]])[0]
     highest = extent([[0], *(rows[:, far] for rows in gradients.values())])[1]
     y_axis = power_axis(
-        "size of ∂answer / ∂input", -rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * highest)
+        "size of ∂answer / ∂input", -marks.rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * highest)
     )
     rules = [Rule(experiment.receptive_field(settings) - 1, "CNN's reach", 0.02, upright=True)] * ("cnn" in race)
     by_distance = frame(count_axis("steps back", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]])
@@ -275,11 +263,7 @@ def gradient_sentence(update: int, far: int, reaching: dict[str, float]) -> str:
 
 
 VIEWS = {
-    "race": View("The race", lambda s: experiment.side_by_side(s).then(lambda race: race_board(s, race))),
-    "gradient": View(
-        "Gradient against distance",
-        lambda s: experiment.in_turn(s).then(lambda race: gradient_board(s, race)),
-        pinnable=False,
-    ),
+    "race": View("The race", drawn_from(race_board, experiment.side_by_side)),
+    "gradient": View("Gradient against distance", drawn_from(gradient_board, experiment.in_turn), pinnable=False),
     "lengths": View("Every length", lengths_plan, pinnable=False),
 }

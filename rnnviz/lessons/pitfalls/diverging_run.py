@@ -14,14 +14,14 @@ REPORT_EVERY = 100
 
 @dataclass(frozen=True)
 class DivergingRun(Run):
-    """Its curves are NaN wherever the loss or the gradient was not finite."""
+    """A run whose curves are NaN wherever the loss or the gradient was not finite."""
 
     spoilt: float  # the share of the weights that are not finite
 
 
 @dataclass(frozen=True)
 class DivergingRecipe(Recipe):
-    """With SGD only."""
+    """A training by SGD that makes every update, finite or not."""
 
     clip_from: int = 1  # the first update that `clip` applies to
 

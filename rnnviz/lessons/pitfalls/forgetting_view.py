@@ -1,11 +1,13 @@
 """Training is smooth, but early inputs have no effect on the answer."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json
 from rnnviz.charts.curves import over_seeds, trailing
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, power_axis, rung, spread, unaffected_by
-from rnnviz.core.arrays import median
+from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import from_log10, readable
 from rnnviz.lessons.pitfalls.experiment import UNITS, Forgetting, Settings, final_loss
 from rnnviz.lessons.pitfalls.programs import BROKEN, FIXED, LAST, Program, listing
@@ -24,20 +26,18 @@ def programs(settings: Settings) -> dict[str, Program]:
     return {"broken": Program("Broken", BROKEN, broken), "fixed": Program("Fixed", FIXED, fixed)}
 
 
-def meta(settings: Settings, program: str) -> Json:
-    """Which settings a program's curves do not depend on, those of the other bugs among them."""
-    biased = program == "fixed" and settings.cause == "bias"
-    return unaffected_by("clip_from", "lr", "windows", "padding", "cell", *["forget_bias"] * (not biased))
+def spreads(settings: Settings, curves: Callable[[str], tuple[Array, Array]]) -> list[Json]:
+    """Each program's curve over the seeds. It names the settings that it does not depend on, the other bugs' too."""
+    traces = []
+    for name, program in programs(settings).items():
+        biased = name == "fixed" and settings.cause == "bias"
+        meta = unaffected_by("clip_from", "lr", "windows", "padding", "cell", *["forget_bias"] * (not biased))
+        traces += spread(program.label, *curves(name), program.colour, meta=meta)
+    return traces
 
 
 def loss_chart(settings: Settings, runs: dict[str, Forgetting]) -> Chart:
-    traces = [
-        trace
-        for name, program in programs(settings).items()
-        for trace in spread(
-            program.label, *trailing(runs[name].loss, LAST, robust=True), program.colour, meta=meta(settings, name)
-        )
-    ]
+    traces = spreads(settings, lambda name: trailing(runs[name].loss, LAST, robust=True))
     y = axis("mean squared error", 0, max(2.3, 1.05 * extent(trace["y"] for trace in traces)[1]))
     baseline = label("1: answering the last number", x=0.99, xref="paper", xanchor="right", y=0.7)  # under the curves
     layout = frame(count_axis("update", 0, settings.updates), y, [Rule(2, "answering 0"), Rule(1, "")], [baseline])
@@ -49,13 +49,7 @@ def loss_chart(settings: Settings, runs: dict[str, Forgetting]) -> Chart:
 def influence_chart(settings: Settings, runs: dict[str, Forgetting], summary: str) -> Chart:
     """In the order of the sequence, so the first number is on the left."""
     steps = np.arange(settings.lag + 1)
-    traces = [
-        trace
-        for name, program in programs(settings).items()
-        for trace in spread(
-            program.label, steps, runs[name].log10_influence[:, ::-1], program.colour, meta=meta(settings, name)
-        )
-    ]
+    traces = spreads(settings, lambda name: (steps, runs[name].log10_influence[:, ::-1]))
     low = -rung(-extent([[-1], *(each.log10_influence for each in runs.values())])[0], (3, 6, 10, 15, 24, 48))
     y = power_axis("|∂answer/∂x<sub>t</sub>|", low, -low / 7)
     layout = frame(count_axis("step t", 0, settings.lag), y, [Rule(0, "right for the first and the last", 0.1)])

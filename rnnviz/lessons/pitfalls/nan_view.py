@@ -1,5 +1,7 @@
 """The loss goes NaN."""
 
+from typing import Any
+
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json
@@ -37,6 +39,10 @@ def runs_drawn(program: Program, loss: Array, start: int, width: float) -> list[
     return traces
 
 
+def against_updates(settings: Settings, y: Json, *more: Any) -> Json:
+    return frame(count_axis("update", 0, settings.nan_updates), y, *more)
+
+
 def symptom_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     named, powers = programs(settings), range(0, 31, 10)
     # Until clipping starts the two programs are one, so the late one is drawn from there.
@@ -48,9 +54,7 @@ def symptom_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
         settings.clip_from <= settings.nan_updates
     )
     summary = f"The loss of each run. Broken, {failures(runs['broken'])}; clipped late, {outcome(runs['late'])}."
-    return Chart(
-        "symptom", "Symptom: the loss", summary, traces, frame(count_axis("update", 0, settings.nan_updates), y, rules)
-    )
+    return Chart("symptom", "Symptom: the loss", summary, traces, against_updates(settings, y, rules))
 
 
 def gradient_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
@@ -63,30 +67,19 @@ def gradient_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     least, greatest = extent([[0, 4], *norms.values()])
     y = power_axis("first seed's norm", least - 0.5, greatest + 0.5)
     summary = f"Broken, the first seed's gradient norm reaches {readable(np.nanmax(runs['broken'].grad_norm[0]), 2)}."
-    return Chart(
-        "measured",
-        "Measure: the gradient norm",
-        summary,
-        traces,
-        frame(count_axis("update", 0, settings.nan_updates), y),
-    )
+    return Chart("measured", "Measure: the gradient norm", summary, traces, against_updates(settings, y))
 
 
 def fixes_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     named, traces = programs(settings), []
     for name in ("clipped", "slower"):
-        traces += spread(
-            named[name].label,
-            *trailing(runs[name].loss, LAST, robust=True),
-            named[name].colour,
-            mode="lines",
-            showlegend=False,
-        )
+        x, losses = trailing(runs[name].loss, LAST, robust=True)
+        traces += spread(named[name].label, x, losses, named[name].colour, mode="lines", showlegend=False)
     least, greatest = extent([[SUMMED / 2, 1.6 * SUMMED], *(trace["y"] for trace in traces)])
     y = log_axis("loss", least / 1.1, min(1.1 * greatest, 20 * SUMMED))
     corner = {"x": 0.99, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "top"}
     baseline = label(f"{SUMMED}: answering 0", **corner)  # the curves run along the rule itself
-    layout = frame(count_axis("update", 0, settings.nan_updates), y, [Rule(SUMMED, "")], [baseline])
+    layout = against_updates(settings, y, [Rule(SUMMED, "")], [baseline])
     summary = f"Clipped: {outcome(runs['clipped'])}. With the lower rate: {outcome(runs['slower'])}."
     return Chart("fixes", "Fixed: the loss", summary, traces, layout)
 

@@ -8,7 +8,7 @@ from rnnviz.charts.board import Text
 from rnnviz.charts.theme import BLUE, GREEN, PURPLE, VERMILION, swatch
 
 BROKEN, FALSE_CURE, FIXED, ALSO_FIXED = VERMILION, PURPLE, GREEN, BLUE
-LAST = 50  # updates that `pitfalls.final_loss` takes the median of
+LAST = 50  # updates that `experiment.final_loss` takes the median of
 
 
 class Program(NamedTuple):

@@ -1,8 +1,6 @@
 """The boards of the pitfalls lesson: for each bug, its symptom, its measurement, and the line that differs."""
 
-from functools import partial
-
-from rnnviz.charts.board import View
+from rnnviz.charts.board import View, drawn_from
 from rnnviz.lessons.pitfalls import experiment
 from rnnviz.lessons.pitfalls.experiment import Settings
 from rnnviz.lessons.pitfalls.forgetting_view import forgetting_board
@@ -12,10 +10,8 @@ from rnnviz.lessons.pitfalls.pytorch_views import detach_board, padding_board
 __all__ = ["VIEWS", "Settings"]
 
 VIEWS = {
-    "nan": View("The loss goes NaN", lambda s: experiment.explosion(s).then(partial(nan_board, s)), pinnable=False),
-    "forgetting": View(
-        "Early inputs do nothing", lambda s: experiment.forgetting(s).then(partial(forgetting_board, s))
-    ),
-    "detach": View("No detach", lambda s: experiment.carrying(s).then(partial(detach_board, s)), pinnable=False),
-    "padding": View("Padding", lambda s: experiment.padded(s).then(partial(padding_board, s)), pinnable=False),
+    "nan": View("The loss goes NaN", drawn_from(nan_board, experiment.explosion), pinnable=False),
+    "forgetting": View("Early inputs do nothing", drawn_from(forgetting_board, experiment.forgetting)),
+    "detach": View("No detach", drawn_from(detach_board, experiment.carrying), pinnable=False),
+    "padding": View("Padding", drawn_from(padding_board, experiment.padded), pinnable=False),
 }

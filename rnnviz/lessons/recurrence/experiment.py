@@ -148,14 +148,14 @@ def layer_inputs(settings: Settings) -> list[int]:
 
 
 def parameter_count(cell: str, settings: Settings) -> int:
-    """As PyTorch counts, with two bias vectors. The length of the sequence is nowhere in it."""
+    """The parameters as PyTorch counts them, with two bias vectors. The length of the sequence is nowhere in it."""
     hidden = settings.hidden
     block = sum(hidden * (hidden + inputs + 2) for inputs in layer_inputs(settings))
     return blocks(cell) * settings.direction_count * block
 
 
 def dense_parameter_count(settings: Settings, steps: int) -> int:
-    """Of one dense layer that takes the whole sequence at once."""
+    """The parameters of one dense layer that takes the whole sequence at once."""
     return settings.hidden * (steps * settings.inputs + 1)
 
 

@@ -25,7 +25,7 @@ def visible(letters: str) -> str:
 
 
 def weights(x: float, y: float, matrix: Array) -> str:
-    """Grey, since they never change."""
+    """A matrix of weights, in grey since they never change."""
     rows, columns = matrix.shape
     return patch(x, y, columns * WEIGHT, rows * ROW, GREY, 0.2, 4) + "".join(
         text(x + (column - (columns - 1) / 2) * WEIGHT, y + (row - (rows - 1) / 2) * ROW, fixed(value, 1), 18)
@@ -34,7 +34,7 @@ def weights(x: float, y: float, matrix: Array) -> str:
 
 
 def vector(x: float, y: float, values: Array, colour: str = GREY, width: float = VALUE, row: float = ROW) -> str:
-    """Coloured by sign and size, with its numbers if they fit."""
+    """A column of values, coloured by sign and size, with its numbers if they fit."""
     parts = [box(x, y, width + 2, row * len(values) + 2, colour=colour, corner=2, outline=1 if colour == GREY else 3)]
     for index, value in enumerate(values.tolist()):
         middle = y + (index - (len(values) - 1) / 2) * row

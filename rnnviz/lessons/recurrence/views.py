@@ -1,10 +1,8 @@
 """The boards of the recurrence lesson."""
 
-from functools import partial
-
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Table, View
+from rnnviz.charts.board import Board, Chart, Table, View, drawn_from
 from rnnviz.charts.marks import axis, count_axis, frame, line, rung
 from rnnviz.charts.theme import CELL_COLOURS, GREY, swatch
 from rnnviz.core.notation import counted
@@ -15,8 +13,6 @@ from rnnviz.lessons.recurrence.experiment import Settings, blocks, dense_paramet
 from rnnviz.lessons.recurrence.shapes_view import shapes_board
 from rnnviz.lessons.recurrence.steps_view import steps_board
 from rnnviz.lessons.recurrence.tensors_view import tensors_board
-
-__all__ = ["VIEWS", "Settings"]
 
 TABLE_LENGTHS = (10, 1000)
 
@@ -79,7 +75,7 @@ def steps_plan(settings: Settings) -> Plan[Board]:
 
 VIEWS = {
     "steps": View("Step by step", steps_plan, pinnable=False),
-    "parameters": View("Parameters", lambda s: at_once(lambda: parameters_board(s))),
-    "shapes": View("Five shapes", lambda s: experiment.answers(s).then(partial(shapes_board, s)), pinnable=False),
-    "tensors": View("In PyTorch", lambda s: experiment.tensors(s).then(partial(tensors_board, s)), pinnable=False),
+    "parameters": View("Parameters", drawn_from(parameters_board)),
+    "shapes": View("Five shapes", drawn_from(shapes_board, experiment.answers), pinnable=False),
+    "tensors": View("In PyTorch", drawn_from(tensors_board, experiment.tensors), pinnable=False),
 }

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.board import Board, Chart, View, drawn_from
 from rnnviz.charts.limits import FLOATS, ROUNDS_AWAY, gradient_frame, lost_in
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
 from rnnviz.charts.theme import BLUE, CELL_COLOURS, GATE_COLOURS, GREY, VERMILION, faded
@@ -11,8 +11,6 @@ from rnnviz.core.notation import counted, digits_apart, digits_for, exact, from_
 from rnnviz.core.plan import Memory, Plan, at_once, pooled
 from rnnviz.lessons.scalar import experiment, reference
 from rnnviz.lessons.scalar.experiment import Result, Settings
-
-__all__ = ["VIEWS", "Settings"]
 
 FROM_H0 = "∂h<sub>T</sub>/∂h<sub>0</sub>"
 FROM_H1 = "∂h<sub>T</sub>/∂h<sub>1</sub>"
@@ -212,6 +210,6 @@ def map_plan(settings: Settings) -> Plan[Board]:
 
 
 VIEWS = {
-    "distance": View("Gradient against distance", lambda s: experiment.plan(s).then(lambda r: distance_board(s, r))),
+    "distance": View("Gradient against distance", drawn_from(distance_board, experiment.plan)),
     "map": View("Map of w and T", map_plan, pinnable=False),
 }

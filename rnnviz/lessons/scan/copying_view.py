@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.board import Board, Chart, Json, noticed
 from rnnviz.charts.curves import over_seeds
 from rnnviz.charts.heatmap import category_axis
 from rnnviz.charts.marks import Rule, axis, bars, count_axis, frame, line, rung, spread
-from rnnviz.charts.notices import noticed
 from rnnviz.charts.theme import DESIGN_COLOURS
 from rnnviz.core.notation import counted, fixed, percent, readable
 from rnnviz.lessons.scan.experiment import MODELS, Copying

@@ -22,12 +22,12 @@ def weights(k: Array, w: float, u: float, first: int = 0) -> Array:
 
 
 def parallel(k: Array, v: Array, w: float, u: float) -> Array:
-    """No output needs another."""
+    """Every wkv_t from the table of weights. No output needs another."""
     return np.concatenate([weights(k[: t + ROWS], w, u, t) @ v[: t + ROWS] for t in range(0, len(k), ROWS)])
 
 
 def recurrent(k: Array, v: Array, w: float, u: float) -> Array:
-    """The two sums so far are e^scale·above and e^scale·below, so that no e^k overflows."""
+    """Every wkv_t by a loop. The two sums so far are e^scale·above and e^scale·below, so that no e^k overflows."""
     above, below, scale, output = 0.0, 0.0, -math.inf, []
     for key, value in zip(k.tolist(), v.tolist(), strict=True):
         largest = max(scale, u + key)

@@ -1,24 +1,19 @@
 """The boards of the seq2seq lesson."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, Picture, View
+from rnnviz.charts.board import Board, Chart, Json, Picture, View, drawn_from, noticed
 from rnnviz.charts.curves import in_blocks, over_seeds
 from rnnviz.charts.drawing import PEN, arrow, box, group, svg, text, wire
 from rnnviz.charts.heatmap import category_axis, heatmap
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, points, spread
-from rnnviz.charts.notices import noticed
 from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS, GREY, VERMILION
 from rnnviz.core.arrays import Array, padded
 from rnnviz.core.notation import counted, fixed, percent
-from rnnviz.core.plan import Plan, together
 from rnnviz.lessons.seq2seq import experiment
-from rnnviz.lessons.seq2seq.experiment import MODELS, MOST_LETTERS, Result, Settings
-
-__all__ = ["VIEWS", "Settings"]
+from rnnviz.lessons.seq2seq.experiment import MODELS, MOST_LETTERS, Result, Settings, by_size
 
 COLOURS = (CELL_COLOURS["lstm"], DESIGN_COLOURS["attention"])  # by model
 ADVICE = f"Type 1 to {MOST_LETTERS} letters, a to z."
@@ -117,7 +112,7 @@ def string_board(settings: Settings, result: Result) -> Board:
 
 
 def both_spreads(x: Array, values: Array, legend: bool = False) -> list[Json]:
-    """Of values[model, run, x]."""
+    """Each model's median and range, from values[model, run, x]."""
     each = zip(MODELS, values, COLOURS, strict=True)
     return [trace for name, runs, colour in each for trace in spread(name, x, runs, colour, showlegend=legend)]
 
@@ -131,7 +126,7 @@ def length_chart(settings: Settings, result: Result, summary: str) -> Chart:
 
 
 def size_chart(settings: Settings, result: Result, sizes: dict[int, Array]) -> Chart:
-    """The axis is linear in log₂ of the size."""
+    """Reach against state size. The axis is linear in log₂ of the size."""
     seeds = max(reach.shape[1] for reach in sizes.values())
     reaches = np.array([padded([reach[model] for reach in sizes.values()], seeds).T for model in range(2)])
     rings = points("these settings", [math.log2(settings.hidden)] * 2, np.median(result.reach, 1), symbol="circle-open")
@@ -142,13 +137,8 @@ def size_chart(settings: Settings, result: Result, sizes: dict[int, Array]) -> C
     y = axis("length with half right", 0, 1.05 * max(16, result.reach.max()))
     traces = [*both_spreads(np.log2(list(sizes)), reaches), rings]
     summary = "The length at which half the strings come out right, against the size of the state, for both models."
-    return Chart(
-        "size",
-        "Reach against size",
-        summary,
-        traces,
-        frame(x, y, [Rule(settings.steps, "longest in training", below=True)]),
-    )
+    rules = [Rule(settings.steps, "longest in training", below=True)]
+    return Chart("size", "Reach against size", summary, traces, frame(x, y, rules))
 
 
 def loss_chart(settings: Settings, result: Result) -> Chart:
@@ -187,16 +177,7 @@ def bottleneck_board(settings: Settings, result: Result, sizes: dict[int, Array]
     )
 
 
-def bottleneck_plan(settings: Settings) -> Plan[Board]:
-    plans: dict[str, Plan[Any]] = {"result": experiment.plan(settings), "sizes": experiment.by_size()}
-    return together(plans).then(lambda both: bottleneck_board(settings, **both))
-
-
-def string_plan(settings: Settings) -> Plan[Board]:
-    return experiment.plan(settings.but(seeds=1)).then(lambda result: string_board(settings, result))
-
-
 VIEWS = {
-    "string": View("Your string", string_plan, pinnable=False),
-    "bottleneck": View("Length and state size", bottleneck_plan),
+    "string": View("Your string", drawn_from(string_board, lambda s: experiment.plan(s.but(seeds=1))), pinnable=False),
+    "bottleneck": View("Length and state size", drawn_from(bottleneck_board, experiment.plan, lambda _: by_size())),
 }

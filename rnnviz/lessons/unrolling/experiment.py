@@ -49,7 +49,7 @@ class Problem(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Passes:
-    """Steps are indexed from 0 here: index t is step t + 1."""
+    """What the forward and backward passes give. Index t is step t + 1."""
 
     states: Array  # [t, unit]  h_1 … h_T
     losses: dict[int, float]  # by step, counted from 1
@@ -116,7 +116,7 @@ def size(matrices: Array) -> Array:
 
 
 def draw(steps: int, loss: str, gain: float, hidden: int, seed: int) -> Problem:
-    """Earlier inputs stay put as `steps` grows. h_0 is not 0, or the first step would add nothing."""
+    """A random problem. Earlier inputs stay put as `steps` grows. h_0 is not 0, or step 1 would add nothing."""
     rng = np.random.default_rng(seed)
     w_hh, w_xh = rng.standard_normal((hidden, hidden)), rng.normal(0, 0.25, (hidden, INPUTS))
     b, start = rng.normal(0, 0.1, hidden), rng.uniform(-0.6, 0.6, hidden)
@@ -127,7 +127,7 @@ def draw(steps: int, loss: str, gain: float, hidden: int, seed: int) -> Problem:
 
 
 def forward_and_backward(problem: Problem, cut: int) -> Passes:
-    """Each loss goes back on its own, to keep the parts apart. Autograd adds them as it goes, and needs one pass."""
+    """BPTT with each loss sent back on its own, to keep the parts apart. Autograd adds them, and needs one pass."""
     w_hh, drive, start, targets = problem
     h = [start]
     for each in drive:

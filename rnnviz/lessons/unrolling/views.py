@@ -1,10 +1,8 @@
 """The boards of the unrolling lesson."""
 
-from functools import partial
-
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, View
+from rnnviz.charts.board import Board, Chart, View, drawn_from
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import heatmap
 from rnnviz.charts.marks import axis, bars, count_axis, frame, label
@@ -15,8 +13,6 @@ from rnnviz.core.plan import pooled
 from rnnviz.lessons.unrolling import experiment
 from rnnviz.lessons.unrolling.diagram import GRADIENT, WIDTH, loop, unrolled, width_of
 from rnnviz.lessons.unrolling.experiment import Autograd, Passes, Settings, size
-
-__all__ = ["VIEWS", "Settings"]
 
 OF_W = "∂L/∂W<sub>hh</sub>"
 
@@ -210,6 +206,6 @@ def detach_board(settings: Settings, autograd: Autograd) -> Board:
 
 VIEWS = {
     "passes": View("Forward, then back", lambda s: pooled(passes_board, s, cost=3e-4 * s.steps**2), pinnable=False),
-    "sum": View("A sum over steps", lambda s: experiment.autograd(s).then(partial(sum_board, s)), pinnable=False),
-    "detach": View("Detach", lambda s: experiment.autograd(s).then(partial(detach_board, s)), pinnable=False),
+    "sum": View("A sum over steps", drawn_from(sum_board, experiment.autograd), pinnable=False),
+    "detach": View("Detach", drawn_from(detach_board, experiment.autograd), pinnable=False),
 }

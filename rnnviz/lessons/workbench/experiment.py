@@ -8,9 +8,8 @@ import numpy as np
 
 from rnnviz.core.notation import counted
 from rnnviz.core.plan import Call, Memory, Plan, pooled, single, together
-from rnnviz.core.settings import seeds_setting, setting
+from rnnviz.core.settings import quoted, seeds_setting, setting
 from rnnviz.core.uploads import Upload, Uploads
-from rnnviz.files.spellings import quoted
 from rnnviz.inspection.results import Report
 from rnnviz.lessons.workbench import own_files
 from rnnviz.prediction import datasets, fitting
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from rnnviz.prediction.validation import Scored
     from rnnviz.training.torch_loop import TorchRun
 
-__all__ = ["Result", "Settings", "plan", "summary"]
 
 EXAMPLES = {"series": "Series", "text": "Text", "student": "A student's"}
 EXAMINED, WRITTEN = 200, 160  # steps that a trained network is examined on, and characters that it writes
@@ -63,7 +61,7 @@ class Examined:
 
 
 def examine(recipe: "Scored", run: "TorchRun") -> tuple[Report, str]:
-    """By way of the model's file, so that a download gets the same diagnosis when it is opened again."""
+    """Diagnoses a run by way of its model's file, so that a download gets the same diagnosis when it is opened."""
     import torch
 
     from rnnviz.inspection.diagnosis import diagnose

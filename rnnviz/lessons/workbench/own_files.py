@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from rnnviz.core.settings import quoted
 from rnnviz.core.uploads import Ask, Upload, Uploads
 from rnnviz.files import data_files
-from rnnviz.files.spellings import quoted
 from rnnviz.prediction import datasets
 from rnnviz.prediction.streams import Alphabet
 
@@ -27,7 +27,7 @@ def _with_column_asked(upload: Upload) -> Upload:
 
 
 def read_data(upload: Upload, others: Uploads) -> Upload:
-    """Its value is a Dataset."""
+    """Reads an upload into a Dataset."""
     series = "column" in upload.answers or datasets.is_series(upload.name, upload.content)
     if not series and datasets.may_be_a_table(upload.content):
         upload = _asking(upload, Ask("kind", "It has both words and numbers. What is it?", ["a table", "a text"]))
@@ -41,7 +41,7 @@ def read_data(upload: Upload, others: Uploads) -> Upload:
 
 
 def read_model(upload: Upload, others: Uploads) -> Upload:
-    """Its value is a Network. The file's questions come one at a time, and each is kept for a change of mind."""
+    """Reads an upload into a Network. Its questions come one at a time, and each is kept for a change of mind."""
     from rnnviz.inspection import model_files
 
     file = model_files.read_model(upload.content)
@@ -66,7 +66,7 @@ def _input(network: "Network", upload: Upload) -> "Input":
 
 
 def read_input(upload: Upload, others: Uploads) -> Upload:
-    """It is only tried here, since the model may yet be changed."""
+    """Checks an input against the model. It is only tried here, since the model may yet be changed."""
     network = others.held["model"].value if "model" in others.held else None
     if network is None:
         raise ValueError("Open a model first, so that the input can be checked against it.")

@@ -9,9 +9,8 @@ from rnnviz.charts.board import Board, Text, View
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import BLUE, faded
 from rnnviz.core.plan import Plan, at_once
-from rnnviz.core.settings import setting
+from rnnviz.core.settings import quoted, setting
 from rnnviz.core.uploads import NO_UPLOADS, Upload, Uploads
-from rnnviz.files.spellings import quoted
 from rnnviz.inspection.measures import layer_name
 from rnnviz.inspection.panels import signals
 from rnnviz.inspection.report import findings_board, gates_board, gradient_board, marked
@@ -22,8 +21,6 @@ from rnnviz.lessons.workbench.experiment import EXAMPLES, Examined
 from rnnviz.lessons.workbench.training_view import model_file, training_board
 from rnnviz.prediction import datasets
 from rnnviz.prediction.datasets import Dataset
-
-__all__ = ["VIEWS", "Settings"]
 
 OWN = {"data": "Your data", "model": "Your model"}  # each is also the name of an upload's slot
 FORMATS = {
@@ -123,12 +120,8 @@ def _with_chips(board: Board, report: Report, layer: int, more: str = "") -> Boa
     return replace(board, panels=[chips, *board.panels], grid=f'"{" ".join(["chips"] * columns)}" auto {board.grid}')
 
 
-def _layer(settings: Settings, report: Report) -> int:
-    return min(settings.layer, len(report.trace.layers) - 1)
-
-
 def _gates(settings: Settings, report: Report) -> Board:
-    layer = _layer(settings, report)
+    layer = min(settings.layer, len(report.trace.layers) - 1)
     names = list(signals(report.trace.layers[layer]))
     names += ["all"] * (len(names) > 1)
     signal = next(name for name in (settings.signal, "forget", "update", "hidden") if name in names)
@@ -137,7 +130,7 @@ def _gates(settings: Settings, report: Report) -> Board:
 
 
 def _gradient(settings: Settings, report: Report) -> Board:
-    layer = _layer(settings, report)
+    layer = min(settings.layer, len(report.trace.layers) - 1)
     return _with_chips(gradient_board(report, layer), report, layer)
 
 

@@ -8,8 +8,15 @@ import torch
 import rnnviz
 from rnnviz.lessons.bidirectional import experiment as bidirectional
 from rnnviz.lessons.bidirectional.experiment import EXAMPLE, Settings, recipe
-from rnnviz.lessons.bidirectional.grammar import grammatical_length
-from rnnviz.lessons.bidirectional.sentences import ADJECTIVES, TAGS, VERBS, WORD_SENSES, WORDS, corpus
+from rnnviz.lessons.bidirectional.sentences import (
+    ADJECTIVES,
+    TAGS,
+    VERBS,
+    WORD_SENSES,
+    WORDS,
+    corpus,
+    grammatical_length,
+)
 from rnnviz.training.shipped import load
 from tests.every_lesson import board_of, charts_of, page_of
 from tests.seeds import assert_usually

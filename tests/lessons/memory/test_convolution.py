@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch.nn.functional import conv1d, pad
 
-from rnnviz.lessons.memory.convolution import CausalConvolution
+from rnnviz.lessons.memory.baselines import CausalConvolution
 from rnnviz.training.torch_tools import seeded
 
 
