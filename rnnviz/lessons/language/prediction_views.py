@@ -109,8 +109,8 @@ def clamp_board(settings: Settings, done: Intervention) -> Board:
     bits, some = [mean_bits(each.surprise) for each in (intact, clamped)], len(done.units) < UNITS
     if intact.known.any():
         low, high = fixed(done.controls.min()), fixed(done.controls.max())
-        chance = f"; with {counted(len(done.units), 'random unit')}, to {low}{f'–{high}' * (low != high)}" * some
-        sentence += f" The text goes from <b>{fixed(bits[0])}</b> to <b>{fixed(bits[1])}</b> bits a character{chance}."
+        random = f"; with {counted(len(done.units), 'random unit')}, to {low}{f'–{high}' * (low != high)}" * some
+        sentence += f" The text goes from <b>{fixed(bits[0])}</b> to <b>{fixed(bits[1])}</b> bits a character{random}."
     scale = Scale("bits", VERMILION, max(2, math.ceil(np.abs(np.nan_to_num(change)).max() / 2)), GREEN)
     legend = " &nbsp;".join(swatch(colour) + name for name, colour in COLOURS.items())
     best = f"The best {'unit' if len(done.units) == 1 else 'units'} for {sought(done.ranking)}"
