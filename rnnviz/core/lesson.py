@@ -16,10 +16,10 @@ class Paper(NamedTuple):
 
 @dataclass(frozen=True)
 class Lesson:
-    name: str
     label: str
     question: str
     blurb: str
     live: tuple[str, ...] = ()  # sliders that the charts follow during a drag
     typed: tuple[str, ...] = ()  # multiline texts that they follow key by key
     paper: Paper | None = None
+    name: str = ""  # its folder's, which the list fills in

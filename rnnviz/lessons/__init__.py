@@ -4,6 +4,7 @@ Everything outside this package reaches a lesson through the functions below.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Protocol, cast
@@ -21,10 +22,10 @@ ORDER = {
     "Real networks": ("language", "pitfalls", "workbench"),
     "Beyond": ("bidirectional", "ctc", "seq2seq", "attention", "cost", "scan"),
 }
-CHAPTERS: dict[str, list[Lesson]] = {
-    chapter: [import_module(f"{__name__}.{name}").LESSON for name in names] for chapter, names in ORDER.items()
+LESSONS: dict[str, Lesson] = {
+    name: replace(import_module(f"{__name__}.{name}").LESSON, name=name) for names in ORDER.values() for name in names
 }
-LESSONS = {lesson.name: lesson for chapter in CHAPTERS.values() for lesson in chapter}
+CHAPTERS = {chapter: [LESSONS[name] for name in names] for chapter, names in ORDER.items()}
 LABELS = {name: lesson.label for name, lesson in LESSONS.items()}
 STUDY_PAGES = {"exercises": "Exercises", "quiz": "Self-check"}
 

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "attention",
     "Attention",
     "Why did attention take over?",
     "Work one example by hand, and see that any position is one step from any other.",

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "bidirectional",
     "Both ways",
     "What if the answer comes later?",
     "Reading both ways helps, and rules out streaming.",

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "clipping",
     "Clipping",
     "What does clipping fix?",
     "The same network trained with and without it, and what stays broken afterwards.",

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "cost",
     "Cost",
     "What does each design pay?",
     "Serial steps, operations and memory, in training and when generating.",

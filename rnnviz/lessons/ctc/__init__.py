@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "ctc",
     "CTC",
     "How do you learn with no alignment?",
     "Sum over every way of spreading the labels across the frames.",

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "dilemma",
     "The dilemma",
     "Can one unit both remember and learn?",
     "Holding a bit against noise costs the gradient that would teach it.",

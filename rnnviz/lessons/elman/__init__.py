@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "elman",
     "Prediction",
     "What does prediction alone teach?",
     "Words, nouns and verbs appear in a network that was told of none.",

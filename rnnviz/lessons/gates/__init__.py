@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "gates",
     "Gates",
     "What do an LSTM's gates do?",
     "Train a small LSTM, type a sequence, and watch it store, keep and read a value.",

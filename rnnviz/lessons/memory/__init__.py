@@ -1,5 +1,3 @@
 from rnnviz.core.lesson import Lesson
 
-LESSON = Lesson(
-    "memory", "The race", "Which network learns a long dependency?", "A race on tasks whose memory length is known."
-)
+LESSON = Lesson("The race", "Which network learns a long dependency?", "A race on tasks whose memory length is known.")

@@ -1,5 +1,3 @@
 from rnnviz.core.lesson import Lesson
 
-LESSON = Lesson(
-    "recurrence", "The loop", "What is a hidden state?", "One set of weights, used again at every step of a sequence."
-)
+LESSON = Lesson("The loop", "What is a hidden state?", "One set of weights, used again at every step of a sequence.")

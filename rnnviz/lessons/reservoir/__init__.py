@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "reservoir",
     "Reservoir",
     "What does an untrained network remember?",
     "Random recurrent weights, and only the read-out fitted.",

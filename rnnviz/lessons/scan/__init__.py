@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "scan",
     "Scan",
     "Can recurrence train in parallel?",
     "Take tanh out of the loop, and T steps become log₂ T levels.",

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "seq2seq",
     "Seq2seq",
     "Does a sequence fit in one vector?",
     "An encoder and a decoder, with and without attention.",

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "truncation",
     "Truncation",
     "How long must the window be?",
     "Truncated BPTT cuts the gradient at each window's edge. See which targets lose their source.",

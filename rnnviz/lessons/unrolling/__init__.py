@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "unrolling",
     "Unrolling",
     "How does a gradient go back in time?",
     "The loop as a deep network, played forward and then backward.",

@@ -1,7 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "workbench",
     "Workbench",
     "Why will my network not learn?",
     "Train on your own data, or open your own PyTorch model, and diagnose it.",
