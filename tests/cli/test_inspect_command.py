@@ -13,7 +13,7 @@ from torch import nn
 
 import rnnviz
 from rnnviz.charts.board import encode
-from rnnviz.cli.main import main
+from rnnviz.cli.main import main, main_parser
 from rnnviz.inspection import inputs
 from rnnviz.inspection import report as boards
 from rnnviz.inspection.diagnosis import diagnose
@@ -145,3 +145,10 @@ def test_a_notebooks_figures_hold_the_numbers():
     assert_allclose(rnnviz.figures.gradient_flow(flow).data[0].y, flow.log10_gradient)
     with pytest.raises(ValueError, match="Set sequence from 0 to 1"):
         rnnviz.figures.trace(trace, sequence=2)
+
+
+def test_steps_and_seed_are_read_as_people_type_them():
+    given = main_parser().parse_args(["inspect", "model.pt", "noise", "--steps", "1,000", "--seed", "1e2"])
+    assert (given.steps, given.seed) == (1000, 100)
+    with pytest.raises(ValueError, match="--steps: takes a whole number"):
+        main_parser().parse_args(["inspect", "model.pt", "noise", "--steps", "2.5"])

@@ -105,7 +105,7 @@ def test_a_write_that_the_system_cuts_short_leaves_the_old_file(command):
 
 def test_ctrl_c_in_the_middle_of_a_write_leaves_nothing(tmp_path):
     interrupted = "os.fsync = lambda _: signal.raise_signal(signal.SIGINT)"
-    program = f"import os, signal, sys; from rnnviz import cli; {interrupted}; sys.exit(cli.main())"
+    program = f"import os, signal, sys; from rnnviz.cli import main as cli; {interrupted}; sys.exit(cli.main())"
     line = [sys.executable, "-c", program, "run", "scalar", "--csv", tmp_path / "out.csv"]
     assert subprocess.run(line, cwd=ROOT).returncode == 130
     assert list(tmp_path.iterdir()) == []

@@ -84,7 +84,7 @@ def train_and_examine(recipe: "Scored") -> Iterator[tuple[float, Examined]]:
         yield share, Examined(recipe, run, *seen)
 
 
-def _diagnosis_memory(steps: int, units: int, weights: int, largest: int) -> Memory:
+def _diagnosis_memory(steps: int, units: int, weights: float, largest: int) -> Memory:
     """`largest` is the size of the largest recurrent matrix. The report keeps every gate at every step."""
     return Memory(working=40 * steps * units + 12 * weights + 33 * largest, kept=32 * steps * units)
 
