@@ -30,7 +30,6 @@ class Slot:
 
 @dataclass(frozen=True)
 class Page:
-    lesson: str
     controls: Sequence[str]  # the settings on show, the main one first; the others are folded away
     presets: Sequence[Preset]
     prose: str  # Markdown

@@ -25,7 +25,7 @@ def _actions(page: Page, visit: Visit, watched: watch.Watch) -> None:
         visit.go(replace(visit.scene, pinned=None if visit.scene.pinned else visit.scene.settings))
 
     def reset() -> None:
-        visit.begin(replace(Scene.opening(page.lesson), present=scene.present, predict=scene.predict))
+        visit.begin(replace(Scene.opening(visit.scene.lesson), present=scene.present, predict=scene.predict))
         visit.preset = None
 
     press_button("Unpin" if scene.pinned else "Pin", "pin", pin, disabled=not scene.pinnable, size="small")
@@ -78,7 +78,7 @@ def _presets(page: Page, visit: Visit, at: int | None) -> None:
         required=True,
         format_func=lambda index: page.presets[index].label,
         wrap=True,
-        **bound(f"{page.lesson}-preset", at, lambda index: presenter.go_to_preset(page, visit, index)),
+        **bound(f"{visit.scene.lesson}-preset", at, lambda index: presenter.go_to_preset(page, visit, index)),
     )
 
 
@@ -102,7 +102,7 @@ def _look(page: Page, visit: Visit, question: str) -> Json:
 def show(name: str) -> None:
     """Lays out the page of the lesson with this name."""
     page = page_of(name)
-    visit = current(page.lesson)
+    visit = current(name)
     presenter.follow_step(page, visit)
     write_url(visit)
     scene = replace(visit.scene, uploads=uploads.held()) if page.slots else visit.scene
@@ -113,7 +113,7 @@ def show(name: str) -> None:
 def _lay_out(page: Page, visit: Visit, scene: Scene) -> None:
     watched = watch.watch_of(scene)  # first, so that the pool works while the page is laid out
     at = presenter.matching_preset(page, visit)
-    question = page.presets[at].question if at is not None and scene.present else LESSONS[page.lesson].question
+    question = page.presets[at].question if at is not None and scene.present else LESSONS[visit.scene.lesson].question
     if scene.present:
         st.html(assets.PRESENTER_STYLE)
 

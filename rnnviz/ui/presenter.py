@@ -34,7 +34,7 @@ def _step(page: Page, visit: Visit, direction: int) -> None:
     at = visit.preset if visit.preset is not None else matching_preset(page, visit)
     index = direction + (-1 if at is None else at)
     names = list(LESSONS)
-    neighbour = names.index(page.lesson) + direction
+    neighbour = names.index(visit.scene.lesson) + direction
     if 0 <= index < len(page.presets):
         go_to_preset(page, visit, index, veiled=visit.scene.predict and direction > 0)
     elif 0 <= neighbour < len(names):
@@ -47,7 +47,7 @@ def follow_step(page: Page, visit: Visit) -> None:
     if "stepping" not in st.session_state:
         return
     lesson, direction = st.session_state.stepping
-    if lesson != page.lesson:
+    if lesson != visit.scene.lesson:
         st.switch_page(
             f"pages/{lesson}.py", query_params={"present": "1"} | ({"predict": "1"} if visit.scene.predict else {})
         )

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the attention lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.attention.experiment import sharpness
 from rnnviz.models import attention, transformer
@@ -20,7 +18,6 @@ No position waits for another, so a whole sequence trains at once. The next less
 """
 
 PAGE = Page(
-    "attention",
     controls=["q", "k", "mask"],
     view_controls={"scaling": ["d_k"], "path": ["target", "source", "forget_bias"]},
     presets=[

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the bidirectional lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.bidirectional import sentences
 from rnnviz.lessons.bidirectional.experiment import word_by_word
@@ -23,7 +21,6 @@ and so can write it.
 """
 
 PAGE = Page(
-    "bidirectional",
     controls=["text"],
     view_controls={"training": ["hidden", "retrain"]},
     presets=[

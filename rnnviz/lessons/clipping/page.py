@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the clipping lesson."""
-
 from rnnviz.cells import bptt
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.clipping import wall
@@ -21,7 +19,6 @@ least error lies at its foot, so descent heads straight for it.
 """
 
 PAGE = Page(
-    "clipping",
     controls=["clip", "steps", "cell"],
     view_controls={"wall": ["clip", "lr"]},
     presets=[

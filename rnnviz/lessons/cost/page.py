@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the cost lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.cost import layers, timings
 
@@ -16,7 +14,6 @@ of convolutions sees further than three tokens, and Mamba's state is tens of tim
 """
 
 PAGE = Page(
-    "cost",
     controls=["steps", "hidden"],
     view_controls={"timed": ["steps", "hidden", "timings"]},
     presets=[

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the ctc lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.ctc import decoding, transducer
 from rnnviz.models import ctc
@@ -27,7 +25,6 @@ is given three times the updates.
 """
 
 PAGE = Page(
-    "ctc",
     controls=["frames"],
     view_controls={
         "lattice": ["frames", "target", "confidence"],

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the dilemma lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.dilemma import experiment
 
@@ -21,7 +19,6 @@ the bit and close it afterwards, as the lesson on gates shows.
 """
 
 PAGE = Page(
-    "dilemma",
     controls=["w", "noise", "forget_bias"],
     view_controls={"cobweb": ["w", "forget_bias"]},
     presets=[

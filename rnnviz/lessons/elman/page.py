@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the elman lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.elman import experiment, word_tree
 
@@ -19,7 +17,6 @@ Press Play to watch either structure appear. The language is tidy on purpose: no
 """
 
 PAGE = Page(
-    "elman",
     controls=["text", "hidden", "order"],
     view_controls={"words": ["hidden", "order"], "training": ["hidden", "order"]},
     presets=[

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the flow lesson."""
-
 from rnnviz.cells import lstm, rnn
 from rnnviz.cells.kernels import reach, unroll
 from rnnviz.core.page import Page, Preset
@@ -16,7 +14,6 @@ The LSTM of 1997 had no forget gate. Its cell state loses no gradient, and can n
 """
 
 PAGE = Page(
-    "flow",
     controls=["forget_bias", "steps", "loss"],
     presets=[
         Preset("As drawn", "Does an untrained LSTM keep its gradient?", {"forget_bias": None}),

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the gates lesson."""
-
 from rnnviz.cells import gru, lstm
 from rnnviz.cells.kernels import unroll
 from rnnviz.core.page import Page, Preset
@@ -16,7 +14,6 @@ The network trained on 40 symbols at a time and on counts up to 8. Type somethin
 """
 
 PAGE = Page(
-    "gates",
     controls=["forget_bias", "task", "sequence"],
     presets=[
         Preset("Hold a letter", "Which gate reacts to a new letter?"),

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the jacobians lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.jacobians import experiment
 from rnnviz.lessons.jacobians.long_product import LongProduct
@@ -26,7 +24,6 @@ LINEAR = {"activation": "linear"}
 CHAIN = LINEAR | {"matrix": "nonnormal", "gain": 0.9}
 
 PAGE = Page(
-    "jacobians",
     controls=["gain", "matrix", "activation"],
     view_controls={"matrices": ["gain", "activation", "steps"], "gain": ["matrix", "noise"]},
     presets=[

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the language lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.language import text_features, text_model
 
@@ -23,7 +21,6 @@ draws characters that it thinks unlikely, and has to go on from them.
 COMMENTED = "total = 0  # nothing so far\nfor word in words:\n    # Count each one once.\n    total += len(word)"
 
 PAGE = Page(
-    "language",
     controls=["text", "model", "feature", "pattern"],
     view_controls={
         "gates": ["text", "signal", "unit"],

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the memory lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.memory import trials
 from rnnviz.training import initialisers, tasks
@@ -23,7 +21,6 @@ outside. **Attention** reaches every position in one hop. The race counts update
 """
 
 PAGE = Page(
-    "memory",
     controls=["steps", "task", "entrants"],
     view_controls={"lengths": ["task", "entrants", "layers"]},
     presets=[

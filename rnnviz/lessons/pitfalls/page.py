@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the pitfalls lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.pitfalls import carried_state, experiment, padding
 
@@ -31,7 +29,6 @@ PyTorch.
 """
 
 PAGE = Page(
-    "pitfalls",
     controls=["clip_from", "lr"],
     view_controls={
         "forgetting": ["cause", "lag", "window"],

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the recurrence lesson."""
-
 from rnnviz.cells import rnn
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.recurrence import experiment, shapes
@@ -20,7 +18,6 @@ the unaligned shape; a translator usually has an encoder and a decoder with sepa
 """
 
 PAGE = Page(
-    "recurrence",
     controls=["sequence", "layers", "units"],
     view_controls={
         "parameters": ["hidden", "inputs", "layers"],

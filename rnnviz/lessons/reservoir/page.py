@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the reservoir lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.reservoir import experiment, untrained_echo
 
@@ -22,7 +20,6 @@ A short run of Adam gets far less out of the state than least squares does.
 """
 
 PAGE = Page(
-    "reservoir",
     controls=["radius", "hidden", "delay"],
     view_controls={"capacity": ["radius", "hidden", "input_scale"], "echo": ["radius", "hidden", "lr"]},
     presets=[

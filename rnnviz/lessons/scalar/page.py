@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the scalar lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.scalar import experiment
 
@@ -15,7 +13,6 @@ notes print that matrix transposed.
 """
 
 PAGE = Page(
-    "scalar",
     controls=["w", "steps", "activation"],
     presets=[
         Preset("w = 0.9", "What is left after 50 steps at w = 0.9?"),

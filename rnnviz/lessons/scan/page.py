@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the scan lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.scan import wkv
 from rnnviz.models import scans
@@ -24,7 +22,6 @@ filled in parallel, or two running sums can carry it, with no KV cache.
 """
 
 PAGE = Page(
-    "scan",
     controls=["steps"],
     view_controls={
         "tanh": ["steps", "forget_bias"],

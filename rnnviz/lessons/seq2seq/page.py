@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the seq2seq lesson."""
-
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.seq2seq.encoder_decoder import EncoderDecoder, Reversal
 from rnnviz.lessons.seq2seq.experiment import LONGER
@@ -22,7 +20,6 @@ The next lesson keeps the attention and drops the LSTMs.
 """
 
 PAGE = Page(
-    "seq2seq",
     controls=["text", "hidden"],
     view_controls={"bottleneck": ["hidden", "retrain"]},
     presets=[

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the truncation lesson."""
-
 from rnnviz.cells import bptt
 from rnnviz.core.page import Page, Preset
 from rnnviz.training.bptt import train_windows
@@ -15,7 +13,6 @@ A longer window also means more targets in each update, since the number of upda
 """
 
 PAGE = Page(
-    "truncation",
     controls=["window", "lag"],
     presets=[
         Preset("Window 2", "Can a window of 2 learn a lag of 4?", {"window": 2}),

@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the unrolling lesson."""
-
 from rnnviz.cells import bptt, rnn
 from rnnviz.core.page import Page, Preset
 from rnnviz.lessons.unrolling import detaching, experiment
@@ -19,7 +17,6 @@ Truncated BPTT is this, done at regular intervals.
 """
 
 PAGE = Page(
-    "unrolling",
     controls=["steps", "gain", "loss"],
     view_controls={"detach": ["cut", "steps", "loss"]},
     presets=[

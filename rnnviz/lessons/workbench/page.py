@@ -1,5 +1,3 @@
-"""The controls, presets and prose of the workbench lesson."""
-
 from rnnviz.core.page import Page, Preset, Slot
 from rnnviz.lessons.workbench import own_files
 from rnnviz.lessons.workbench.views import Settings
@@ -46,7 +44,6 @@ INPUT = Slot(
 )
 
 PAGE = Page(
-    "workbench",
     controls=["source", "cell", "hidden"],
     view_controls={"gradient": ["source", "cell", "forget_bias"]},
     presets=[
