@@ -48,7 +48,7 @@ def as_csv(result: BaseResult) -> str:
 
 def as_html(lesson: str, settings: BaseSettings, board: Board) -> str:
     chosen = ", ".join(f"{name} = {spelled(value)}" for name, value in settings if value != "")
-    return as_page(escape(LESSONS[lesson].question), escape(f"Saved from rnnviz, with {chosen}."), {"": board})
+    return as_page(escape(LESSONS[lesson].title), escape(f"Saved from rnnviz, with {chosen}."), {"": board})
 
 
 def _section(index: int, heading: str, board: Board) -> str:
@@ -65,11 +65,12 @@ def as_page(title: str, opening: str, boards: Mapping[str, Board]) -> str:
         for file in STATIC.iterdir()
         if file.name.endswith(".js")
     }
+    font = b64encode((STATIC / "math.woff2").read_bytes()).decode()
     return Template((STATIC / "offline.html").read_text("utf-8")).substitute(
         title=title,
         opening=opening,
         boards="\n".join(_section(index, *headed) for index, headed in enumerate(boards.items())),
-        style=BOARD_STYLE,
+        style=BOARD_STYLE.replace("math.woff2", f"data:font/woff2;base64,{font}"),
         plotly=get_plotlyjs(),
         modules=json.dumps({"imports": modules}),
     )

@@ -59,6 +59,7 @@ class Picture:
     svg: str
     records: Sequence[Sequence[str | float]] = ()
     kind: str = "picture"
+    narrow: str = ""  # the same for a phone. Without it, a drawing with small labels scrolls sideways there
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class Board:
     panels: Sequence[Any]  # each has a name and a kind
     grid: str  # a CSS grid-template over the panels' names
     sentence: str
-    note: str = ""  # small print
-    worked: str = ""  # the equation, with the numbers put in
+    note: str = ""  # what the picture cannot be read without, in one line
+    worked: str = ""  # the equation with the numbers put in, from `equations.py`
     files: Sequence[File] = ()
 
 
@@ -85,6 +86,7 @@ class View:
     label: str
     plan: Callable[..., Plan[Board]]  # of the settings, and on a page that takes files, of the uploads
     pinnable: bool = True
+    task: str = ""  # what is being tried, in plain text, where the introduction of the lesson's guide does not fit
 
 
 def drawn_from(board: Callable[..., Board], *plans: Callable[[Any], Plan[Any]]) -> Callable[..., Plan[Board]]:

@@ -32,6 +32,11 @@ def group(*parts: str, at: Point | None = None, opacity: float = 1, attribute: s
     return f"<g{moved}{dimmed}{f' {attribute}'.rstrip()}>{''.join(parts)}</g>"
 
 
+def part(name: str, *shapes: str) -> str:
+    """Shapes that a guide's step can point at by this name. The drawing's other parts are then dimmed."""
+    return group(*shapes, attribute=f'data-part="{name}"')
+
+
 def text(
     x: float, y: float, content: str, size: float = 19, anchor: str = "middle", colour: str = PEN, bold: bool = False
 ) -> str:

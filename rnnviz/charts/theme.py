@@ -21,6 +21,10 @@ GATE_COLOURS = {
     "cell": "#7565d6",
     "hidden": "#cc5566",
 }
+# By name, for a symbol in an equation.
+COLOURS = CELL_COLOURS | DESIGN_COLOURS | GATE_COLOURS
+COLOURS |= {"blue": BLUE, "orange": ORANGE, "vermilion": VERMILION, "green": GREEN, "purple": PURPLE, "sky": SKY}
+COLOURS |= {"grey": GREY}
 
 
 def faded(colour: str, opacity: float) -> str:

@@ -16,10 +16,14 @@ class Paper(NamedTuple):
 
 @dataclass(frozen=True)
 class Lesson:
-    label: str
+    label: str  # the standard term
     question: str
-    blurb: str
     live: tuple[str, ...] = ()  # sliders that the charts follow during a drag
     typed: tuple[str, ...] = ()  # multiline texts that they follow key by key
     paper: Paper | None = None
     name: str = ""  # its folder's, which the list fills in
+    invitation: str = ""  # HTML that puts the guide's first picture on the home page, and says what to do with it
+
+    @property
+    def title(self) -> str:
+        return f"{self.label}: {self.question[0].lower()}{self.question[1:]}"

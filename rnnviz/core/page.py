@@ -8,14 +8,6 @@ from rnnviz.core.uploads import Upload, Uploads
 
 
 @dataclass(frozen=True)
-class Preset:
-    label: str
-    question: str  # put to the class before the result is shown
-    settings: Mapping[str, Any] = field(default_factory=dict)  # the rest take their defaults
-    view: str = ""
-
-
-@dataclass(frozen=True)
 class Slot:
     """A place for one of the visitor's own files."""
 
@@ -31,8 +23,6 @@ class Slot:
 @dataclass(frozen=True)
 class Page:
     controls: Sequence[str]  # the settings on show, the main one first; the others are folded away
-    presets: Sequence[Preset]
-    prose: str  # Markdown
     source: Sequence[Any]  # the functions that do the lesson's maths
     view_controls: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for views that need others on show
     slots: Sequence[Sequence[Slot]] = ()  # in columns

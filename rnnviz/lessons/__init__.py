@@ -16,11 +16,32 @@ from rnnviz.core.plan import Plan
 from rnnviz.core.settings import BaseSettings, quoted
 
 ORDER = {
-    "Recurrence": ("recurrence", "elman", "unrolling"),
-    "Gradients": ("scalar", "jacobians", "flow", "clipping", "truncation"),
-    "Memory": ("dilemma", "gates", "memory", "reservoir"),
-    "Real networks": ("language", "pitfalls", "workbench"),
-    "Beyond": ("bidirectional", "ctc", "seq2seq", "attention", "cost", "scan"),
+    "Recurrence": ["recurrence", "unrolling"],
+    "Gradients": ["scalar", "flow", "clipping", "truncation"],
+    "LSTM": ["gates"],
+    "Attention": ["attention"],
+    "Further reading": [
+        "elman",
+        "jacobians",
+        "dilemma",
+        "memory",
+        "reservoir",
+        "language",
+        "pitfalls",
+        "workbench",
+        "bidirectional",
+        "ctc",
+        "seq2seq",
+        "cost",
+        "scan",
+    ],
+}
+# The core path has one chapter for each goal of the syllabus.
+GOALS = {
+    "Recurrence": "The recurrence, and backpropagation through time",
+    "Gradients": "Why gradients vanish and explode",
+    "LSTM": "How the LSTM's gates make a gradient highway",
+    "Attention": "How attention bypasses recurrence",
 }
 LESSONS: dict[str, Lesson] = {
     name: replace(import_module(f"{__name__}.{name}").LESSON, name=name) for names in ORDER.values() for name in names
@@ -45,6 +66,12 @@ class Views(Protocol):
 
     Settings: type[BaseSettings]
     VIEWS: Mapping[str, View]
+
+
+def neighbour_of(name: str, direction: int) -> Lesson | None:
+    """The lesson after this one (1) or before it (−1)."""
+    lessons, at = list(LESSONS.values()), list(LESSONS).index(name) + direction
+    return lessons[at] if 0 <= at < len(lessons) else None
 
 
 def experiment_of(name: str) -> Experiment:

@@ -39,7 +39,7 @@ class Training(BaseSettings):
         none="off",
     )
     forget_bias: float | None = setting(
-        None, "Forget-gate bias", "The forget gate's bias at the start. LSTM only.", -3, 6, step=0.1, none="as drawn"
+        None, "Forget-gate bias", "The forget gate's bias at the start. LSTM only.", -3, 6, step=0.1, none="default"
     )
     lr: float = lr_setting(0.01, "Adam at the start, from where it falls to 0")
     updates: int = updates_setting(200)

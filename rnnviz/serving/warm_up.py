@@ -17,7 +17,8 @@ from rnnviz.cells.kernels.reach import log10_input_gradient
 from rnnviz.cells.kernels.unroll import record
 from rnnviz.core.plan import Plan
 from rnnviz.core.threads import blas
-from rnnviz.lessons import LESSONS
+from rnnviz.lectures.guides import guide_of
+from rnnviz.lessons import CHAPTERS, GOALS, LESSONS, page_of
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene
@@ -80,10 +81,14 @@ class WarmUp(threading.Thread):
             self.pool.open_for_kernels()  # after a failure too: a visitor is then told, and not left waiting
 
     def _compute_defaults(self) -> None:
-        for lesson in LESSONS.values():
-            scene = Scene.opening(lesson.name)
+        """Each guide's first step and each lesson's defaults, and then the other steps of the core path."""
+        defaults = [Scene.opening(lesson) for lesson in LESSONS]
+        scenes = [scene.at_step(1) for scene in defaults] + defaults
+        for lesson in (lesson.name for chapter in GOALS for lesson in CHAPTERS[chapter]):
+            scenes += [Scene.opening(lesson).at_step(at + 1) for at in range(1, len(guide_of(lesson).steps))]
+        for scene in dict.fromkeys(scene.content for scene in scenes):
             self._compute(scene.plan())
-            for slider in lesson.live:
+            for slider in set(LESSONS[scene.lesson].live) & set(page_of(scene.lesson).controls_of(scene.view)):
                 self._compute(stops_plan(scene, slider))
 
     def _compute(self, plan: Plan[Any]) -> None:

@@ -2,13 +2,15 @@
 
 import { Board } from "./board.js";
 import { keepDraft, keepLines } from "./boxes.js";
-import { button, element } from "./dom.js";
+import { button, element, setHtml } from "./dom.js";
 import { Drag } from "./drag.js";
 import { isConnected, press, takeAnswer } from "./presses.js";
+import { markTerms } from "./terms.js";
 import { Typing } from "./typing.js";
 
 const CLICKER = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
-const SMALLEST_HEIGHT = 400;
+const ABOVE = ".st-key-guide, .st-key-controls, .st-key-views";
+const SMALLEST_HEIGHT = 360;
 
 function load(tag, properties) {
   return new Promise((onload, onerror) => document.head.append(element(tag, { ...properties, onload, onerror })));
@@ -28,7 +30,10 @@ class Stage {
     this.stop = button("Stop", () => this.send(this.message.status.state === "stopped" ? "resume" : "stop"));
     this.status = element("div", { className: "status", role: "status" }, this.text, this.progress, this.stop);
     this.veil = element("div", { className: "veil", role: "status", textContent: "What do you predict?" });
-    this.root = element("div", { className: "stage" }, this.status, this.board.root, this.veil);
+    this.worked = element("div", { className: "worked" });
+    this.pointer = element("style");
+    const screen = element("div", { className: "screen" }, this.status, this.board.root, this.veil);
+    this.root = element("div", { className: "stage" }, screen, this.worked, this.pointer);
     this.root.onclick = ({ target }) => {
       const picked = target.closest("[data-pick]");
       if (picked && isConnected()) this.trigger("pick", picked.dataset.pick);
@@ -46,7 +51,9 @@ class Stage {
     addEventListener("pointerdown", () => (this.pointing = true), { capture: true, signal });
     this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(() => this.fit())];
     this.observers[0].observe(page, { attributes: true });
-    for (const above of document.querySelectorAll(".st-key-controls, .st-key-views")) this.observers[1].observe(above);
+    for (const above of document.querySelectorAll(ABOVE)) this.observers[1].observe(above);
+    this.observers.push(new MutationObserver(() => markTerms(this.board.sentence)));
+    this.observers[2].observe(this.board.sentence, { childList: true });
   }
 
   take(message, trigger) {
@@ -58,15 +65,24 @@ class Stage {
     this.root.classList.toggle("veiled", Boolean(message.veil));
     this.fit();
     if (message.begun && message.begun !== earlier?.begun) this.board.reset();
+    this.point(message);
+    if (board) setHtml(this.worked, board.worked);
     if (board) [this.committed, this.committedTo] = [board, view + message.query];
     const typedOn = this.typing.isAhead(message.typed);
     if (board && !this.drag.held && !typedOn) this.board.show(board, view, status.state !== "running");
     if (board) this.drag.update(message.stops, view);
     this.root.classList.toggle("stale", this.committedTo !== view + message.query);
-    Object.assign(this.root.dataset, { state: status.state, query: message.query, view });
+    Object.assign(this.root.dataset, { state: status.state, query: message.query, view, guide: message.guide ?? 0, present: Boolean(message.present) });
     clearTimeout(this.timer);
     if (status.poll) this.poll(status.poll);
     takeAnswer(message.pressed);
+  }
+
+  // Marks the controls and the parts of the board that the guide's step is about.
+  point({ lesson, focus = [] }) {
+    this.board.point(focus);
+    const labels = focus.map((name) => `[class*="st-key-${lesson}-${name}-"] [data-testid="stWidgetLabel"] p`);
+    setHtml(this.pointer, labels.length ? `.st-key-controls :is(${labels}) { background: var(--pointed); font-weight: 700 }` : "");
   }
 
   preview(board, typed = "") {
@@ -100,12 +116,15 @@ class Stage {
   fit() {
     const scroller = this.root.closest('[data-testid="stMain"]');
     const top = this.root.getBoundingClientRect().top + (scroller?.scrollTop ?? 0);
-    const height = Math.min(Math.max(innerHeight - top - 8, SMALLEST_HEIGHT), 0.62 * innerWidth);
+    const height = Math.min(this.message?.height * innerHeight || Math.max(innerHeight - top - 8, SMALLEST_HEIGHT), 0.62 * innerWidth);
     this.root.style.setProperty("--height", `${Math.round(height)}px`);
   }
 
   onKey(event) {
     if (event.key === "Tab") this.pointing = false;
+    if (event.key === "Escape" && this.message.present && !document.querySelector("[role=dialog]")) {
+      document.querySelector('[class*="st-key-present-"] input').click();
+    }
     // A slider keeps the focus after a drag, and must not then take a clicker's arrow keys for its own.
     const dragged = this.pointing && event.target.type === "range";
     const wantsArrows = event.key.startsWith("Arrow") && !dragged && event.target.closest("input:not([type=checkbox]), select, .strip");

@@ -9,9 +9,11 @@ import { Table } from "./table.js";
 import { Text } from "./text.js";
 
 const KINDS = { chart: Chart, table: Table, text: Text, picture: Picture, film: Film, player: Player, diagram: Diagram };
+const NARROW = "(max-width: 800px)"; // as in board.css
 
 export class Board {
   panels = new Map();
+  focus = [];
 
   // `page` is the element whose background the board sits on.
   constructor(page) {
@@ -25,12 +27,12 @@ export class Board {
 
   currentLook() {
     const { color: ink, fontSize, fontFamily: font } = getComputedStyle(this.root);
-    return { ink, font, scale: parseFloat(fontSize) / 16, paper: getComputedStyle(this.page).backgroundColor };
+    return { ink, font, focus: this.focus, narrow: matchMedia(NARROW).matches, scale: parseFloat(fontSize) / 16, paper: getComputedStyle(this.page).backgroundColor };
   }
 
   // Panels last as long as the view does, and their zoom with them. `hurried`: another board may follow at once.
   show(board, view, hurried = false) {
-    hurried &&= view === this.view;
+    hurried &&= view === this.view && this.look.focus === this.focus;
     const outline = ({ panels }) => String(panels.map(({ name, kind }) => [name, kind]));
     if (view !== this.view || outline(board) !== outline(this.board)) this.clear();
     [this.board, this.view, this.look] = [board, view, hurried ? this.look : this.currentLook()];
@@ -38,9 +40,11 @@ export class Board {
     this.grid.style.gridTemplate = board.grid;
     setHtml(this.sentence, board.sentence);
     setHtml(this.note, board.note);
+    const several = board.panels.filter(({ kind }) => !["film", "player"].includes(kind)).length > 1;
     for (const panel of board.panels) {
       if (!this.panels.has(panel.name)) this.add(panel);
       this.panels.get(panel.name).show(panel, this.look);
+      this.panels.get(panel.name).root.classList.toggle("pointed", several && this.focus.includes(panel.name));
     }
     for (const panel of this.panels.values()) panel.connect?.(this.sentence);
     for (const panel of this.panels.values()) hurried ? panel.hurry?.() : panel.redraw?.();
@@ -52,6 +56,13 @@ export class Board {
     made.root.style.gridArea = made.root.dataset.panel = panel.name;
     this.panels.set(panel.name, made);
     this.grid.append(made.root);
+  }
+
+  // What a guide's step points at: see focus.js.
+  point(names) {
+    if (String(names) === String(this.focus)) return;
+    this.focus = names;
+    queueMicrotask(() => this.restyle()); // unless a new board has been shown by then
   }
 
   // Undoes what the visitor did to the panels themselves.

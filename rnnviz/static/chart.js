@@ -1,6 +1,7 @@
 // One plotly chart. Plotly.react redraws it in place, so it never blanks; a zoom is put back each time.
 
 import { button, element, plainText, setHtml } from "./dom.js";
+import { focusTraces } from "./focus.js";
 import { saveMenu } from "./save.js";
 import { LineSketch } from "./sketch.js";
 import { HeatmapSketch } from "./sketch-heatmaps.js";
@@ -74,7 +75,7 @@ export class Chart {
   }
 
   figure(look) {
-    const data = styled(this.panel.data, look).map((trace) => ({ ...trace, visible: !this.hidden.has(group(trace)) }));
+    const data = focusTraces(styled(this.panel.data, look), look.focus).map((trace) => ({ ...trace, visible: !this.hidden.has(group(trace)) }));
     const layout = {
       ...styled(this.panel.layout, look),
       font: { family: look.font, size: 16 * look.scale, color: look.ink },

@@ -1,8 +1,10 @@
 // An SVG as a panel.
 
 import { element, plainText, setHtml } from "./dom.js";
+import { focusParts } from "./focus.js";
 import { saveMenu } from "./save.js";
 
+const SMALLEST_TEXT = 12; // px
 const twoPlaces = (value) => value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−");
 
 export class Picture {
@@ -17,7 +19,12 @@ export class Picture {
     this.panel = panel;
     this.title.innerHTML = panel.title;
     this.picture.ariaLabel = plainText(panel.summary ?? "");
-    setHtml(this.picture, panel.svg);
+    setHtml(this.picture, (look.narrow && panel.narrow) || panel.svg);
+    focusParts(this.picture, look.focus);
+    // On a phone, a drawing scrolls sideways before its labels become too small to read.
+    const drawing = this.picture.firstElementChild;
+    const sizes = look.narrow ? [...drawing.querySelectorAll("text")].map((text) => text.getAttribute("font-size") ?? 16) : [];
+    drawing.style.minWidth = `${(drawing.viewBox.baseVal.width * SMALLEST_TEXT) / Math.min(...sizes)}px`;
     for (const node of this.picture.querySelectorAll("[data-paper]")) node.setAttribute("fill", look.paper);
   }
 

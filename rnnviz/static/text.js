@@ -1,6 +1,7 @@
 // A panel of HTML, such as a visitor's text with each character coloured.
 
 import { element, setHtml } from "./dom.js";
+import { focusParts } from "./focus.js";
 import { saveMenu } from "./save.js";
 
 export class Text {
@@ -11,10 +12,11 @@ export class Text {
     this.root = element("section", {}, element("div", { className: "head" }, this.title, this.menu), this.body);
   }
 
-  show(panel) {
+  show(panel, look) {
     this.panel = panel;
     setHtml(this.title, panel.title);
     setHtml(this.body, panel.html);
+    focusParts(this.body, look.focus);
     this.body.ariaLabel = this.title.textContent || panel.name;
     [this.title.hidden, this.menu.hidden] = [!panel.title, !panel.records.length];
   }

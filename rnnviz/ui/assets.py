@@ -12,12 +12,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from rnnviz.export import BOARD_STYLE, STATIC
+from rnnviz.lectures import glossary
 
-FILES = {file.name: file.read_bytes() for file in STATIC.iterdir() if file.name.endswith((".js", ".css"))}
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2"}
+FILES = {file.name: file.read_bytes() for file in STATIC.iterdir() if file.name.endswith(tuple(MEDIA_TYPES))}
+FILES["glossary.js"] = glossary.as_module()
 FILES["board.css"] = BOARD_STYLE.encode()  # with each lesson's own rules
 _DIGEST = hashlib.sha256(b"".join([version("plotly").encode(), *sorted(FILES.values())])).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
-PAGE_STYLE = f"<style>{FILES['page.css'].decode()}</style>"
+PAGE_STYLE = f"<style>{FILES['page.css'].decode()}{FILES['prose.css'].decode()}</style>"
 PRESENTER_STYLE = f"<style>{FILES['presenter.css'].decode()}</style>"
 GZIPPED = {"Content-Encoding": "gzip"}
 
@@ -46,8 +49,7 @@ async def serve_file(request: Request) -> Response:
     if name not in FILES and name != "plotly.js":
         return PlainTextResponse("No such file", 404)
     headers = {**GZIPPED, "Cache-Control": "public, max-age=31536000, immutable"}
-    kind = "text/css" if name.endswith(".css") else "text/javascript"
-    return Response(await gzipped(name), media_type=kind, headers=headers)
+    return Response(await gzipped(name), media_type=MEDIA_TYPES[name[name.rindex(".") :]], headers=headers)
 
 
 async def serve_page(request: Request) -> Response:

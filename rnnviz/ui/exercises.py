@@ -90,6 +90,5 @@ def show() -> None:
     if name not in made:
         return watch.leave()
     attempt = Attempt(**vars(scene_of(exercise.shown)), exercise=name, prediction=made[name])
-    stage, worked = st.container(key="stage"), st.empty()
-    with stage:
-        return watch.show(watch.watch_of(attempt), {"stops": {}}, worked, lambda setting, value: None)
+    with st.container(key="stage"):
+        return watch.show(watch.watch_of(attempt), {"stops": {}}, lambda setting, value: None)

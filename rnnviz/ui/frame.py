@@ -1,6 +1,5 @@
-"""The frame that every lesson shares: title, controls, board, presets, equation and source."""
+"""The frame that every lesson shares: title, guide, controls, board and explanation."""
 
-import inspect
 from dataclasses import replace
 
 import streamlit as st
@@ -10,32 +9,33 @@ from rnnviz.core.page import Page
 from rnnviz.lessons import LESSONS, page_of, views_of
 from rnnviz.serving.logs import working_on
 from rnnviz.serving.scene import Scene
-from rnnviz.ui import assets, presenter, previews, uploads, watch
+from rnnviz.ui import assets, guide, previews, uploads, watch
 from rnnviz.ui.controls import bound, catch_up, control, line_joins, press_button
+from rnnviz.ui.explanation import show_explanation
 from rnnviz.ui.share import save_dialog, share_dialog
 from rnnviz.ui.visit import Visit, current, write_url
 
 
-def _actions(page: Page, visit: Visit, watched: watch.Watch) -> None:
+def _switch(visit: Visit, name: str, label: str) -> None:
+    value = getattr(visit.scene, name)
+    st.toggle(label, value, **bound(name, value, lambda on: visit.go(replace(visit.scene, **{name: on}))))
+
+
+def _actions(visit: Visit, watched: watch.Watch) -> None:
     scene = visit.scene
     if scene.present:
-        presenter.clicker(page, visit)
+        _switch(visit, "predict", "Predict first")
 
     def pin() -> None:
         visit.go(replace(visit.scene, pinned=None if visit.scene.pinned else visit.scene.settings))
 
-    def reset() -> None:
-        visit.begin(replace(Scene.opening(visit.scene.lesson), present=scene.present, predict=scene.predict))
-        visit.preset = None
-
     press_button("Unpin" if scene.pinned else "Pin", "pin", pin, disabled=not scene.pinnable, size="small")
-    if not scene.present:
-        press_button("Reset", "reset", reset, size="small")
+    press_button("Reset", "reset", lambda: guide.reset(visit), size="small")
     if st.button("Share", on_click=visit.touch, size="small"):
-        share_dialog(watched.scene)
+        share_dialog(replace(watched.scene, guide=scene.guide))
     if not scene.present and st.button("Save", on_click=visit.touch, size="small"):
         save_dialog(watched)
-    presenter.switch(visit, "present", "Present")
+    _switch(visit, "present", "Present")
 
 
 def _controls(page: Page, visit: Visit) -> None:
@@ -43,8 +43,7 @@ def _controls(page: Page, visit: Visit) -> None:
     specs = {name: spec for name, spec in visit.scene.settings.specs().items() if name not in idle}
     shown = [name for name in page.controls_of(visit.scene.view) if name in specs]
     for name in shown:
-        if not visit.scene.present or specs[name].kind != "choice" or name == shown[0]:
-            control(visit, name, typed_box=not visit.scene.present)
+        control(visit, name, typed_box=not visit.scene.present)
     if not visit.scene.present:
         if page.slots:
             uploads.popover(visit, page.slots)
@@ -70,32 +69,11 @@ def _views(visit: Visit) -> None:
     )
 
 
-def _presets(page: Page, visit: Visit, at: int | None) -> None:
-    st.pills(
-        "Worth trying",
-        range(len(page.presets)),
-        default=at,
-        required=True,
-        format_func=lambda index: page.presets[index].label,
-        wrap=True,
-        **bound(f"{visit.scene.lesson}-preset", at, lambda index: presenter.go_to_preset(page, visit, index)),
-    )
-
-
-def _source(page: Page, visit: Visit) -> None:
-    expander = st.expander("The code", key="source", on_change=visit.touch)
-    if expander.open:
-        for function in page.source:
-            fast = "The fast version, which is compiled and does the work: " * hasattr(function, "py_func")
-            function = inspect.unwrap(function)
-            expander.caption(f"{fast}{function.__module__.replace('.', '/')}.py")
-            expander.code(inspect.getsource(function), "python")
-
-
-def _look(page: Page, visit: Visit, question: str) -> Json:
+def _look(page: Page, visit: Visit) -> Json:
     """What the browser needs besides the board."""
-    scene, veil = visit.scene, question if visit.veiled else ""
-    look = {"present": scene.present, "veil": veil, "begun": visit.begun, "joins": line_joins(visit)}
+    scene = visit.scene
+    look = {"present": scene.present, "veil": visit.veiled, "begun": visit.begun, "joins": line_joins(visit)}
+    look |= {"lesson": scene.lesson, "guide": scene.guide, "focus": scene.step.focus if scene.step else ()}
     return previews.addresses(scene, page.controls_of(scene.view)) | look
 
 
@@ -103,7 +81,7 @@ def show(name: str) -> None:
     """Lays out the page of the lesson with this name."""
     page = page_of(name)
     visit = current(name)
-    presenter.follow_step(page, visit)
+    guide.follow_walk(visit)
     write_url(visit)
     scene = replace(visit.scene, uploads=uploads.held()) if page.slots else visit.scene
     with working_on(scene):
@@ -112,8 +90,6 @@ def show(name: str) -> None:
 
 def _lay_out(page: Page, visit: Visit, scene: Scene) -> None:
     watched = watch.watch_of(scene)  # first, so that the pool works while the page is laid out
-    at = presenter.matching_preset(page, visit)
-    question = page.presets[at].question if at is not None and scene.present else LESSONS[visit.scene.lesson].question
     if scene.present:
         st.html(assets.PRESENTER_STYLE)
 
@@ -121,23 +97,21 @@ def _lay_out(page: Page, visit: Visit, scene: Scene) -> None:
     with st.container(
         key="presenting" if scene.present else "heading", horizontal=True, vertical_alignment="center", gap="xsmall"
     ):
-        st.title(question, anchor=False)
-        _actions(page, visit, watched)
+        st.title(LESSONS[scene.lesson].title, anchor=False)
+        _actions(visit, watched)
+    with st.container(key="guide", horizontal=True, vertical_alignment="center"):
+        guide.show_guide(visit)
     with st.container(key="controls", horizontal=True, vertical_alignment="bottom", gap="medium"):
         _controls(page, visit)
     with st.container(key="views"):
         for problem in visit.warnings:
             st.warning(problem)
-        if not scene.present:
+        if not scene.present and not scene.guide:
             _views(visit)
     stage = st.container(key="stage")
     with st.container(key="reading"):
         if not scene.present:
-            _presets(page, visit, at)
-        worked = st.empty()
-        if not scene.present:
-            st.markdown(page.prose, width=860)
-            _source(page, visit)
+            show_explanation(visit)
     catch_up()
     with stage:
-        watch.show(watched, _look(page, visit, question), worked, visit.change)
+        watch.show(watched, _look(page, visit), visit.change)

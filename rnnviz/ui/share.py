@@ -29,7 +29,7 @@ SAVER = """export default ({ data }) => {
 
 
 def link(page_url: str, scene: Scene, **extra: str) -> str:
-    return urlsplit(page_url)._replace(query=urlencode(scene.content.query() | extra), fragment="").geturl()
+    return urlsplit(page_url)._replace(query=urlencode(scene.query() | extra), fragment="").geturl()
 
 
 @st.dialog("Share this view", width="large")
@@ -54,7 +54,7 @@ def share_dialog(scene: Scene) -> None:
                 "`rnnviz --host 0.0.0.0` and open the app by this computer's network address."
             )
         st.markdown("To embed it in a course page:")
-        frame = f'src="{escape(link(page_url, scene, embed="true"))}" title="{escape(LESSONS[scene.lesson].question)}"'
+        frame = f'src="{escape(link(page_url, scene, embed="true"))}" title="{escape(LESSONS[scene.lesson].title)}"'
         st.code(f'<iframe {frame} width="100%" height="720"></iframe>', None, wrap_lines=True)
 
 

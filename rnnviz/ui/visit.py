@@ -19,7 +19,7 @@ class Visit:
     problems: list[str] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # why a file was not taken, by its slot
     drafts: dict[str, tuple[str, str]] = field(default_factory=dict)  # setting: a refused text, and the reason
-    preset: int | None = None  # the last one chosen, which the clicker steps on from
+    last_step: int = 0  # of the guide, to go on from after exploring
     veiled: bool = False  # the class is predicting
     touched: bool = False
     begun: float = 0.0  # when a whole scene was last set
@@ -32,7 +32,8 @@ class Visit:
         """Changes the scene. A refused text stays in its box, unless its setting has changed."""
         old, new = self.scene.settings, scene.settings
         self.drafts = {name: draft for name, draft in self.drafts.items() if getattr(old, name) == getattr(new, name)}
-        self.scene, self.problems, self.veiled, self.touched = scene, [], False, True
+        self.last_step = scene.guide or self.scene.guide or self.last_step
+        self.scene, self.problems, self.veiled, self.touched = scene.left_if_elsewhere(), [], False, True
 
     def begin(self, scene: Scene) -> None:
         """Sets a whole scene, as it would open: with no refused text, zoom or hidden curve."""
@@ -72,11 +73,11 @@ def current(lesson: str) -> Visit:
     if visit is None or visit.scene.lesson != lesson:
         visit = st.session_state.visit = Visit(Scene.opening(lesson))
     if went_back or (query not in visit.queries and not visit.touched):
-        visit.scene, problems = Scene.read(lesson, query)
+        visit.scene, problems = Scene.linked(lesson, query)
         if visit.queries:
             visit.begin(visit.scene)
         visit.problems = [f"Ignored in the link: {each}" for each in problems[:5]]
-        visit.queries, visit.preset, visit.touched = [query], None, False
+        visit.queries, visit.touched = [query], False
     elif query in visit.queries:
         del visit.queries[: visit.queries.index(query)]
     return visit

@@ -10,7 +10,6 @@ from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from rnnviz.charts.board import Board, Json, encode
 from rnnviz.core.plan import Plan
@@ -67,7 +66,6 @@ class Watch:
     stopped: bool = False
     sent: object = None  # how far the work was when the browser last got a board
     allowance: Allowance = field(default_factory=Allowance)
-    worked: str = ""
 
     def ask(self) -> None:
         if self.finished:
@@ -135,7 +133,6 @@ class Watch:
             board = self.allowance.board(self.board, request) if request and paced else self.board()
             if board or first_time or not paced:
                 self.sent = progress
-        self.worked = board.worked if board else self.worked
         return self.status() if self.refusal or self.finished else status, board
 
     def status(self) -> Json:
@@ -197,7 +194,7 @@ def watch_of(scene: Scene) -> Watch:
 
 
 @st.fragment
-def show(watch: Watch, look: Json, worked: DeltaGenerator, change: Callable[[str, Any], None]) -> None:
+def show(watch: Watch, look: Json, change: Callable[[str, Any], None]) -> None:
     """Draws the board, and reruns whenever the browser asks for news. `look` passes straight to `static/app.js`."""
     visit = st.session_state.get("visit")
     if visit and visit.touched and is_fragment_run():
@@ -229,5 +226,3 @@ def show(watch: Watch, look: Json, worked: DeltaGenerator, change: Callable[[str
         on_resume_change=watch.ask,
         on_pick_change=pick,
     )
-    # Even when empty: Streamlit lets a fragment write outside itself only where it did on its first run.
-    worked.html(f'<div class="worked">{watch.worked}</div>')

@@ -16,9 +16,9 @@ SETTLED = """(wanted) => {
   return matches && drawn && stage?.querySelector(".panels > *") && !stage.querySelector(".sketch:not([hidden])");
 }"""
 FORWARD = "(url) => (history.pushState({}, '', url), dispatchEvent(new PopStateEvent('popstate')))"
-SHOWS = """([view, query]) => {
+SHOWS = """([view, query, guide, present]) => {
   const shown = document.querySelector(".stage")?.dataset;
-  return shown?.view === view && shown.query === query;
+  return shown?.view === view && shown.query === query && shown.guide === `${guide}` && shown.present === `${present}`;
 }"""
 NO_SKETCH = "!document.querySelector('.sketch:not([hidden])')"
 PLOTTED = """() => JSON.stringify(Object.fromEntries([...document.querySelectorAll(".chart")].map((chart) =>
@@ -48,15 +48,18 @@ class Tab:
         return self
 
     def open(self, lesson, **query):
-        return self.go(lesson, **query).settle()
+        """With no query it opens the lesson's defaults. `go` opens the bare link, and so the guide."""
+        return self.go(lesson, **(query or Scene.opening(lesson).query())).settle()
 
     def visit(self, lesson, **query):
         """As `open`, but as the browser's own Forward button would, with no new page load."""
         if not self.page.url.startswith(self.url):
             return self.open(lesson, **query)
-        scene = Scene.read(lesson, {name: str(value) for name, value in query.items()})[0]
+        query = query or Scene.opening(lesson).query()
+        scene = Scene.linked(lesson, {name: str(value) for name, value in query.items()})[0]
         self.page.evaluate(FORWARD, f"{self.url}/{lesson}?{urlencode(query)}".removesuffix("?"))
-        self.page.wait_for_function(SHOWS, arg=[f"{lesson}-{scene.view}", urlencode(scene.query())])
+        shown = [f"{lesson}-{scene.view}", urlencode(scene.content.query()), scene.guide, scene.present]
+        self.page.wait_for_function(SHOWS, arg=shown)
         return self.settle()
 
     def settle(self, **settings):

@@ -145,7 +145,7 @@ def test_reset_undoes_a_zoom_and_shows_a_hidden_curve(tab, query):
 
 def test_a_slider_with_no_value_says_so_and_can_be_dragged_back_there(tab):
     tab.open("flow", forget_bias="none")
-    expect(tab.slider("forget_bias")).to_have_attribute("aria-valuetext", "as drawn")
+    expect(tab.slider("forget_bias")).to_have_attribute("aria-valuetext", "default")
     tab.slider("forget_bias").press("ArrowRight")
     tab.settle(forget_bias=-3)
     tab.open("flow").grab("forget_bias")(0)

@@ -10,12 +10,12 @@ from urllib.parse import urlencode
 
 import plotly.graph_objects as go
 import pytest
+from rnnviz.ui.presenter import applied
 
 from rnnviz.charts.board import encode
 from rnnviz.core.settings import spelled
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
-from rnnviz.ui.presenter import applied
 from tests.every_lesson import VIEWS, board_of, brief, charts_of, ends_of, extremes, page_of, scene_of, specs_of
 from tests.lessons.charts import bare_legend_entries, is_empty
 from tests.lessons.sentences import figures_in, mutants, unfounded
@@ -138,14 +138,6 @@ def test_a_board_can_be_drawn_at_every_stage_of_its_work(lesson, view):
             if all(first in values for first in plan.rounds[0]):
                 check(json.loads(encode(plan.assemble(values))))
     check(json.loads(encode(plan.assemble(values))))
-
-
-@pytest.mark.parametrize("lesson", LESSONS)
-def test_presets_are_distinct_and_survive_a_link(lesson):
-    scenes = [applied(preset, Scene.opening(lesson)) for preset in page_of(lesson).presets]
-    assert len(set(scenes)) == len(scenes) and Scene.opening(lesson) in scenes
-    for scene in scenes:
-        assert Scene.read(lesson, scene.query()) == (scene, [])
 
 
 @pytest.mark.parametrize("lesson", LESSONS)

@@ -78,7 +78,7 @@ def test_the_source_that_ran_is_shown_on_request(lesson):
     assert all(re.search(rf"(def|class) {name}\b", text) for name, text in zip(names, shown, strict=True))
 
 
-@pytest.mark.parametrize(("given", "shown"), [("none", "as drawn"), ("0", "0"), ("-0", "0"), ("2.55", "2.55")])
+@pytest.mark.parametrize(("given", "shown"), [("none", "default"), ("0", "0"), ("-0", "0"), ("2.55", "2.55")])
 def test_a_slider_tells_no_value_from_zero(given, shown):
     app = opened("flow", forget_bias=given)
     assert not app.exception and app.select_slider[0].value == shown

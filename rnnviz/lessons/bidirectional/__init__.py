@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Both ways",
     "What if the answer comes later?",
-    "Reading both ways helps, and rules out streaming.",
     paper=Paper(
         1997,
         "Reading both ways",

@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Clipping",
     "What does clipping fix?",
-    "The same network trained with and without it, and what stays broken afterwards.",
     paper=Paper(
         2013,
         "Gradient clipping",

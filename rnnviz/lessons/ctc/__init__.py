@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "CTC",
     "How do you learn with no alignment?",
-    "Sum over every way of spreading the labels across the frames.",
     paper=Paper(
         2006,
         "Learning with no alignment",

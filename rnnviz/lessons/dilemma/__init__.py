@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "The dilemma",
     "Can one unit both remember and learn?",
-    "Holding a bit against noise costs the gradient that would teach it.",
     live=("w",),
     paper=Paper(
         1994,

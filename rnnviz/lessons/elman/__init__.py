@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Prediction",
     "What does prediction alone teach?",
-    "Words, nouns and verbs appear in a network that was told of none.",
     paper=Paper(
         1990,
         "The simple recurrent network",

@@ -19,7 +19,7 @@ ALWAYS_OPEN = 1e3  # a forget bias at which σ is exactly 1: the cell of 1997, w
 
 def _forget_bias(default: float | None) -> float | None:
     help = "Overwrites the bias of the LSTM's forget gate."
-    bias: float | None = setting(default, "Forget-gate bias", help, -3, 6, step=0.1, none="as drawn")
+    bias: float | None = setting(default, "Forget-gate bias", help, -3, 6, step=0.1, none="default")
     return bias
 
 

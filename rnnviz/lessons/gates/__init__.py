@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Gates",
     "What do an LSTM's gates do?",
-    "Train a small LSTM, type a sequence, and watch it store, keep and read a value.",
     paper=Paper(
         1997,
         "The LSTM",

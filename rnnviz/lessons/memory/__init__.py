@@ -1,3 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
-LESSON = Lesson("The race", "Which network learns a long dependency?", "A race on tasks whose memory length is known.")
+LESSON = Lesson(
+    "The race",
+    "Which network learns a long dependency?",
+)

@@ -3,6 +3,7 @@ from rnnviz.core.lesson import Lesson
 LESSON = Lesson(
     "One weight",
     "Why do gradients vanish or explode?",
-    "One weight, multiplied in once a step. The whole problem fits in a single number.",
     live=("w", "steps"),
+    invitation="A recurrent network learns from a gradient that travels back through every step. "
+    "Each step multiplies it by the same weight. <b>Drag the weight</b>, and see how much gradient arrives.",
 )

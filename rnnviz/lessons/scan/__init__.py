@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Scan",
     "Can recurrence train in parallel?",
-    "Take tanh out of the loop, and T steps become log₂ T levels.",
     paper=Paper(
         2023,
         "Mamba: recurrence returns",

@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Seq2seq",
     "Does a sequence fit in one vector?",
-    "An encoder and a decoder, with and without attention.",
     paper=Paper(
         2014,
         "A decoder that looks back",

@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Unrolling",
     "How does a gradient go back in time?",
-    "The loop as a deep network, played forward and then backward.",
     paper=Paper(
         1990,
         "Backpropagation through time",

@@ -1,0 +1,1 @@
+"""Words for the reader: the Markdown format of guides and lectures, and the glossary."""
