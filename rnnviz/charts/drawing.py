@@ -103,3 +103,11 @@ def arrow(route: Sequence[Point], colour: str = PEN, width: float = 2, dashed: b
     corners = (behind_tip(0, 0), behind_tip(length, half), behind_tip(length, -half))
     head = _tag("polygon", points=" ".join(f"{x:g},{y:g}" for x, y in corners), fill=colour)
     return wire([*route[:-1], behind_tip(length - 1, 0)], colour, width, dashed) + head
+
+
+def abridged(first: int, last: int, most: int) -> list[int | None]:
+    """The numbers from first to last. If there are more than `most`, one None stands for those in the middle."""
+    if last - first < most:
+        return list(range(first, last + 1))
+    ending = most // 2
+    return [*range(first, first + most - ending - 1), None, *range(last - ending + 1, last + 1)]
