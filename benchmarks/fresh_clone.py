@@ -18,7 +18,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.browser import report
-from rnnviz.lessons import LESSONS
 from tests.browser.tab import Tab, computed
 from tests.every_lesson import main_setting
 from tests.servers import ROOT, chromium
@@ -59,11 +58,12 @@ def started_from_a_clone(folder: Path) -> Iterator[str]:
 
 
 def answers_its_slider(tab: Tab, home: str, lesson: str) -> bool:
-    """Follow the home page's link, and move the main slider by one stop."""
+    """Follow the home page's link, and then move the main slider of the lesson's experiment by one stop."""
     began, setting = time.monotonic(), main_setting(lesson)
     tab.page.goto(home)
-    tab.page.locator(".st-key-route").get_by_role("link", name=LESSONS[lesson].question).click()
-    before = tab.settle().plotted()
+    tab.page.locator(f'.st-key-route a[href$="{lesson}"]').click()
+    tab.page.wait_for_selector(f'.stage[data-view^="{lesson}-"]')
+    before = tab.settle().visit(lesson).plotted()
     report(f"{lesson}: from the home page to its finished charts", 1000 * (time.monotonic() - began), "ms")
 
     began, value = time.monotonic(), tab.query.get(setting)

@@ -11,6 +11,7 @@ from rnnviz.charts.board import encode
 from rnnviz.core.plan import single
 from rnnviz.core.settings import spelled
 from rnnviz.core.threads import one_blas_thread
+from rnnviz.lectures.guides import guide_of
 from rnnviz.lessons import LESSONS, page_of, views_of
 from rnnviz.serving.scene import Scene
 
@@ -84,6 +85,10 @@ def scene_of(lesson, **query):
     scene, problems = Scene.read(lesson, {name: str(value) for name, value in query.items()})
     assert not problems
     return scene
+
+
+def step_scenes(lesson):
+    return [Scene.opening(lesson).at_step(at + 1) for at in range(len(guide_of(lesson).steps))]
 
 
 def board_of(lesson, **query):

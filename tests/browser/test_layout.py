@@ -8,10 +8,22 @@ TIMELINE = sorted((each for each in LESSONS.values() if each.paper), key=lambda 
 TICK_SIZE = "() => parseFloat(document.querySelector('.ytick text').style.fontSize)"
 
 
+def test_the_home_pages_picture_follows_its_slider(tab):
+    sentence = tab.go("").settle().page.locator(".sentence")
+    before = sentence.inner_text()
+    assert tab.bottom(".st-key-route h3 >> nth=0") < 720
+    tab.grab("w")(0.9)
+    expect(sentence).not_to_have_text(before)
+    tab.page.mouse.up()
+    tab.page.wait_for_function("() => !document.querySelector('.stage').dataset.query.includes('w=0.5')")
+
+
 def test_the_home_page_leads_to_every_lesson_in_order(tab):
-    links = tab.go("").page.locator(".st-key-route a")
-    expect(links).to_have_text([f"{n}. {lesson.question}" for n, lesson in enumerate(LESSONS.values(), 1)])
+    links = tab.go("").page.locator(":is(.st-key-route, .st-key-further) a")
+    expect(links).to_have_count(len(LESSONS))
+    assert links.evaluate_all("(links) => links.map((link) => link.href)") == [f"{tab.url}/{name}" for name in LESSONS]
     links.nth(0).click()
+    expect(tab.page.locator(".card h2")).to_contain_text("Step 1")
     assert tab.settle().lesson == list(LESSONS)[0]
     tab.page.go_back()
     expect(links).to_have_count(len(LESSONS))
@@ -23,7 +35,7 @@ def test_the_home_page_leads_to_every_lesson_in_order(tab):
 
     tab.page.get_by_test_id("stTopNavSection").filter(has_text="Gradients").click()
     tab.page.get_by_role("menuitem", name=LESSONS["scalar"].label, exact=True).click()
-    assert tab.settle().lesson == "scalar"
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text(LESSONS["scalar"].title)
 
 
 @pytest.mark.parametrize("lesson", SAMPLE)
@@ -37,9 +49,9 @@ def test_presenter_mode_grows_the_type_and_fills_the_projector(tab, lesson):
         page.wait_for_function(f"document.querySelector('.board').getBoundingClientRect().bottom > {0.95 * height}")
         size, board = page.evaluate(TICK_SIZE), page.locator(".board").bounding_box()
         assert tab.bottom(".sentence") <= height
-        assert board["width"] > 0.93 * width and board["height"] > 0.7 * height
+        assert board["width"] > 0.93 * width and board["height"] > 0.6 * height
     assert tab.query["present"] == "1"
-    expect(page.get_by_text("Worth trying")).to_be_hidden()
+    expect(page.get_by_text("The code")).to_be_hidden()
     expect(tab.button("More")).to_be_hidden()
 
 

@@ -9,12 +9,11 @@ import pytest
 from playwright.sync_api import expect
 
 from rnnviz.core.settings import spelled
-from rnnviz.lessons import LESSONS, views_of
+from rnnviz.lectures.guides import guide_of
+from rnnviz.lessons import neighbour_of, views_of
 from rnnviz.serving.scene import Scene
-from rnnviz.ui.presenter import applied
 from tests.browser.network import Network
 from tests.browser.tab import Tab, computed
-from tests.every_lesson import page_of
 from tests.servers import serving
 
 SEQUENCES = int(os.environ.get("SEQUENCES", 4))
@@ -65,10 +64,6 @@ def mend(tab, new_session=False):
     tab.page.wait_for_selector(CONNECTED)
 
 
-def choose(tab, preset):
-    tab.page.locator('[class*="-preset-"]').get_by_text(preset.label, exact=True).dispatch_event("click")
-
-
 def agreed(tab, query=None):
     """Waits, touching nothing, until all has been still for a second and agrees. A loaded server can be as quiet."""
     began = time.monotonic()
@@ -89,19 +84,17 @@ def agreed(tab, query=None):
 def check_agreement(tab):
     """The controls and the chart show the URL's scene."""
     lesson = tab.settle().lesson
-    scene, problems = Scene.read(lesson, tab.query)
+    scene, problems = Scene.linked(lesson, tab.query)
     assert not problems and not tab.page.get_by_role("alert").count()
     assert tab.page.locator(".stage").get_attribute("data-query") == urlencode(scene.content.query())
     assert tab.plotted() == computed(lesson, **scene.content.query())
+    card = tab.page.locator(".st-key-guide").inner_text()
+    assert card.startswith(f"Step {scene.guide} of") if scene.guide else not card.startswith("Step ")
     controls, specs = tab.page.evaluate(CONTROLS, lesson), scene.settings.specs()
     assert controls
     for name, shown in controls:
         if name == "view":
             assert shown == views_of(lesson).VIEWS[scene.view].label
-        elif name == "preset":
-            assert shown in (
-                [each.label for each in page_of(lesson).presets if applied(each, scene) == scene] or [None]
-            )
         else:
             value = getattr(scene.settings, name)
             assert shown in (specs[name].choices.get(value, spelled(value)), value is None and specs[name].none), name
@@ -124,26 +117,24 @@ def test_a_move_counts_when_the_server_has_forgotten_the_tab(tab, when):
     agreed(tab, {"w": "0.51"})
 
 
-def test_of_two_quick_presets_the_second_is_shown_whole(tab):
-    presets = [each for each in page_of("recurrence").presets if each.view in ("", "tensors", "parameters")]
-    opened(tab, "recurrence")
-    for gap, first, second in [(50, -1, 2), (250, 1, -1), (400, 2, 1), (550, -1, 3)]:
-        choose(tab, presets[first])
+def test_of_two_quick_steps_the_second_is_shown_whole(tab):
+    opened(tab, "recurrence", guide=1)
+    for gap, button, step in [(50, "Next", 3), (250, "Back", 1), (400, "Next", 3), (550, "Back", 1)]:
+        tab.button(button).dispatch_event("click")
         tab.page.wait_for_timeout(gap)
-        choose(tab, presets[second])
-        agreed(tab, presets[second].applied_to(Scene.opening("recurrence")).query())
+        tab.button(button).dispatch_event("click")
+        agreed(tab, Scene.opening("recurrence").at_step(step).query())
 
 
 def test_every_quick_press_of_a_clicker_is_a_step_even_into_the_next_lesson(tab):
-    presets, following = page_of("scalar").presets, list(LESSONS)[list(LESSONS).index("scalar") + 1]
-    opened(tab, "scalar", present=1, **presets[-3].settings)
-    for key, question in [("PageDown", page_of(following).presets[1].question), ("PageUp", presets[-3].question)]:
+    start = len(guide_of("scalar").steps) - 2
+    opened(tab, "scalar", present=1, guide=start)
+    for key, lesson, step in [("PageDown", neighbour_of("scalar", 1).name, 2), ("PageUp", "scalar", start)]:
         for _ in range(4):
             tab.page.keyboard.press(key)
             tab.page.wait_for_timeout(60)
-        expect(tab.page.get_by_role("heading", level=1)).to_have_text(question)
-        agreed(tab)
-        expect(tab.page.get_by_role("heading", level=1)).to_have_text(question)
+        agreed(tab, Scene.opening(lesson).at_step(step).query() | {"present": "1"})
+        assert tab.lesson == lesson
 
 
 def test_back_counts_straight_after_a_move_and_without_a_connection(tab):
@@ -186,9 +177,7 @@ def test_an_upload_outlasts_an_absence_that_ends_other_sessions_and_a_move_outla
 def act(tab, dice):
     """One random thing that a visitor or a network does. Returns its name."""
     page = tab.page
-    action = dice.choice(
-        ["slide", "slide", "type", "choice", "preset", "preset", "reset", "back", "back", "cut", "cut"]
-    )
+    action = dice.choice(["slide", "slide", "type", "choice", "step", "step", "reset", "back", "back", "cut", "cut"])
 
     def any_of(selector):
         found = page.locator(selector)
@@ -201,11 +190,15 @@ def act(tab, dice):
     if action == "slide":
         any_of(".st-key-controls input[type=range]").press(dice.choice(["ArrowLeft", "ArrowRight"]))
     elif action == "type":
-        tab.type_value("steps", dice.randrange(5, 60))
+        box = any_of('[class*="st-key-control-"] input[type=text]')
+        box.fill(str(dice.randrange(1, 3)))
+        box.press("Enter")
     elif action == "choice":
-        any_of(".st-key-controls [role=radio]").dispatch_event("click")
-    elif action == "preset":
-        any_of('[class*="-preset-"] button').dispatch_event("click")
+        any_of(":is(.st-key-controls, .st-key-views) [role=radio], .st-key-press-explore button").dispatch_event(
+            "click"
+        )
+    elif action == "step":
+        any_of(".st-key-walk :is(.st-key-press-next, .st-key-press-guide) button").dispatch_event("click")
     elif action == "reset":
         tab.button("Reset").dispatch_event("click")
     elif action == "back":
@@ -223,8 +216,8 @@ def act(tab, dice):
 
 @pytest.mark.parametrize("seed", range(SEQUENCES))
 def test_a_random_sequence_ends_in_agreement(tab, seed):
-    dice = random.Random(seed)
-    opened(tab, ["scalar", "flow"][seed % 2], steps=20).page.evaluate("window.first = navigation.currentEntry.index")
+    dice, start = random.Random(seed), {"steps": 20} if seed % 4 < 2 else {"guide": 1}
+    opened(tab, ["scalar", "flow"][seed % 2], **start).page.evaluate("window.first = navigation.currentEntry.index")
     for _ in range(8):
         print(act(tab, dice), tab.query)
         tab.page.wait_for_timeout(dice.choice([0, 60, 150, 300, 500, 800]))

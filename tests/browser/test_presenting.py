@@ -1,52 +1,98 @@
 import pytest
 from playwright.sync_api import expect
 
-from rnnviz.lessons import LESSONS
+from rnnviz.lectures.guides import guide_of
+from rnnviz.lessons import LESSONS, neighbour_of
+from rnnviz.serving.scene import Scene
 from tests.browser.tab import computed
-from tests.every_lesson import SAMPLE, board_of, brief, charts_of, main_setting, other_value, page_of
+from tests.every_lesson import SAMPLE, board_of, brief, charts_of, main_setting, other_value
 
-FIRST = "scalar"
-SECOND = list(LESSONS)[list(LESSONS).index(FIRST) + 1]
-
-
-def expect_question(tab, lesson, preset):
-    expect(tab.page.get_by_role("heading", level=1)).to_have_text(page_of(lesson).presets[preset].question)
+FIRST, SECOND = "scalar", neighbour_of("scalar", 1).name
+COUNT = len(guide_of(FIRST).steps)
 
 
-def test_a_clicker_steps_through_the_presets_into_the_next_lesson_and_back(tab):
-    tab.open(FIRST, present=1)
-    presets = page_of(FIRST).presets
-    for index in range(1, len(presets)):
-        tab.page.keyboard.press("PageDown" if index % 2 else "ArrowRight")
-        expect_question(tab, FIRST, index)
-        tab.settle(**presets[index].settings)
+def expect_step(tab, lesson, number):
+    """The title, the card, the link and the charts are all that step's."""
+    scene = Scene.opening(lesson).at_step(number)
+    expect(tab.page.get_by_role("heading", level=1)).to_have_text(LESSONS[lesson].title)
+    expect(tab.page.locator(".card h2 span")).to_have_text(f"Step {number} of {len(guide_of(lesson).steps)}")
+    tab.settle(**scene.content.query())
+    assert Scene.linked(tab.lesson, tab.query)[0].content == scene.content
+    assert tab.plotted() == computed(lesson, **scene.content.query())
+
+
+def test_a_clicker_walks_the_guide_into_the_next_lesson_and_back_and_escape_ends_it(tab):
+    expect_step(tab.open(FIRST, present=1), FIRST, 1)
+    for number in range(2, COUNT + 1):
+        tab.page.keyboard.press("PageDown" if number % 2 else "ArrowRight")
+        expect_step(tab, FIRST, number)
     tab.page.keyboard.press("PageDown")
-    expect_question(tab, SECOND, 0)
-    assert tab.settle().lesson == SECOND and tab.query["present"] == "1"
-    assert tab.plotted() == computed(SECOND, **page_of(SECOND).presets[0].settings)
+    expect_step(tab, SECOND, 1)
+    assert tab.query["present"] == "1"
     tab.page.keyboard.press("PageUp")
-    expect_question(tab, FIRST, -1)
+    expect_step(tab, FIRST, COUNT)
+    tab.page.keyboard.press("Escape")
+    expect(tab.button("Save")).to_be_visible()
+    assert "present" not in tab.query
 
 
 def test_predict_first_hides_the_result_until_the_next_press(tab):
     tab.open(FIRST, present=1, predict=1).page.keyboard.press("PageDown")
-    expect_question(tab, FIRST, 1)
     expect(tab.page.get_by_text("What do you predict?")).to_be_visible()
     expect(tab.page.locator(".sentence")).to_be_hidden()
-    expect(tab.page.locator(".plot").first).to_be_hidden()
+    expect(tab.page.locator(".panels")).to_be_hidden()
+    asked = tab.page.locator(".card").inner_text()
     tab.page.keyboard.press("PageDown")
     expect(tab.page.locator(".sentence")).to_be_visible()
-    expect_question(tab, FIRST, 1)
-    assert tab.plotted() == computed(FIRST, **page_of(FIRST).presets[1].settings)
+    expect_step(tab, FIRST, 2)
+    assert len(tab.page.locator(".card").inner_text()) > len(asked)
 
 
 def test_a_clicker_still_works_after_a_slider_is_dragged(tab):
-    tab.open("scalar", present=1).page.keyboard.press("ArrowRight")
-    tab.settle(w=0.5).grab("w")(0.9)
+    tab.open(FIRST, present=1).grab("w")(0.9)
     tab.page.mouse.up()
-    expect(tab.page.get_by_role("heading", level=1)).to_have_text(LESSONS["scalar"].question)
+    tab.page.wait_for_url("**w=*")
     tab.page.keyboard.press("ArrowRight")
-    expect_question(tab, "scalar", 2)
+    expect_step(tab, FIRST, 2)
+
+
+def test_a_reader_leaves_the_guide_to_explore_and_comes_back_to_the_same_step(tab):
+    expect_step(tab.go(FIRST), FIRST, 1)
+    assert tab.query == {}
+    tab.button("Next").click()
+    expect_step(tab, FIRST, 2)
+    tab.page.locator(".st-key-press-explore button:visible").click()
+    tab.page.locator(".st-key-views [role=radio][aria-checked=false]").first.click()
+    expect(tab.page.locator(".card h2")).to_have_count(0)
+    assert "guide" not in tab.query
+    tab.button("Back to the guide").click()
+    expect_step(tab, FIRST, 2)
+
+
+@pytest.mark.parametrize("opening", ["click", "Enter"])
+def test_a_term_opens_its_definition_where_it_is_used(tab, opening):
+    page = tab.go(FIRST).settle().page
+    term, definition = page.locator('.card .term[data-term="gradient"]'), page.locator(".definition")
+    term.click() if opening == "click" else term.press("Enter")
+    expect(definition).to_contain_text("loss")
+    word, box = term.bounding_box(), definition.bounding_box()
+    assert 0 < box["y"] - word["y"] < 50 and box["x"] <= word["x"] + 1 < box["x"] + box["width"]
+    page.keyboard.press("Escape")
+    expect(definition).to_be_hidden()
+
+
+def test_a_lesson_ends_with_a_question_that_marks_a_choice_and_a_link_to_the_next(tab):
+    page = tab.go(FIRST).settle().page
+    expect(page.locator(".worked math").first).to_be_visible()
+    expect(page.locator(".question .answer")).to_be_hidden()
+    verdicts = []
+    for right in "01":
+        page.locator(f'.question [data-right="{right}"]').first.click()
+        expect(page.locator(".question .answer")).to_be_visible()
+        verdicts.append(page.locator(".verdict").inner_text())
+    assert "not" in verdicts[0] and "not" not in verdicts[1]
+    page.locator(".st-key-following a").click()
+    expect_step(tab, SECOND, 1)
 
 
 @pytest.mark.parametrize("lesson", SAMPLE)
@@ -64,7 +110,5 @@ def test_a_pinned_curve_stays_as_a_labelled_ghost_until_reset(tab, lesson):
     assert ghosts and all(ghost["y"] in [trace["y"] for trace in before[panel]["data"]] for panel, ghost in ghosts)
     expect(tab.page.locator(".legend").get_by_text(f"pinned: {name} = ").first).to_be_visible()
 
-    changed = tab.query
     tab.button("Reset").click()
-    tab.settle(**dict.fromkeys(changed))
-    assert tab.query == {} and tab.plotted() == computed(lesson)
+    expect_step(tab, lesson, 1)

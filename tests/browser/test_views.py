@@ -58,7 +58,7 @@ def move_the_main_control(tab, lesson):
 def test_a_view_shows_its_numbers_on_a_light_laptop_and_a_dark_phone(tab, lesson, view):
     page = tab.visit(lesson, view=view, **brief(lesson)).page
     page.wait_for_function(LIGHT)
-    expect(page.get_by_role("heading", level=1)).to_have_text(LESSONS[lesson].question)
+    expect(page.get_by_role("heading", level=1)).to_have_text(LESSONS[lesson].title)
     if view == Scene.opening(lesson).view:
         move_the_main_control(tab, lesson)
     if (lesson, view) not in TIMED:

@@ -9,7 +9,7 @@ import pytest
 from rnnviz.lectures.guides import explanation_of, guide_of
 from rnnviz.lessons import LESSONS, page_of, views_of
 from rnnviz.serving.scene import Scene
-from tests.every_lesson import board_of, brief, charts_of
+from tests.every_lesson import board_of, brief, charts_of, step_scenes
 
 each_lesson = pytest.mark.parametrize("lesson", LESSONS)
 PRIVATE_WORDS = r"(?i)\b(course|handout|lecture notes|as drawn|answering 0)\b"
@@ -21,10 +21,6 @@ def words_of(markup):
 
 def quick_board(scene):
     return board_of(scene.lesson, **scene.content.query() | brief(scene.lesson))
-
-
-def step_scenes(lesson):
-    return [Scene.opening(lesson).at_step(number + 1) for number in range(len(guide_of(lesson).steps))]
 
 
 def names_in(board):
@@ -84,3 +80,32 @@ def test_a_lesson_has_a_typeset_equation_and_ends_with_a_question(lesson):
     assert len(question.choices) > 1 and sum(choice.right for choice in question.choices) == 1 and question.afterwards
     assert not [*explanation.problems, *question.problems, *for_instructors.problems]
     assert "<math" in quick_board(step_scenes(lesson)[0])["worked"]
+
+
+SYLLABUS = {
+    "scalar": ["vanishing", "exploding"],
+    "flow": ["vanishing", "initialization"],
+    "clipping": ["exploding", "NaN", "sum"],
+    "truncation": ["truncated BPTT"],
+    "gates": ["LSTM", "forget gate"],
+    "lstm": ["cell state", "gradient highway"],
+}
+
+
+@pytest.mark.parametrize("lesson", [lesson for lesson in SYLLABUS if lesson in LESSONS])
+def test_the_terms_of_the_syllabus_are_on_the_first_screen(lesson):
+    scene = Scene.linked(lesson, {})[0]
+    sentence = board_of(lesson, **scene.content.query())["sentence"]
+    shown = words_of(
+        " ".join([LESSONS[lesson].title, scene.step.title, scene.step.text, scene.step.afterwards, sentence])
+    )
+    assert [term for term in SYLLABUS[lesson] if not re.search(rf"(?i)\b{term}\b", shown)] == []
+
+
+def test_a_step_withdraws_its_result_once_an_uninvited_setting_changes():
+    scene = Scene.linked("scalar", {})[0]
+    assert "w" in scene.step.focus and not scene.but(w=2).departs_from_step
+    assert scene.but(seed=3).departs_from_step
+    assert Scene.linked("scalar", {"guide": "99"})[1] == [
+        f"guide must be a step from 1 to {len(step_scenes('scalar'))}, not `99`."
+    ]

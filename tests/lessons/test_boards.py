@@ -10,13 +10,22 @@ from urllib.parse import urlencode
 
 import plotly.graph_objects as go
 import pytest
-from rnnviz.ui.presenter import applied
 
 from rnnviz.charts.board import encode
 from rnnviz.core.settings import spelled
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
-from tests.every_lesson import VIEWS, board_of, brief, charts_of, ends_of, extremes, page_of, scene_of, specs_of
+from tests.every_lesson import (
+    VIEWS,
+    board_of,
+    brief,
+    charts_of,
+    ends_of,
+    extremes,
+    scene_of,
+    specs_of,
+    step_scenes,
+)
 from tests.lessons.charts import bare_legend_entries, is_empty
 from tests.lessons.sentences import figures_in, mutants, unfounded
 
@@ -141,9 +150,8 @@ def test_a_board_can_be_drawn_at_every_stage_of_its_work(lesson, view):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_each_quick_preset_gives_a_whole_board(lesson):
+def test_each_quick_step_of_a_guide_gives_a_whole_board(lesson):
     """Unlike the random settings, these are trained in full, so their sentences tell of success too."""
-    for preset in page_of(lesson).presets:
-        scene = applied(preset, Scene.opening(lesson))
+    for scene in step_scenes(lesson):
         if sum(part.cost for part in scene.plan().parts) < QUICK_SECONDS:
-            check_at(lesson, scene.query())
+            check_at(lesson, scene.content.query())

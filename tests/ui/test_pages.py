@@ -16,7 +16,7 @@ from tests.servers import ROOT
 
 def message_of(app):
     assert not app.exception
-    return json.loads(app.get("bidi_component")[0].proto.bytes)
+    return json.loads(next(each.proto.bytes for each in app.get("bidi_component") if each.proto.bytes))
 
 
 def finished(app):
@@ -29,7 +29,7 @@ def finished(app):
 
 def opened(lesson, **query):
     app = AppTest.from_file(str(ROOT / "pages" / f"{lesson}.py"), default_timeout=120)
-    app.query_params.update({name: str(value) for name, value in query.items()})
+    app.query_params.update({name: str(value) for name, value in (query or Scene.opening(lesson).query()).items()})
     return app.run()
 
 
@@ -37,7 +37,7 @@ def opened(lesson, **query):
 def test_a_page_opens_on_its_question_and_a_result(lesson):
     app = opened(lesson, **brief(lesson))
     assert finished(app) == board_of(lesson, **brief(lesson))
-    assert app.title[0].value == LESSONS[lesson].question and not app.warning
+    assert app.title[0].value == LESSONS[lesson].title and not app.warning
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
