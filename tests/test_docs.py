@@ -125,7 +125,7 @@ def test_the_example_lesson_passes_the_checks_of_every_lesson(tmp_path):
         shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("__pycache__"))
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
     guide = GUIDE.read_text("utf-8")
-    for name, code in re.findall(r"^## (.+?)\n.*?```python\n(.*?)```", guide, re.DOTALL | re.MULTILINE):
+    for name, code in re.findall(r"^## (.+?)\n.*?```(?:python|markdown)\n(.*?)```", guide, re.DOTALL | re.MULTILINE):
         path = tmp_path / name.replace("\\", "")
         path.parent.mkdir(exist_ok=True)
         path.write_text(code, "utf-8")
