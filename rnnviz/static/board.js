@@ -4,9 +4,8 @@ import { Chart } from "./chart.js";
 import { Diagram, Picture } from "./diagram.js";
 import { element, setHtml } from "./dom.js";
 import { Film } from "./film.js";
+import { Table, Text } from "./html.js";
 import { Player } from "./player.js";
-import { Table } from "./table.js";
-import { Text } from "./text.js";
 
 const KINDS = { chart: Chart, table: Table, text: Text, picture: Picture, film: Film, player: Player, diagram: Diagram };
 const NARROW = "(max-width: 800px)"; // as in board.css
