@@ -83,7 +83,7 @@ def test_settings_are_read_as_meant_or_asked_about():
 
 def test_decimal_commas_in_a_table_are_read_as_meant_or_asked_about():
     assert read_probs("0,6 0,4; 0,6 0,4").tolist() == [[0.6, 0.4]] * 2
-    assert "Type 0.5 for one number, or 0 5 for two" in board_of("attention", q="0,5")["sentence"]
+    assert "Type 0.5 for one number, or 0 5 for two" in board_of("attention", q="0,5")["panels"][0]["html"]
     assert matrix("Q", "1,0,2; 0,-1,1,").tolist() == [[1, 0, 2], [0, -1, 1]]
 
 

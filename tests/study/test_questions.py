@@ -152,7 +152,7 @@ SHOWN_AT = {
     "window_and_lag": ("worked", "linked share = .*? = <b>"),
     "path_length": ("sentence", "Across "),
     "serial_steps": ("sentence", "The LSTM takes "),
-    "bottleneck": ("worked", "without attention: .*?<small>"),
+    "bottleneck": ("worked", "Without attention, the decoder gets "),
     "logit_spread": ("sentence", r"Divided by √\d+ = "),
 }
 QUICK = {"clipping": {"seeds": 1, "updates": 20}, "truncation": {"seeds": 1, "updates": 1}, "attention": {"seeds": 1}}
