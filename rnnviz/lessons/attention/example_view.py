@@ -1,36 +1,26 @@
 """softmax(QKᵀ/√d_k)·V as four pictures, left to right. A click changes a number, or picks the row to work out."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
+from html import escape
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Picture, noticed
+from rnnviz.charts.board import Board, Picture, Text
 from rnnviz.charts.drawing import PEN, box, group, patch, svg, text
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import picks
-from rnnviz.charts.theme import BLUE, DESIGN_COLOURS, GREY
+from rnnviz.charts.theme import GREY
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, exact, fixed, percent
 from rnnviz.lessons.attention import experiment
 from rnnviz.lessons.attention.example import Example, raised
 from rnnviz.lessons.attention.experiment import Settings
+from rnnviz.lessons.attention.symbols import D_K, KEY, QUERY, VALUE, WEIGHT, K, Q, short, vector
 from rnnviz.models.attention import Stages, softmax
 
-WIDE, HIGH, TOP, LEFT = 62, 78, 34, 22  # a cell's size, and the room for labels above and beside
-COLOUR = DESIGN_COLOURS["attention"]
-D_K = "d<sub>k</sub>"
+WIDE, HIGH, TOP, LEFT = 62, 68, 32, 22  # a cell's size, and the room for labels above and beside
 Cell = Callable[[int, int], str]  # the drawing of one row and column, around (0, 0)
-
-
-def short(value: float, places: int = 2) -> str:
-    """To so many decimal places, or with fewer if that is exact."""
-    is_exact = np.isfinite(value) and abs(value - round(value, places)) <= 1e-12 * abs(value)
-    return exact(round(value, places) + 0.0) if is_exact else fixed(value, places)
-
-
-def vector(values: Array, written: Callable[[float], str] = short) -> str:
-    return f"({', '.join(map(written, values))})"
 
 
 def places_for(formula: Callable[[Array], Array], operands: Array | float) -> int:
@@ -42,11 +32,12 @@ def fitting(label: str, size: int) -> int:
     return min(size, int((WIDE - 8) / (0.5 * max(1, len(label)))))
 
 
-def typed_cell(name: str, numbers: Array) -> Cell:
+def typed_cell(name: str, numbers: Array, colour: str) -> Cell:
     def cell(row: int, column: int) -> str:
         label = exact(numbers[row, column])
-        drawn = box(0, 0, WIDE - 8, HIGH - 12, label, GREY, size=fitting(label, 22), outline=1.5)
-        return group(drawn, attribute=picks(name, raised(numbers, row, column)))
+        drawn = box(0, 0, WIDE - 8, HIGH - 12, label, colour, size=fitting(label, 22), outline=1.5)
+        clicked = raised(numbers, row, column)
+        return group(drawn, attribute=picks(name, clicked)) if clicked else drawn
 
     return cell
 
@@ -56,8 +47,8 @@ def computed_cell(numbers: Array, shades: Array, colour: str, under: Callable[[i
         large, small = short(numbers[row, column]), under(row, column) if under else ""
         parts = [
             patch(0, 0, WIDE - 4, HIGH - 8, colour, round(0.07 + 0.63 * shades[row, column], 2), 5),
-            text(0, -9 * bool(small), large, fitting(large, 21)),
-            text(0, 16, small, fitting(small, 15)),
+            text(0, -13 * bool(small), large, fitting(large, 22), bold=True),
+            text(0, 14, small, fitting(small, 20)),
         ]
         return group(*parts, attribute=picks("position", row + 1))
 
@@ -68,11 +59,11 @@ def grid(numbers: Array, cell: Cell, heading: str | None, focus: int | None) -> 
     """Its width and its drawing. With no heading, the columns are the keys."""
     rows, columns = numbers.shape
     x, y = LEFT + WIDE * (np.arange(columns) + 0.5), TOP + HIGH * (np.arange(rows) + 0.5)
-    labels = [text(at, 16, f"key {column + 1}", 17) for column, at in enumerate(x)]
+    labels = [text(at, 16, f"key {column + 1}", 20) for column, at in enumerate(x)]
     parts = [text(x.mean(), 16, heading, 21, bold=True)] if heading else labels
     if focus is not None:
         parts.append(box(x.mean(), y[focus], WIDE * columns + 2, HIGH - 2, colour=PEN, outline=3))
-    parts += [text(8, at, str(row + 1), 17, bold=row == focus) for row, at in enumerate(y)]
+    parts += [text(8, at, str(row + 1), 20, bold=row == focus) for row, at in enumerate(y)]
     parts += [group(cell(row, column), at=(x[column], y[row])) for row, column in np.ndindex(rows, columns)]
     return LEFT + WIDE * columns + 8, "".join(parts)
 
@@ -89,19 +80,19 @@ def pictures(typed: Example, stages: Stages, row: int) -> tuple[list[Picture], l
         return f"{short(scores[query, key], places)}/√{keys.shape[1]}"
 
     steps = {
-        "inputs": ("1. Queries and keys", {"Q": queries, "K": keys}, [
-            grid(queries, typed_cell("q", queries), "Q", row),
-            grid(keys, typed_cell("k", keys), "K", None),
+        "inputs": (f"1. Queries, keys ({D_K} = {keys.shape[1]})", {"Q": queries, "K": keys}, [
+            grid(queries, typed_cell("q", queries, QUERY), "Q", row),
+            grid(keys, typed_cell("k", keys, KEY), "K", None),
         ]),
-        "logits": (f"2. Logits QKᵀ/√{D_K}", {"logits": logits}, [
+        "logits": (f"2. Scores q·k/√{D_K}", {"logits": logits}, [
             grid(logits, computed_cell(logits, 0.2 * np.isfinite(logits), GREY, origin), None, row),
         ]),
-        "weights": ("3. Softmax of each row", {"weights": weights}, [
-            grid(weights, computed_cell(weights, weights, COLOUR), None, row),
+        "weights": ("3. Weights (softmax)", {"weights": weights}, [
+            grid(weights, computed_cell(weights, weights, WEIGHT), None, row),
         ]),
-        "output": ("4. Weights × V", {"V": values, "output": output}, [
-            grid(values, typed_cell("v", values), "V", None),
-            grid(output, computed_cell(output, np.full(output.shape, 0.3), BLUE), "output", row),
+        "output": ("4. Average of the values", {"V": values, "output": output}, [
+            grid(values, typed_cell("v", values, VALUE), "V", None),
+            grid(output, computed_cell(output, np.full(output.shape, 0.3), VALUE), "output", row),
         ]),
     }  # fmt: skip
     drawn, widths, height = [], [], TOP + HIGH * max(len(queries), len(keys)) + 4
@@ -125,27 +116,41 @@ def pictures(typed: Example, stages: Stages, row: int) -> tuple[list[Picture], l
 
 def worked(typed: Example, stages: Stages, row: int) -> str:
     weights, best = stages.weights[row], int(stages.weights[row].argmax())
-    products = " + ".join(f"{exact(q)}·{exact(k)}" for q, k in zip(typed.queries[row], typed.keys[best], strict=True))
+    pairs = zip(typed.queries[row], typed.keys[best], strict=True)
+    products = " + ".join(rf"{coloured(exact(q), QUERY)} \cdot {coloured(exact(k), KEY)}" for q, k in pairs)
     logits = vector(stages.logits[row], partial(short, places=places_for(softmax, stages.logits[row])))
     places = places_for(lambda shares: shares @ typed.values, weights)
-    terms = " + ".join(
-        f"{short(weight, places)}·{vector(value, exact)}" for weight, value in zip(weights, typed.values, strict=True)
-    )
+    terms = [
+        rf"{'+' * bool(key)} {coloured(short(weight, places), WEIGHT)} \cdot {coloured(vector(value, exact), VALUE)}"
+        for key, (weight, value) in enumerate(zip(weights, typed.values, strict=True))
+    ]
     return (
-        f"<p>Attention(Q, K, V) = softmax(QKᵀ/√{D_K})·V</p>"
-        f"<p>q<sub>{row + 1}</sub>·k<sub>{best + 1}</sub>/√{D_K} = ({products})/√{typed.keys.shape[1]} = "
-        f"<b>{short(stages.logits[row, best])}</b></p>"
-        f"<p>softmax{logits} = <b>{vector(weights)}</b></p>"
-        f"<p>{terms} = <b>{vector(stages.output[row])}</b></p>"
+        equation(
+            rf"\frac{{{{{Q}}}_{row + 1} \cdot {{{K}}}_{best + 1}}}{{\sqrt{{d_k}}}}",
+            rf"= \frac{{{products}}}{{\sqrt{{{typed.keys.shape[1]}}}}}",
+            f"= {short(stages.logits[row, best])}",
+            caption="the best score",
+        )
+        + equation(
+            rf"\operatorname{{softmax}}{logits}", f"= {coloured(vector(weights), WEIGHT)}", caption="the weights"
+        )
+        + equation(*terms, f"= {vector(stages.output[row])}", caption="the output")
     )
+
+
+def with_problem(problem: str, opening: Board) -> Board:
+    """The message goes above the pictures, so that on a phone it is next to the box that was typed in."""
+    style = f"padding:0.4em 0.7em;border:3px solid {WEIGHT};border-radius:0.4em"
+    message = Text("problem", "", f'<p role="alert" style="{style}"><b>{escape(problem)}</b></p>')
+    template = f'"{"problem " * len(opening.panels)}" auto {opening.grid}'
+    return Board([message, *opening.panels], template, "This is the opening example, until Q, K and V can be read.")
 
 
 def board(settings: Settings) -> Board:
     try:
         typed, stages = experiment.worked(settings)
     except ValueError as problem:
-        fallback = board(Settings(mask=settings.mask, position=settings.position))
-        return replace(fallback, sentence=noticed(str(problem), "Until then, this is the opening example."))
+        return with_problem(str(problem), board(Settings(mask=settings.mask, position=settings.position)))
     row = min(settings.position, len(typed.queries)) - 1
     weights, seen = stages.weights[row], int(np.isfinite(stages.logits[row]).sum())
     if seen == 1:
@@ -157,14 +162,14 @@ def board(settings: Settings) -> Board:
         opening = (
             f"gives <b>{percent(weights.max())}</b> of its weight to {'each of ' * (len(best) > 1)}{' and '.join(best)}"
         )
-    sentence = f"Query {row + 1} {opening}, and the values average to <b>{vector(stages.output[row])}</b>."
+    sentence = f"Query {row + 1} {opening}. Its output, the weighted average, is <b>{vector(stages.output[row])}</b>."
     if hidden := len(weights) - seen:
-        sentence += f" The mask gives {counted(hidden, 'later key')} a logit of −∞, and so no weight."
+        sentence += f" The mask gives {counted(hidden, 'later key')} a score of −∞, and so no weight."
     panels, widths = pictures(typed, stages, row)
     return Board(
         panels,
         f'"inputs logits weights output" 1fr / {" ".join(f"{width}fr" for width in widths)}',
         sentence,
-        "Click a number in Q, K or V to raise it, or a computed row to work it out. Stronger colour means more weight.",
+        f"{D_K} is the size of a key. Click a number in Q, K or V to add 1, or a computed row to follow it.",
         worked(typed, stages, row),
     )

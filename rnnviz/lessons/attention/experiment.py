@@ -11,7 +11,7 @@ from rnnviz.core.plan import Call, Plan, by_seed, pooled, together
 from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import LENGTHS, BaseSettings, seed_setting, seeds_setting, setting
 from rnnviz.core.typed_matrix import MOST_ROWS
-from rnnviz.lessons.attention.example import Example, example
+from rnnviz.lessons.attention.example import LONGEST_TEXT, Example, example
 from rnnviz.models.attention import Stages, attend, entropy, softmax, softmax_gradient
 from rnnviz.models.untrained import Network
 
@@ -21,7 +21,7 @@ DIMENSIONS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024)
 
 
 def _matrix_setting(default: str, label: str, meaning: str) -> Any:
-    return setting(default, label, f"{meaning} One row a position, with a semicolon between rows.", high=320)
+    return setting(default, label, f"{meaning} One row a position, with a semicolon between rows.", high=LONGEST_TEXT)
 
 
 class Settings(BaseSettings):
@@ -29,11 +29,13 @@ class Settings(BaseSettings):
     k: str = _matrix_setting("2 0; 0 2; -1 0; 1 -1", "Keys K", "What each position is found by.")
     v: str = _matrix_setting("3 0; 0 3; -2 1; 1 -2", "Values V", "What each position hands over.")
     mask: Literal["off", "causal"] = setting("off", "Mask", "A causal mask hides every later position.")
-    position: int = setting(1, "Position", "The query that is worked out in full.", 1, MOST_ROWS, step=1)
-    d_k: int = setting(64, "Key size d_k", "The length of each random query and key.", 1, 1024, stops=DIMENSIONS)
+    position: int = setting(1, "Query shown", "The query that is worked out in full.", 1, MOST_ROWS, step=1)
+    d_k: int = setting(64, "Key size dₖ", "How many numbers each query and key holds.", 1, 1024, stops=DIMENSIONS)
     source: int = setting(3, "From token", "One end of the path.", 1, 1000, stops=LENGTHS)
     target: int = setting(300, "To token", "The other end. The loss is at the later one.", 1, 1000, stops=LENGTHS)
-    forget_bias: float = setting(2.0, "Forget-gate bias", "That of the second LSTM.", -3, 6, step=0.1)
+    forget_bias: float = setting(
+        2.0, "Forget-gate bias", "It opens the forget gate of one of the two LSTMs.", -3, 6, step=0.1
+    )
     seed: int = seed_setting()
     seeds: int = seeds_setting(5)
 
@@ -71,12 +73,26 @@ class Sharpness(NamedTuple):
     typical: Array  # [key]  the weights of one query
 
 
-def sharpness(d_k: int, seed: int) -> dict[str, Sharpness]:
-    """Queries and keys of independent N(0, 1) numbers, so that q·k, a sum of d_k products, has variance d_k."""
+def random_scores(d_k: int, seed: int) -> Array:
+    """[query, key]  q·k for vectors of independent N(0, 1) numbers. A sum of d_k products has variance d_k."""
     sequences = max(QUERIES // KEYS, 1024 // d_k)  # the variance of short vectors takes more draws to measure
     queries, keys = np.random.default_rng([seed, d_k]).standard_normal((2, sequences, KEYS, d_k))
-    scores = (queries @ keys.swapaxes(1, 2)).reshape(-1, KEYS)
-    typical = entropy(softmax(scores[:QUERIES])).argsort()[QUERIES // 2]
+    return np.asarray(queries @ keys.swapaxes(1, 2)).reshape(-1, KEYS)
+
+
+def typical_query(scores: Array) -> int:
+    """The query whose weights have the median entropy."""
+    return int(entropy(softmax(scores[:QUERIES])).argsort()[QUERIES // 2])
+
+
+def draws(dimensions: tuple[int, ...], seed: int) -> Plan[dict[int, Array]]:
+    return together({d_k: pooled(random_scores, d_k, seed, cost=0.01 + 2e-5 * d_k) for d_k in dimensions})
+
+
+def sharpness(d_k: int, seed: int) -> dict[str, Sharpness]:
+    """How sharp the softmax of random scores is, with and without the division by √d_k."""
+    scores = random_scores(d_k, seed)
+    typical = typical_query(scores)
 
     def measured(logits: Array) -> Sharpness:
         weights = softmax(logits[:QUERIES])

@@ -1,9 +1,16 @@
 from rnnviz.core.page import Page
-from rnnviz.lessons.attention.experiment import sharpness
+from rnnviz.lessons.attention.experiment import random_scores
 from rnnviz.models import attention, transformer
 
 PAGE = Page(
-    controls=["q", "k", "mask"],
-    view_controls={"scaling": ["d_k"], "path": ["target", "source", "forget_bias"]},
-    source=[attention.attend, attention.softmax, sharpness, transformer.TransformerBlock.forward],
+    controls=["q", "k", "v"],
+    view_controls={
+        "scaling": ["d_k"],
+        "path": ["target", "forget_bias"],
+        "steps": ["target", "source"],
+        "lookup": ["word"],
+        "variance": ["d_k", "divisor"],
+        "softmax": ["d_k", "divisor"],
+    },
+    source=[attention.attend, attention.softmax, random_scores, transformer.TransformerBlock.forward],
 )

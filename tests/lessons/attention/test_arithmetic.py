@@ -21,7 +21,12 @@ def attention(rng):
 
 @pytest.mark.parametrize(
     ("view", "draw", "tries", "fewest"),
-    [("example", attention, 60, 3), ("scaling", lambda rng: {"d_k": rng.integers(1, 99)}, 3, 1)],
+    [
+        ("example", attention, 60, 3),
+        ("scaling", lambda rng: {"d_k": rng.integers(1, 99)}, 3, 1),
+        ("softmax", lambda rng: {"d_k": rng.integers(1, 300), "divisor": rng.choice(["none", "root"])}, 8, 2),
+        ("lookup", lambda rng: {"word": rng.choice(["she", "them"])}, 4, 2),
+    ],
 )
 def test_printed_operands_give_the_printed_result(view, draw, tries, fewest):
     check_equations("attention", view, draw, tries, fewest)
@@ -33,7 +38,7 @@ def labels(picture):
 
 def test_attention_draws_what_was_typed_and_logits_that_differ():
     board = board_of("attention", q="5 4; 2 0; -2 1; 12.5 0.125", k="2 3; 3 2; -1 0; 1 -1")
-    assert "softmax(15.56, 16.26, " in board["worked"]
+    assert "<mn>15.56</mn>" in board["worked"] and "<mn>16.26</mn>" in board["worked"]
     assert {"12.5", "0.125"} <= set(labels(board["panels"][0])) and {"15.56", "16.26"} <= set(
         labels(board["panels"][1])
     )

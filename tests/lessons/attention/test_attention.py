@@ -9,14 +9,15 @@ from torch.nn.functional import scaled_dot_product_attention
 
 import rnnviz
 from rnnviz.core.typed_matrix import matrix
+from rnnviz.lessons import page_of
 from rnnviz.lessons.attention import experiment as attention
-from rnnviz.lessons.attention.example import raised
-from rnnviz.lessons.attention.experiment import DIMENSIONS, HIDDEN, Settings, sharpness
+from rnnviz.lessons.attention.example import SENTENCE, look_up, raised
+from rnnviz.lessons.attention.experiment import DIMENSIONS, HIDDEN, Settings, random_scores, sharpness
 from rnnviz.models import untrained
 from rnnviz.models.attention import attend, entropy, softmax, softmax_gradient
 from rnnviz.models.transformer import TransformerBlock
 from rnnviz.training.torch_tools import seeded
-from tests.every_lesson import board_of
+from tests.every_lesson import board_of, charts_of
 from tests.seeds import assert_usually
 
 BRIEF = {"target": 12, "seeds": 2}
@@ -54,23 +55,36 @@ def test_typed_matrices_are_the_ones_used():
 def test_a_bad_matrix_is_refused_and_the_page_still_works(given, message):
     with pytest.raises(ValueError, match=message):
         rnnviz.run("attention", **given)
-    board = board_of("attention", **given)
-    assert message in unescape(board["sentence"]) and board["sentence"].count("<b>") == 1
-    assert board["panels"] == board_of("attention")["panels"]
+    problem, *pictures = board_of("attention", **given)["panels"]  # on a phone, the first panel is next to the boxes
+    assert message in unescape(problem["html"]) and problem["html"].count("<b>") == 1
+    assert pictures == board_of("attention")["panels"]
 
 
-def test_a_click_raises_one_number_and_always_gives_a_text_that_fits():
-    clicks = re.findall('data-pick="k=(.*?)"', board_of("attention", k="3 0; 0 2; 1 1; 1 1")["panels"][0]["svg"])
-    assert clicks[:2] == ["-3 0; 0 2; 1 1; 1 1", "3 1; 0 2; 1 1; 1 1"]
-    longest = raised(np.full((6, 4), -1.23456789e-10), 0, 0)
-    assert matrix("keys", Settings(k=longest).k).shape == (6, 4)
+def test_every_matrix_that_an_error_can_ask_for_is_on_show():
+    assert set("qkv") <= set(page_of("attention").controls_of("example"))
+
+
+def test_a_click_adds_one_to_a_number_and_changes_no_other():
+    drawing = board_of("attention", k="5 0; 99 2; 1 1; 1 0.123456789")["panels"][0]["svg"]
+    clicks = re.findall('data-pick="k=(.*?)"', drawing)
+    assert clicks[:2] == ["6 0; 99 2; 1 1; 1 0.123456789", "5 1; 99 2; 1 1; 1 0.123456789"]
+    assert len(clicks) == 7 and all(matrix("K", Settings(k=each).k).shape == (4, 2) for each in clicks)
+    assert raised(np.array([[-0.9]]), 0, 0) == "0.1" and raised(np.full((6, 4), -1.23456789e-10), 0, 0) == ""
+
+
+@pytest.mark.parametrize(("pronoun", "meant"), [("She", "Anna"), ("them", "apples")])
+def test_a_pronoun_finds_its_word_and_a_better_match_gets_more_weight(pronoun, meant):
+    scores, weights = look_up(pronoun)
+    assert weights[list(SENTENCE).index(meant)] == pytest.approx(np.e**4 / (np.e**4 + np.e**2 + 4))
+    assert (np.sign(np.subtract.outer(scores, scores)) == np.sign(np.subtract.outer(weights, weights))).all()
+    assert f"“{meant}” <b>82.7%" in board_of("attention", view="lookup", word=pronoun)["sentence"]
 
 
 def test_the_sentence_follows_the_example():
     assert "<b>88%</b> of its weight to key 2" in board_of("attention")["sentence"]
     assert "to each of key 2 and key 3" in board_of("attention", position=3)["sentence"]
     assert "weighs 4 keys alike" in board_of("attention", q="0 0")["sentence"]
-    assert "key 1 alone, and the values average to <b>(3, 0)</b>" in board_of("attention", mask="causal")["sentence"]
+    assert re.search(r"key 1 alone.*<b>\(3, 0\)</b>", board_of("attention", mask="causal")["sentence"])
 
 
 def test_entropy_and_the_gradient_match_scipy_and_autograd():
@@ -89,6 +103,46 @@ def test_the_variance_is_d_k_and_scaling_keeps_the_softmax_soft(seed):
         assert scaled.entropy[1] > 3.3 and scaled.gradient[1] > 0.2
         assert d_k < 64 or (raw.entropy[1] < 0.7 and raw.typical.max() > 0.8 and raw.gradient[1] < scaled.gradient[1])
         assert d_k < 1024 or raw.gradient[1] < scaled.gradient[1] / 100
+
+
+def largest_weight(**query):
+    return max(charts_of(board_of("attention", view="softmax", **query))["weights"]["data"][0]["y"])
+
+
+def test_only_the_square_root_neither_saturates_the_softmax_nor_flattens_it():
+    def claim(seed):
+        for d_k in 256, 400:
+            none, root, full = (largest_weight(d_k=d_k, seed=seed, divisor=each) for each in ("none", "root", "full"))
+            if not (none * (1 - none) < 0.02 and root * (1 - root) > 0.1 and full < 0.08):
+                return False
+        return all(largest_weight(d_k=d_k, seed=seed, divisor="root") < 0.6 for d_k in (1, 4, 32, 1024))
+
+    assert_usually(claim)
+
+
+def test_the_slope_on_the_page_is_autograds():
+    board = board_of("attention", view="softmax", d_k=64, seed=3)
+    scores = random_scores(64, 3)
+    scores = torch.tensor(scores[attention.typical_query(scores)], requires_grad=True)
+    scores.softmax(0).max().backward()
+    assert f"<b>{scores.grad.max():.2g}</b>" in board["sentence"]
+    curve, dot = charts_of(board)["slope"]["data"]
+    assert np.interp(dot["x"], curve["x"], curve["y"]) == pytest.approx(dot["y"], abs=0.005)
+
+
+@pytest.mark.parametrize(("divisor", "variance"), [("none", 256), ("root", 1)])
+def test_the_histogram_has_the_variance_that_the_guide_derives(divisor, variance):
+    drawn = charts_of(board_of("attention", view="variance", d_k=256, divisor=divisor))["scores"]["data"][0]
+    assert np.square(drawn["x"]) @ drawn["y"] == pytest.approx(variance, rel=0.08)
+
+
+def test_over_eight_tokens_the_rnns_gradient_shrinks_and_attentions_does_not():
+    def claim(seed):
+        reach = attention.reach(Settings(source=1, target=8, seed=seed, seeds=1)).run()
+        rnn, direct = reach["rnn"][0], reach["transformer"][0]
+        return rnn[7] < rnn[1] - 1 and np.ptp(direct[1:]) < 0.6 and rnn[7] < direct[7]
+
+    assert_usually(claim)
 
 
 def test_the_gradients_match_autograd_and_finite_differences():
@@ -127,5 +181,6 @@ def test_an_open_forget_gate_can_pass_more_than_attention():
     assert_usually(claim)
 
 
-def test_tokens_3_and_300_are_297_hops_apart():
-    assert "297 hops. Attention takes one" in board_of("attention", view="path", seeds=1)["panels"][0]["summary"]
+def test_tokens_3_and_300_are_297_steps_apart():
+    drawing = board_of("attention", view="steps", seeds=1)["panels"][0]["svg"]
+    assert "RNN: 297 steps" in drawing and "Attention: 1 step<" in drawing
