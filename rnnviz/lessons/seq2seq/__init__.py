@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "Seq2seq",
-    "Does a sequence fit in one vector?",
+    "Encoder and decoder",
+    "Does a whole word fit in one state?",
     paper=Paper(
         2014,
         "A decoder that looks back",

@@ -27,7 +27,7 @@ MOST_LETTERS = 18
 
 
 class Settings(BaseSettings):
-    text: str = setting(EXAMPLE, "Your string", f"Up to {MOST_LETTERS} letters, a to z, to be reversed.", high=60)
+    text: str = setting(EXAMPLE, "Word to reverse", f"Up to {MOST_LETTERS} letters, a to z, to be reversed.", high=60)
     hidden: int = setting(32, "State size", "Units in the encoder, and in the decoder.", 1, 128, stops=SIZES)
     steps: int = setting(12, "Longest in training", "Training strings have from 1 to this many letters.", 1, 24, step=1)
     lr: float = lr_setting(0.02, "Adam, at the start")

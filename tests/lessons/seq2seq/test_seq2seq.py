@@ -1,3 +1,4 @@
+import re
 from functools import cache
 from string import ascii_lowercase
 
@@ -160,11 +161,11 @@ def test_retraining_trains():
     ],
 )
 def test_what_cannot_be_read_gets_a_message_over_a_whole_board(text, notice, read):
-    board = board_of("seq2seq", text=text)
-    assert notice in board["sentence"]
+    board = board_of("seq2seq", text=text, view="alignment")
+    assert notice in board["sentence"] and notice in board_of("seq2seq", text=text)["sentence"]
     assert charts_of(board)["alignment"]["layout"]["xaxis"]["ticktext"] == list(read)
 
 
 def test_the_sentence_counts_the_letters_in_place():
     right = sum(map(str.__eq__, result().outputs[WITHOUT], "kcenelttob"))
-    assert f"<b>{right} of 10</b> in place. With attention: <b>10 of 10</b>" in board_of("seq2seq")["sentence"]
+    assert re.findall(r"<b>(\d+) of 10</b>", board_of("seq2seq")["sentence"]) == [str(right), "10"]
