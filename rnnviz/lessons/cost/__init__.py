@@ -1,7 +1,7 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "Cost",
-    "What does each design pay?",
+    "Computational cost",
+    "Is attention cheaper than an LSTM?",
     live=("steps", "hidden"),
 )

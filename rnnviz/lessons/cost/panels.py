@@ -40,16 +40,17 @@ def size(numbers: float | Array) -> str:
 
 
 def lines(lengths: Mapping[str, Array], values: Mapping[str, Array], mode: str = "lines") -> list[Json]:
-    """A line for each design. Both axes hold logarithms: base 2 across, base 10 up."""
+    """A line for each design in `values`. Both axes hold logarithms: base 2 across, base 10 up."""
     return [
         line(DESIGNS[key], np.log2(lengths[key]), log10(values[key]), COLOURS[key], 4, dash)
         | {"showlegend": False, "mode": mode}
         for key, dash in DASHES.items()
+        if key in values
     ]
 
 
 def chart(name: str, title: str, unit: str, traces: list[Json], ticks: Sequence[int], rules: Sequence[Rule]) -> Chart:
-    x = count_axis("tokens T", int(math.log2(ticks[0])), int(math.log2(ticks[-1])))
+    x = count_axis("number of tokens T", int(math.log2(ticks[0])), int(math.log2(ticks[-1])))
     x |= {"tickvals": np.log2(ticks), "ticktext": [short(tick) for tick in ticks]}
     low, high = extent(trace["y"] for trace in traces)
     low, high = math.floor(low) - 0.3, math.ceil(high) + 0.3
@@ -58,16 +59,27 @@ def chart(name: str, title: str, unit: str, traces: list[Json], ticks: Sequence[
     for note in layout["annotations"]:
         if note["x"] > np.mean(x["range"]):  # on the right it would meet attention's line
             note |= {"xanchor": "right", "align": "right", "xshift": -4}
-    return Chart(name, title, f"{title} against the number of tokens, for five designs.", traces, layout)
+    return Chart(name, title, f"{title} against the number of tokens, for each design.", traces, layout)
 
 
-def formula_chart(measure: str, title: str, unit: str, settings: Settings, *rules: Rule) -> Chart:
+def formula_chart(
+    measure: str, title: str, unit: str, settings: Settings, *rules: Rule, growth: Mapping[str, str] | None = None
+) -> Chart:
+    """With `growth`, only the designs in it are drawn, and a legend says in its words how each grows."""
+
     def drawn(lengths: Array) -> dict[str, Array]:
         scale = BYTES if measure in MEMORIES else 1
-        return {key: scale * values for key, values in price(measure, lengths, settings.hidden).items()}
+        return {
+            key: scale * values
+            for key, values in price(measure, lengths, settings.hidden).items()
+            if key in (growth or DESIGNS)
+        }
 
     lengths, steps = np.array(POWERS), np.array([settings.steps])
     traces = lines(dict.fromkeys(DESIGNS, lengths), drawn(lengths))
+    if growth:
+        names = {DESIGNS[key]: f"{DESIGNS[key]}: {words}" for key, words in growth.items()}
+        traces = [trace | {"name": names[trace["name"]], "showlegend": True} for trace in traces]
     here = [
         {"type": "scatter", "mode": "markers", "name": f"{DESIGNS[key]}, at T", "showlegend": False}
         | {"x": np.log2(steps), "y": log10(value), "marker": {"size": 13, "color": COLOURS[key]}}

@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Text, View, drawn_from, noticed
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, picks
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, readable
 from rnnviz.core.plan import Plan, at_once
-from rnnviz.lessons.cost import experiment
+from rnnviz.lessons.cost import experiment, parallel_view
 from rnnviz.lessons.cost.experiment import DESIGNS, Settings, Timings, price
 from rnnviz.lessons.cost.panels import BYTES, chart, counts, formula_chart, formula_table, lines, short, size, table
 
-UNITS = "One layer. An operation is a multiply-add in a matrix product, and a number takes 4 bytes. G is 10⁹."
+UNITS = "One layer of width d. An operation is one multiplication and addition. M is 10⁶, and G is 10⁹."
+LOG_AXES = "Both axes are logarithmic, so a steeper line grows faster. The dots mark your T."
+FIVE = "Five kinds of layer read T tokens."
 ONE_CORE = """
 <p>One core does every operation in turn, so its time follows the <b>operations</b>, plus a charge for each call.</p>
 <p>A GPU does thousands at once. Until they fill it, its time follows the <b>serial steps</b>: T for an RNN, and one
@@ -37,7 +40,7 @@ def prose(name: str, title: str, html: str) -> Text:
 
 def crossing(width: int) -> Rule:
     at = experiment.crossover(width)
-    return Rule(math.log2(at), f" crossover<br> {at:,}", 0.9, below=True, upright=True)
+    return Rule(math.log2(at), f" equal at<br> {at:,}", 0.9, below=True, upright=True)
 
 
 def columns(settings: Settings, charts: list[Chart], sentence: str, note: str, worked: str) -> Board:
@@ -48,48 +51,84 @@ def columns(settings: Settings, charts: list[Chart], sentence: str, note: str, w
     return Board(panels, f'"{above}" 1fr "{below}" auto / 1fr 1fr 1fr', sentence, note, worked)
 
 
+def training_worked(steps: int, width: int) -> str:
+    operations = price("operations", steps, width)
+    return equation(
+        coloured("4Td^2 + 2T^2d", "attention"),
+        rf"= 4 \cdot {steps:,} \cdot {width:,}^2 + 2 \cdot {steps:,}^2 \cdot {width:,}",
+        f"= {operations['attention']:,.0f}",
+        caption="attention's operations: four weight matrices, then the scores and the weighted average",
+    ) + equation(
+        coloured("8Td^2", "lstm"),
+        rf"= 8 \cdot {steps:,} \cdot {width:,}^2",
+        f"= {operations['lstm']:,.0f}",
+        caption="the LSTM's operations: four weight matrices for the input, and four for the hidden state",
+    )
+
+
+def generating_worked(steps: int, width: int) -> str:
+    return equation(
+        coloured("2Td", "attention"),
+        rf"= 2 \cdot {steps:,} \cdot {width:,}",
+        f"= {price('state', steps, width)['attention']:,.0f}",
+        caption=f"numbers in the KV cache: a key and a value for each token. A number takes {BYTES} bytes",
+    ) + equation(
+        f"{coloured('4d^2 + 2Td', 'attention')} = {coloured('8d^2', 'lstm')}",
+        rf"\iff T = 2d = {experiment.crossover(width):,}",
+        caption="from here on, a new token takes attention more operations than the LSTM",
+    )
+
+
 def training_board(settings: Settings) -> Board:
     steps, width = settings.steps, settings.hidden
-    serial, operations, kept = (price(each, steps, width) for each in ("serial_steps", "operations", "activations"))
+    operations = price("operations", steps, width)
     charts = [
         formula_chart("serial_steps", "Serial steps", "steps", settings),
-        formula_chart("operations", "Operations, forward pass", "multiply-adds", settings, crossing(width)),
+        formula_chart("operations", "Operations, forward pass", "operations", settings, crossing(width)),
         formula_chart("activations", "Memory for the backward pass", "bytes", settings),
     ]
-    work, memory = (against_lstm(each) for each in (operations, kept))
     sentence = (
-        f"The LSTM takes <b>{counted(steps, 'serial step')}</b>, the scan <b>{serial['scan']:.0f}</b> and attention "
-        f"<b>1</b>. Attention pays <b>{work}×</b> the LSTM's operations and <b>{memory}×</b> its memory."
+        f"The LSTM takes <b>{counted(steps, 'serial step')}</b>, and attention takes one. "
+        f"Attention does <b>{against_lstm(operations)} times</b> as many operations as the LSTM."
     )
-    worked = (
-        f"<p>attention: 4Td² + 2T²d = 4·{steps:,}·{width:,}² + 2·{steps:,}²·{width:,} = "
-        f"<b>{operations['attention']:,.0f}</b> <small>four projections, then QKᵀ and weights·V</small></p>"
-        f"<p>LSTM: 8Td² = 8·{steps:,}·{width:,}² = <b>{operations['lstm']:,.0f}</b> "
-        "<small>four gates, each from x and from h</small></p>"
+    return columns(settings, charts, sentence, UNITS, training_worked(steps, width))
+
+
+def cache_sentence(steps: int, width: int) -> str:
+    state = price("state", steps, width)
+    return (
+        f"After {counted(steps, 'token')}, attention's <b>KV cache</b> holds <b>{size(state['attention'])}</b>. "
+        f"The LSTM's state holds <b>{size(state['lstm'])}</b> at any length."
     )
-    return columns(settings, charts, sentence, f"{UNITS} The backward pass takes twice the operations.", worked)
 
 
 def generating_board(settings: Settings) -> Board:
     steps, width = settings.steps, settings.hidden
-    state, crossover = price("state", steps, width), experiment.crossover(width)
     charts = [
         formula_chart("state", "State, or KV cache", "bytes", settings),
         formula_chart("footprint", "State and weights together", "bytes", settings, crossing(width)),
-        formula_chart("token_operations", "Operations for token T", "multiply-adds", settings, crossing(width)),
+        formula_chart("token_operations", "Operations for token T", "operations", settings, crossing(width)),
     ]
+    return columns(settings, charts, cache_sentence(steps, width), UNITS, generating_worked(steps, width))
+
+
+def operations_board(settings: Settings) -> Board:
+    steps, width = settings.steps, settings.hidden
+    growth = {"attention": "grows with T² on long sequences", "lstm": "grows with T"}
+    title = "Operations to read T tokens"
+    drawn = formula_chart("operations", title, "operations", settings, crossing(width), growth=growth)
     sentence = (
-        f"After {counted(steps, 'token')} the KV cache holds <b>{size(state['attention'])}</b>, and the LSTM's state "
-        f"<b>{size(state['lstm'])}</b>. Past <b>{crossover:,}</b> tokens, attention also does more work for each."
+        f"At {counted(steps, 'token')}, attention does <b>{against_lstm(price('operations', steps, width))} times</b> "
+        f"as many operations as the LSTM. The two are equal at <b>{experiment.crossover(width):,}</b> tokens."
     )
-    worked = (
-        f"<p>KV cache: 2Td = 2·{steps:,}·{width:,} = <b>{state['attention']:,.0f}</b> numbers "
-        "<small>a key and a value for each token</small></p>"
-        f"<p>crossover: 4d² + 2Td = 8d² at T = 2d = <b>{crossover:,}</b> "
-        "<small>for operations; with the weights counted, memory crosses one token later</small></p>"
-    )
-    note = f"Every design generates one token after another: T serial steps. {UNITS}"
-    return columns(settings, charts, sentence, note, worked)
+    return Board([drawn], '"operations" 1fr / 1fr', sentence, LOG_AXES, training_worked(steps, width))
+
+
+def cache_board(settings: Settings) -> Board:
+    steps, width = settings.steps, settings.hidden
+    growth = {"attention": "grows with T", "lstm": "stays the same"}
+    drawn = formula_chart("state", "Memory kept for the next token", "bytes", settings, growth=growth)
+    return Board([drawn], '"state" 1fr / 1fr', cache_sentence(steps, width), LOG_AXES, generating_worked(steps, width))
 
 
 def timed_frame(panels: list[Chart | Text], invitation: str, sentence: str, note: str) -> Board:
@@ -101,7 +140,7 @@ def timed_frame(panels: list[Chart | Text], invitation: str, sentence: str, note
 def untimed_board(settings: Settings) -> Board:
     panels: list[Chart | Text] = []
     for measure, title in ("operations", "Training, by formula"), ("token_operations", "One token, by formula"):
-        panels.append(formula_chart(measure, title, "multiply-adds", settings))
+        panels.append(formula_chart(measure, title, "operations", settings))
         panels.append(formula_table(f"{measure}_table", measure, settings.steps, settings.hidden))
     button = f"<p><button {picks('timings', 'measure')}>Measure on this server</button></p>"
     return timed_frame(panels, button, "Nothing is timed until you ask. It takes a few seconds.", UNITS)
@@ -145,8 +184,8 @@ def timed_plan(settings: Settings) -> Plan[Board]:
 
 
 def job(name: str, title: str, example: str, choice: str, facts: dict[str, dict[str, str]], reason: str) -> Text:
-    verdict = f'<p style="margin-top:0.5em;font-size:1.3em"><b>{choice}</b></p><p>{reason}</p>'
-    return prose(name, title, f"<p>{example}</p>{table(*facts.values(), header=list(facts))}{verdict}")
+    verdict = f'<p style="margin-top:0.4em"><b>{choice}:</b> {reason}</p>'
+    return Text(name, title, f"<p>{example}</p>{table(*facts.values(), header=list(facts))}{verdict}")
 
 
 def jobs_board(settings: Settings) -> Board:
@@ -162,33 +201,35 @@ def jobs_board(settings: Settings) -> Board:
     }
     panels = [
         job(
-            "local", "Short local structure", f"Spot a phrase among {SHORT_TOKENS} tokens.", "A 1D CNN", local,
-            "One serial step and few operations. It sees only three tokens at a time, and here that is enough.",
+            "local", "Short patterns", f"Spot a phrase among {SHORT_TOKENS} tokens.", "A 1D CNN", local,
+            "it sees three tokens at a time, which is enough here.",
         ),
         job(
             "text", "Long text", f"Link the first and last of {counted(steps, 'token')}.", "Attention, or a scan",
-            {"hops": hops, "training memory": counts("activations", steps, width)},
-            "Both train in parallel. Attention can look up any token exactly. The scan keeps only a summary, and is "
-            "the choice once T² is too dear.",
+            {"path length": hops, "training memory": counts("activations", steps, width)},
+            "both train in parallel. A scan keeps only a summary.",
         ),
         job(
             "endless", "An endless stream", f"{FRAMES_A_SECOND} frames a second, on a small device.",
             "An LSTM, or a scan", {"a day's state": after_a_day, "remembers": memory},
-            f"Their state never grows. A KV cache fills {size(DEVICE_BYTES // BYTES)} in "
-            f"<b>{readable(frames / FRAMES_A_SECOND, 2)} s</b>, and must then drop the past.",
+            f"a KV cache fills {size(DEVICE_BYTES // BYTES)} in "
+            f"<b>{readable(frames / FRAMES_A_SECOND, 2)} s</b>.",
         ),
     ]  # fmt: skip
     sentence = (
-        f"No design wins every job. A day's stream leaves attention holding <b>{after_a_day['attention']}</b>, "
+        f"No design wins every job. After a day of the stream, attention holds <b>{after_a_day['attention']}</b>, "
         f"and the LSTM <b>{after_a_day['lstm']}</b>."
     )
-    note = f"The numbers are for one layer of width {width:,}. The choices are rules of thumb: cost is not accuracy."
+    note = f"The numbers are for one layer of width {width:,}. The choices are based on cost, not on measured accuracy."
     return Board(panels, '"local text endless" 1fr / 1fr 1fr 1fr', sentence, note)
 
 
 VIEWS = {
-    "training": View("Training", drawn_from(training_board)),
-    "generating": View("Generating", drawn_from(generating_board)),
-    "timed": View("Timed here", timed_plan, pinnable=False),
-    "jobs": View("Which design?", drawn_from(jobs_board), pinnable=False),
+    "training": View("Training", drawn_from(training_board), task=f"{FIVE} What does each cost in training?"),
+    "generating": View("Generating", drawn_from(generating_board), task=f"{FIVE} What does the next token cost?"),
+    "timed": View("Timed here", timed_plan, pinnable=False, task=f"{FIVE} Do the formulas predict the time?"),
+    "jobs": View("Which design?", drawn_from(jobs_board), pinnable=False, task="Which kind of layer suits each job?"),
+    "parallel": View("Serial steps", drawn_from(parallel_view.board), pinnable=False),
+    "operations": View("Operations", drawn_from(operations_board)),
+    "cache": View("KV cache", drawn_from(cache_board), task="A model generates tokens. What must it keep in memory?"),
 }

@@ -13,15 +13,16 @@ def cost_timed(shown):
 
 
 def cost_training(shown):
-    return [against_lstm(shown.result.operations), against_lstm(shown.result.activations)]
-
-
-def cost_generating(shown):
-    return [2 * shown.settings.hidden]
+    return [against_lstm(shown.result.operations)]
 
 
 def cost_jobs(shown):
     return [4 * 2 * shown.settings.hidden * frames for frames in (1, 24 * 3600 * 100)]
 
 
-DERIVED = {"training": cost_training, "generating": cost_generating, "timed": cost_timed, "jobs": cost_jobs}
+def cost_operations(shown):
+    return [*cost_training(shown), 2 * shown.settings.hidden]
+
+
+DERIVED = {"operations": cost_operations}
+DERIVED |= {"training": cost_training, "timed": cost_timed, "jobs": cost_jobs}

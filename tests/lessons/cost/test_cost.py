@@ -1,5 +1,6 @@
 """Each formula is held to a count made on the real layer."""
 
+import re
 import time
 from functools import cache
 from unittest.mock import patch
@@ -132,12 +133,26 @@ def test_timings_come_from_the_clock_and_are_bounded():
 
 
 def test_the_sentences_carry_the_counts():
-    assert (
-        "<b>2,048 serial steps</b>, the scan <b>12</b> and attention <b>1</b>. Attention pays <b>4.5×"
-        in board_of("cost")["sentence"]
-    )
-    assert "<b>2.1 MB</b>, and the LSTM's state <b>1.02 kB</b>" in board_of("cost", view="generating")["sentence"]
+    def bold(**query):
+        return re.findall(r"<b>(\d.*?)</b>", board_of("cost", **query)["sentence"])
+
+    assert bold() == ["2,048 serial steps", "4.5 times"]
+    assert bold(view="operations") == ["4.5 times", "256"]
+    assert bold(view="generating") == bold(view="cache") == ["2.1 MB", "1.02 kB"]
+    assert [bold(view="parallel", steps=steps) for steps in (8, 16)] == [
+        ["8 serial steps", "64"],
+        ["16 serial steps", "256"],
+    ]
     assert "fills 1 MB in <b>9.8 s</b>" in board_of("cost", view="jobs")["panels"][2]["html"]
+
+
+@pytest.mark.parametrize("steps", [8, 16])
+def test_the_real_layer_makes_a_score_for_every_pair_of_tokens(steps):
+    layer, x = layer_and_input("attention", steps, 3)
+    shapes = []
+    with torch.autograd.graph.saved_tensors_hooks(lambda tensor: shapes.append(tensor.shape[-2:]), lambda _: None):
+        layer(x)
+    assert (steps, steps) in shapes
 
 
 def test_memory_is_drawn_and_written_in_bytes():
