@@ -90,7 +90,7 @@ class Tab:
         return self.page.locator(f".st-key-control-{setting} input[type=range]")
 
     def type_value(self, setting, text):
-        box = self.page.locator(f".st-key-control-{setting} input[type=text]")
+        box = self.page.locator(f".st-key-control-{setting} input[type=text]").first  # two, while it is replaced
         box.fill(str(text))
         box.press("Enter")
 
