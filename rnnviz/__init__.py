@@ -3,7 +3,8 @@
 The names in `__all__` are the public Python interface. The rest is there to be read, and may change.
 """
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, overload
 
 from rnnviz import figures
 from rnnviz.lessons import experiment_of
@@ -12,9 +13,11 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
     from torch import nn
 
+    from rnnviz.inspection.checking.report import Report
+    from rnnviz.inspection.model_trace import ModelTrace
     from rnnviz.inspection.results import GradientFlow, Trace
 
-__all__ = ["ctc_loss", "figures", "gradient_flow", "run", "trace"]
+__all__ = ["check", "ctc_loss", "figures", "gradient_flow", "run", "trace"]
 
 
 def run(name: str, /, **settings: Any) -> Any:
@@ -26,7 +29,37 @@ def run(name: str, /, **settings: Any) -> Any:
     return experiment.plan(experiment.Settings.checked(settings)).run()
 
 
-def trace(module: "nn.RNNBase", x: Any, state: Any = None) -> "Trace":
+def check(
+    model: "nn.Module",
+    inputs: Any,
+    targets: Any = None,
+    loss_fn: Callable[..., Any] | None = None,
+    *,
+    lengths: Any = None,
+    batch_first: bool = True,
+    causal: bool = False,
+    needs: int | None = None,
+) -> "Report":
+    """Find the bugs of any PyTorch sequence model, by experiments on one batch. Print the report, or `.save` it.
+
+    `inputs` is a tensor, or a tuple for `model(*inputs)` whose first item is the batch of sequences. `batch_first`
+    describes that tensor, and `lengths` are the true lengths if it is padded. The loss is
+    `loss_fn(model(*inputs), targets)`. `causal` says that no output may see a later input, and `needs` is how many
+    steps back the task depends on.
+
+    `.findings` has the faults first, and `.not_run` says which tests could not be run, and why. The model, its
+    gradients, its mode and the random state are left as they were. Bad arguments raise ValueError.
+    """
+    from rnnviz.inspection.checking import check
+
+    return check(model, inputs, targets, loss_fn, lengths=lengths, batch_first=batch_first, causal=causal, needs=needs)
+
+
+@overload
+def trace(module: "nn.RNNBase", x: Any, state: Any = None) -> "Trace": ...
+@overload
+def trace(module: "nn.Module", x: Any, state: Any = None) -> "ModelTrace": ...
+def trace(module: "nn.Module", x: Any, state: Any = None) -> "Trace | ModelTrace":
     """Every gate and state of an nn.RNN, nn.GRU or nn.LSTM, given the input and initial state that it takes.
 
     `.output` equals `module(x)[0]`. `.layers[k]`, in the order of `h_n`, has `.hidden`, `.cell` and `.gates[name]`:
@@ -35,9 +68,17 @@ def trace(module: "nn.RNNBase", x: Any, state: Any = None) -> "Trace":
 
     Dropout between layers is left out, as after `module.eval()`. The module, its gradients and the random state
     are untouched.
-    """
-    from rnnviz.inspection.trace import trace  # here, because torch takes seconds to load
 
+    A whole model is called with `x`, or with a tuple of arguments. The result then has such a trace for each recurrent
+    module or cell that it ran, by name: `rnnviz.trace(model, x)["lstm"]`.
+    """
+    from torch import nn  # here, because torch takes seconds to load
+
+    from rnnviz.inspection.model_trace import trace_model
+    from rnnviz.inspection.trace import trace
+
+    if isinstance(module, nn.Module) and not isinstance(module, nn.RNNBase):
+        return trace_model(module, x, state)
     return trace(module, x, state)
 
 
