@@ -73,7 +73,7 @@ def _with_ghosts(chart: Chart, pinned: Chart, differences: Differences) -> Chart
     ghosts = [_ghost(earlier[name], "" if alone else name, differences) for name in names]
     layout = chart.layout | {name: _widened(chart.layout[name], pinned.layout[name]) for name in ("xaxis", "yaxis")}
     if "meta" in layout and layout["yaxis"] is not chart.layout["yaxis"]:
-        layout = with_limits(layout, present[0]["y"] if len(present) == 1 else None)
+        layout = with_limits(layout, [*ghosts, *present])
     return replace(chart, data=[*ghosts, *chart.data], layout=layout)
 
 

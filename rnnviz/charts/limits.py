@@ -1,19 +1,20 @@
 """Where floating point gives out, as rules across a chart of log10 gradients."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from rnnviz.charts.board import Json
-from rnnviz.charts.marks import Rule, frame, label, power_axis
-from rnnviz.core.arrays import Array
-from rnnviz.core.notation import superscript
+from rnnviz.charts.marks import Rule, frame, power_axis
 
 FLOATS = {name: np.finfo(name) for name in ("float16", "float32", "float64")}
 UNDERFLOW = {name: math.log10(info.smallest_subnormal) for name, info in FLOATS.items()}
 OVERFLOW = {name: math.log10(info.max) for name, info in FLOATS.items()}
 ROUNDS_AWAY = math.log10(FLOATS["float32"].eps)  # the gap between 1 and the next float32
 LIMIT = "limit"  # the name of the shapes and annotations made here
+LABEL_HEIGHT = 0.085  # as a share of a low chart's height
+LETTER_WIDTHS = (0.008, 0.016, 0.03)  # as shares of a chart's width: full, half, and on a phone
 
 
 def lost_in(log10_gradient: float) -> str:
@@ -26,13 +27,23 @@ def lost_in(log10_gradient: float) -> str:
     return ""
 
 
-def clear_of(curve: Array, rule: Rule, height: float) -> Rule:
-    """The rule with its label on the right, if the curve passes the label's height in the left half of the chart."""
-    along = np.linspace(0, 1, 201)
-    levels = np.interp(along, np.linspace(0, 1, len(curve)), curve)
-    foot = rule.at - height * rule.below
-    crossing = along[(foot <= levels) & (levels <= foot + height)]
-    return rule._replace(along=0.99) if len(crossing) and crossing.mean() < 0.5 else rule
+def crossings(rule: Rule, layout: Json, traces: Sequence[Json]) -> list[int]:
+    """How many curves pass through a rule's label, at each of LETTER_WIDTHS."""
+    (left, right), (low, high) = layout["xaxis"]["range"], layout["yaxis"]["range"]
+    height = LABEL_HEIGHT * (high - low)
+    foot, counts = rule.at - height * rule.below, []
+    for letter in LETTER_WIDTHS:
+        reach = np.linspace(0, letter * len(rule.label), 12)
+        x = left + (right - left) * (rule.along + (reach if rule.along < 0.5 else -reach))
+        levels = [np.interp(x, trace["x"], trace["y"], np.nan, np.nan) for trace in traces]
+        counts.append(sum(bool((each >= foot).any() and (each <= foot + height).any()) for each in levels))
+    return counts
+
+
+def clearest(rules: Sequence[Rule], layout: Json, traces: Sequence[Json]) -> Rule:
+    """The first of the rules, with its label at either end, that the fewest curves cross. Wide charts count most."""
+    ends = [rule._replace(along=along) for rule in rules for along in (rule.along, 1 - rule.along)]
+    return min(ends, key=lambda rule: crossings(rule, layout, traces))
 
 
 def gradient_frame(
@@ -40,44 +51,37 @@ def gradient_frame(
     title: str,
     low: float,
     high: float,
-    floats: tuple[str, ...],
+    floats: tuple[str, ...] = ("float32", "float64"),
     side: str = "left",
-    curve: Array | None = None,
+    traces: Sequence[Json] = (),
 ) -> Json:
     """A power-of-ten chart from 10^low to 10^high, with the limits of the formats `floats`.
 
-    `side` is the one where the curves are near 1, which leaves room for labels far below them.
+    `side` is the one where the curves are near 1, which leaves room for labels far below them. Given the chart's
+    `traces`, each label goes where they do not cross it.
     """
-    return with_limits(frame(x, power_axis(title, low, high), meta={"floats": floats, "side": side}), curve)
+    return with_limits(frame(x, power_axis(title, low, high), meta={"floats": floats, "side": side}), traces)
 
 
-def with_limits(layout: Json, curve: Array | None = None) -> Json:
-    """A `gradient_frame` with the limits that now fall in its range, and a note of those that do not.
-
-    Given the chart's one `curve`, a label that it would cross moves to the right.
-    """
+def with_limits(layout: Json, traces: Sequence[Json] = ()) -> Json:
+    """A `gradient_frame` with the limits that now fall in its range. Of two that are too close, the outer is drawn."""
     (low, high), floats, side = layout["yaxis"]["range"], layout["meta"]["floats"], layout["meta"]["side"]
-    along = 0.01 if side == "left" else 0.99
-    rules = [Rule(ROUNDS_AWAY, "too small to move a float32 weight near 1", along)]
-    if "float16" not in floats:  # whose label would be just below
-        rules = [Rule(ROUNDS_AWAY, "too small to move a<br>float32 weight near 1", 1 - along, below=True)]
+    along, height = 0.01 if side == "left" else 0.99, LABEL_HEIGHT * (high - low)
+    limits = [Rule(ROUNDS_AWAY, "too small to learn from ↓", 1 - along, below=True)]
     for name in floats:
-        rules += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
-        rules += [Rule(OVERFLOW[name], f"{name} overflows", along)]
+        limits += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
+        limits += [Rule(OVERFLOW[name], f"{name} overflows", along)]
     shown: list[Rule] = []
-    beyond = [f"{name} at 10{superscript(round(UNDERFLOW[name]))}" for name in floats if UNDERFLOW[name] <= low]
-    taken = [0.025] if beyond else []  # the note has the bottom line
-    for rule in sorted(rules, key=lambda rule: -abs(rule.at)):  # the outer of two crowded limits keeps its label
-        if low < rule.at < high:
-            middle = (rule.at - low) / (high - low) + (-0.03 if rule.below else 0.03)  # of the label, from 0 to 1
-            if 0.02 < middle < 0.98 and all(abs(middle - other) > 0.055 for other in taken):
-                taken.append(middle)
-                shown.append(rule if curve is None else clear_of(curve, rule, 0.06 * (high - low)))
-            elif not rule.label.startswith("float16"):  # bare, it would only strike out a neighbour's label
-                shown.append(rule._replace(label=""))
-    place = {"x": along, "y": 0, "xref": "paper", "yref": "paper", "xanchor": side, "yanchor": "bottom"}
-    notes = [label("↓ underflow: " + ", ".join(beyond), **place)] if beyond else []
-    drawn = frame(layout["xaxis"], layout["yaxis"], shown, notes)
+    for rule in sorted(limits, key=lambda rule: -abs(rule.at)):
+        places = [
+            rule._replace(below=below)
+            for below in (rule.below, not rule.below)
+            for foot in [rule.at - height * below]
+            if low < foot < high - height and all(abs(foot + height / 2 - each.at) > 1.5 * height for each in shown)
+        ]
+        if places and low < rule.at < high:
+            shown.append(clearest(places, layout, traces))
+    drawn = frame(layout["xaxis"], layout["yaxis"], shown)
     return layout | {
         kind: [mark | {"name": LIMIT} for mark in drawn[kind]]
         + [mark for mark in layout[kind] if mark.get("name") != LIMIT]

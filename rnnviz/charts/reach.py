@@ -1,10 +1,10 @@
 """The names, frame and note of a chart that compares the gradients of untrained networks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from rnnviz.charts.board import Json
 from rnnviz.charts.limits import gradient_frame
-from rnnviz.charts.marks import extent, rung
+from rnnviz.charts.marks import extent, label, rung
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import exact
 from rnnviz.models.untrained import CELLS
@@ -14,10 +14,28 @@ def line_name(key: str, forget_bias: float | None) -> str:
     return f"LSTM, bias {exact(forget_bias or 0)}" if key == "biased" else CELLS[key]
 
 
-def fitted_frame(x: Json, title: str, curves: Iterable[Array], side: str) -> Json:
+def fitted_range(curves: Iterable[Array]) -> tuple[float, float]:
+    """The powers of ten that hold the curves. The lower moves in a few jumps, so that a curve is seen to move."""
     least, greatest = extent(curves)
     low = -rung(-1.12 * least, (11, 22, 40, 75, 150, 260, 480))
-    return gradient_frame(x, title, low, max(greatest + 1, -low / 16), ("float32", "float64"), side)
+    return low, max(greatest + 1, -low / 16)
+
+
+def fitted_frame(x: Json, title: str, curves: Iterable[Array], side: str, traces: Sequence[Json] = ()) -> Json:
+    return gradient_frame(x, title, *fitted_range(curves), side=side, traces=traces)
+
+
+def with_end_labels(layout: Json, x: float, ends: Mapping[str, float]) -> Json:
+    """The layout with two-line labels in its right margin, for curves that end at x. `ends` gives their heights."""
+    low, high = layout["yaxis"]["range"]
+    apart, order = 0.2 * (high - low), sorted(ends, key=ends.__getitem__)
+    levels: list[float] = []
+    for at, name in enumerate(order):
+        floor, ceiling = levels[-1] + apart if levels else low + apart / 2, high - apart * (len(order) - at - 0.5)
+        levels.append(min(max(ends[name], floor), ceiling))
+    place = {"x": x, "xanchor": "left", "yanchor": "middle", "xshift": 8, "align": "left", "font": {"size": 15}}
+    labels = [label(name, y=level, **place) for name, level in zip(order, levels, strict=True)]
+    return layout | {"annotations": [*layout["annotations"], *labels], "margin": layout["margin"] | {"r": 112}}
 
 
 def seeds_note(runs: Iterable[Array]) -> str:

@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "One weight",
-    "Why do gradients vanish or explode?",
+    "Vanishing and exploding gradients",
+    "What does one weight do?",
     live=("w", "steps"),
     invitation="A recurrent network learns from a gradient that travels back through every step. "
     "Each step multiplies it by the same weight. <b>Drag the weight</b>, and see how much gradient arrives.",

@@ -12,9 +12,12 @@ from rnnviz.core.plan import Plan, at_once
 from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import LENGTHS, BaseSettings, seed_setting, setting
 
+WEIGHTS = tuple(twentieths / 20 for twentieths in range(-60, 61))  # few enough that a drag has a board for each
+TURN = np.array([[1, -np.sqrt(3)], [np.sqrt(3), 1]]) / 2  # by 60°
+
 
 class Settings(BaseSettings):
-    w: float = setting(0.9, "Weight w", "The one recurrent weight.", -3, 3, step=0.01)
+    w: float = setting(0.9, "Weight w", "The one recurrent weight.", -3, 3, stops=WEIGHTS)
     steps: int = setting(50, "Steps T", "How many times the weight is applied.", 1, 10_000, stops=LENGTHS)
     activation: Literal["linear", "tanh"] = setting("linear", "Activation", "The function applied at each step.")
     noise: float = setting(0.1, "Input noise", "The standard deviation of the inputs.", 0, 10, step=0.05)
@@ -75,6 +78,19 @@ def plan(settings: Settings) -> Plan[Result]:
 def from_start(settings: Settings, w: Array | float, steps: int) -> Array:
     """log10 |∂h_T/∂h_0| for T = 1 … steps, on the inputs of `settings`."""
     return np.cumsum(unroll(w, inputs(settings, steps), settings.activation)[1], axis=0)
+
+
+def two_units(settings: Settings, steps: int) -> tuple[Array, Array, Array]:
+    """The recurrence with the matrix W_hh = w·TURN. Gives W_hh, φ′ for t = 1 … T, and ‖∂h_T/∂h_t‖ for t = 0 … T."""
+    weights, h, slope = settings.w * TURN, np.zeros(2), np.ones((steps, 2))
+    if settings.activation == "tanh":
+        for t, x in enumerate(inputs(settings, 2 * steps).reshape(steps, 2)):
+            a = weights @ h + x
+            h, slope[t] = np.tanh(a), np.cosh(a) ** -2  # 1 − h², which stays above 0 when h rounds to 1
+    products = [np.eye(2)]
+    for each in slope[::-1]:
+        products.append(products[-1] @ np.diag(each) @ weights)  # ∂h_T/∂h_{t−1} = ∂h_T/∂h_t · J_t
+    return weights, slope, np.linalg.norm(products[::-1], 2, axis=(1, 2))
 
 
 def summary(settings: Settings, result: Result) -> str:

@@ -3,5 +3,6 @@ from rnnviz.lessons.scalar import experiment
 
 PAGE = Page(
     controls=["w", "steps", "activation"],
-    source=[experiment.unroll, experiment.run],
+    view_controls={"matrix": ["w", "activation"]},
+    source=[experiment.unroll, experiment.run, experiment.two_units],
 )

@@ -1,0 +1,90 @@
+"""The chain of states, with a bar for the gradient that arrives at each, and the product written out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rnnviz.charts.drawing import arrow, box, group, part, patch, sub, svg, text, wire
+from rnnviz.charts.theme import BLUE, GREY, VERMILION
+
+BASELINE, TALLEST = 172, 144  # of the wide drawing's bars
+START = ("The gradient", "starts here.")
+
+
+class Link(NamedTuple):
+    """One state of the chain."""
+
+    t: int
+    state: str  # its value, if that matters
+    log10_gradient: float
+    gradient: str
+    hop: str  # what happens on the way back to the link before it
+
+
+def lengths(links: Sequence[Link]) -> list[float]:
+    """The bars on one linear scale, as shares of the room. The longest keeps growing as the gradient does."""
+    sizes = np.array([link.log10_gradient for link in links])
+    return list(10 ** (sizes - sizes.max()) * (1 - 0.25 * 10 ** (-sizes.max() / 2)))
+
+
+def _name(link: Link) -> str:
+    return sub("h", link.t) + f" = {link.state}" * bool(link.state)
+
+
+def wide(links: Sequence[Link], product: str, verdict: str) -> str:
+    """Time runs to the right, and the gradient comes back to the left."""
+    places, heights = np.linspace(170, 990, len(links)), [TALLEST * share for share in lengths(links)]
+    half = 56 if links[-1].state else 34
+    axis = [
+        wire([(100, 10), (100, BASELINE), (1045, BASELINE)], GREY, 1.5),
+        group(text(0, 0, "size of the gradient"), attribute='transform="translate(50,92) rotate(-90)"'),
+        text(88, BASELINE, "0", anchor="end"),
+    ]
+    if heights[-1] > 18:
+        one = BASELINE - heights[-1]
+        axis += [wire([(93, one), (100, one)], GREY, 1.5), text(88, one, "1", anchor="end")]
+    bars, chain = [], []
+    for link, x, height in zip(links, places, heights, strict=True):
+        bars += [
+            patch(x, BASELINE - height / 2, 68, height, VERMILION),
+            text(x, BASELINE - height - 15, link.gradient, 22 if link.t else 25, bold=not link.t),
+        ]
+        chain.append(box(x, 224, 2 * half, 38, _name(link), size=19 if link.state else 22, corner=19))
+    for link, earlier, later in zip(links[1:], places, places[1:], strict=False):
+        left, right, skips = earlier + half + 4, later - half - 4, link.hop.endswith("steps")
+        chain += [
+            text((left + right) / 2, 191, link.hop, 21 if len(link.hop) < 11 else 19, colour=BLUE, bold=True),
+            arrow([(right, 215), (left, 215)], VERMILION, 4, skips),
+            arrow([(left, 234), (right, 234)], GREY, 1.5, skips),
+        ]
+    bars += [text(1040, BASELINE - 50 + 22 * row, words, anchor="start") for row, words in enumerate(START)]
+    chain += [
+        text(1058, 212, "gradient: back", anchor="start", colour=VERMILION, bold=True),
+        text(1058, 236, "state: forward", anchor="start"),
+    ]
+    conclusion = f'{product}<tspan dx="24" font-weight="700" fill="{VERMILION}">{verdict}</tspan>'
+    return svg(
+        1200, 292, *axis, part("bars", *bars), part("hops", *chain), part("product", text(580, 272, conclusion, 24))
+    )
+
+
+def narrow(links: Sequence[Link], product: str, verdict: str) -> str:
+    """The gradient starts at the top, and goes down."""
+    places, half = np.linspace(200, 14, len(links)), 42 if links[-1].state else 26
+    left, middle = 2 * half + 10, half + 2
+    bars, chain = [], []
+    for link, y, share in zip(links, places, lengths(links), strict=True):
+        length = (262 - left) * share
+        bars += [
+            patch(left + length / 2, y, length, 16, VERMILION),
+            text(left + length + 5, y, link.gradient, 14, "start", bold=not link.t),
+        ]
+        chain.append(box(middle, y, 2 * half, 23, _name(link), size=14, corner=11, outline=1.5))
+    for link, earlier, later in zip(links[1:], places, places[1:], strict=False):
+        chain += [
+            arrow([(middle, later + 12), (middle, earlier - 12)], VERMILION),
+            text(left, (earlier + later) / 2, link.hop, 13, "start", BLUE, bold=True),
+        ]
+    conclusion = text(180, 230, product, 14), text(180, 254, verdict, 16, colour=VERMILION, bold=True)
+    return svg(360, 266, part("bars", *bars), part("hops", *chain), part("product", *conclusion))
