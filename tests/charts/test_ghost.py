@@ -86,8 +86,6 @@ def test_a_ghost_is_seen_between_a_linear_axis_and_a_logarithmic_one(pinned, now
 def test_the_float_limits_follow_an_axis_that_a_ghost_has_widened(lesson, pinned, now):
     layout = charts_of(pinned_board(lesson, pinned, **now))["gradient"]["layout"]
     low, levels = layout["yaxis"]["range"][0], [shape["y0"] for shape in layout["shapes"]]
-    below = " ".join(note["text"] for note in layout["annotations"] if note["text"].startswith("↓"))
     for name in ("float32", "float64"):
         limit = np.log10(float(np.finfo(name).smallest_subnormal))
-        assert (name in below) == (limit <= low)
         assert levels.count(pytest.approx(limit)) == (limit > low)

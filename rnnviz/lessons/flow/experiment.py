@@ -18,7 +18,7 @@ ALWAYS_OPEN = 1e3  # a forget bias at which σ is exactly 1: the cell of 1997, w
 
 
 def _forget_bias(default: float | None) -> float | None:
-    help = "Overwrites the bias of the LSTM's forget gate."
+    help = "The starting bias of the forget gate in one LSTM. The higher it is, the more open the gate."
     bias: float | None = setting(default, "Forget-gate bias", help, -3, 6, step=0.1, none="default")
     return bias
 
@@ -135,6 +135,13 @@ def in_focus(settings: ComparisonSettings) -> str:
 
 def comparison(settings: ComparisonSettings) -> Plan[dict[str, Result]]:
     return together({name: plan(line) for name, line in lines(settings).items()})
+
+
+def main_comparison(settings: ComparisonSettings) -> Plan[dict[str, Result]]:
+    """Without the GRU, unless it is the cell in focus."""
+    return together(
+        {name: plan(line) for name, line in lines(settings).items() if name != "gru" or settings.cell == name}
+    )
 
 
 def first_input(settings: Settings, lengths: tuple[int, ...]) -> Plan[Array]:

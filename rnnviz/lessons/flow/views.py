@@ -1,22 +1,26 @@
 """The boards of the gradient-flow lesson."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json, Table, View, drawn_from
-from rnnviz.charts.marks import count_axis, line, points, spread, unaffected_by
+from rnnviz.charts.equations import folded
+from rnnviz.charts.marks import count_axis, line, spread, unaffected_by
 from rnnviz.charts.reach import fitted_frame, line_name, seeds_note
 from rnnviz.charts.theme import CELL_COLOURS, INK, swatch
 from rnnviz.core.arrays import Array, median
-from rnnviz.core.notation import counted, digits_for, fixed, from_log10, scientific
+from rnnviz.core.notation import fixed, from_log10, scientific
 from rnnviz.core.plan import Plan, together
 from rnnviz.lessons.flow import experiment, reference
 from rnnviz.lessons.flow.experiment import ComparisonSettings as Settings
 from rnnviz.lessons.flow.experiment import Result
+from rnnviz.lessons.flow.factor_view import factor_plan
+from rnnviz.lessons.flow.verdict_view import verdict_board
+from rnnviz.lessons.flow.wording import first_input_sentence, worked
 
 GRID = '"gradient table" 1fr / 3fr 2fr'
+Y_TITLE = "gradient size (log axis)"
 
 
 def cell_lines(settings: Settings, x: Array, runs: dict[str, Array]) -> list[Json]:
@@ -26,18 +30,6 @@ def cell_lines(settings: Settings, x: Array, runs: dict[str, Array]) -> list[Jso
         meta = unaffected_by(*["cell"] * (key != "lstm1997"), *["forget_bias"] * (key != "biased"))
         traces += spread(line_name(key, settings.forget_bias), x, curves, CELL_COLOURS[key], width=width, meta=meta)
     return traces
-
-
-def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
-    """`first` holds each line's log10 gradient at the first input, by seed."""
-    keys = dict.fromkeys(["rnn", "lstm", experiment.in_focus(settings)])
-    gets = [f"{line_name(key, settings.forget_bias)} <b>{from_log10(float(median(first[key])), 3)}</b>" for key in keys]
-    opening = f"The gradient at the first of {counted(settings.steps, 'input')}: {'; '.join(gets)}."
-    if settings.loss == "all" and settings.steps > 1:
-        return (
-            f"{opening} Each input now has a loss close by, which hides the distant ones but does not strengthen them."
-        )
-    return opening
 
 
 def decay_table(settings: Settings, results: dict[str, Result]) -> Table:
@@ -63,64 +55,47 @@ def reach_board(settings: Settings, results: dict[str, Result]) -> Board:
         traces.append(line(f"{name}: {gate} gates alone", t, result.log10_cell_path, INK, 2.5, "dot", meta=None))
         drawn.append(result.log10_cell_path)
     table = decay_table(settings, results)
-    x = count_axis("input t" + ", with the loss at the right-hand end" * (settings.loss == "last"), 1, settings.steps)
+    x = count_axis("input t" + " (the loss is after the last)" * (settings.loss == "last"), 1, settings.steps)
     summary = "; ".join(f"{record[0]}: {row[1]}" for record, row in zip(table.records[1:], table.rows, strict=True))
     chart = Chart(
         "gradient",
         "Gradient that reaches each input",
         f"The gradient at the first input is, for {summary}.",
         traces,
-        fitted_frame(x, "‖∂loss/∂x<sub>t</sub>‖", drawn, "right"),
+        fitted_frame(x, Y_TITLE, drawn, "right", traces),
     )
     note = seeds_note(runs.values()) + " A GRU's update gate stands in for the forget gate."
     if len(runs[focus]) > 1:
         note += " The dotted line, the last two columns and the equations are of the first seed."
-    return Board([chart, table], GRID, sentence, note, worked(settings, name, focus, result))
+    return Board([chart, table], GRID, sentence, note, worked(settings, results))
 
 
-def worked(settings: Settings, name: str, focus: str, result: Result) -> str:
-    back, gradient = settings.steps - 1, result.log10_input_gradient
-    text = ""
-    if back:
-        rate = result.decay_per_step
-        places = digits_for(
-            lambda rate: back * np.log10(rate), rate, result=partial(from_log10, digits=3), operand=fixed
-        )
-        text = (
-            f"<p>{name}, fitted: {fixed(rate, places)}<sup>{back}</sup> = <b>{from_log10(back * np.log10(rate), 3)}</b>"
-            f" <small>from the last input to the first, the gradient really changes by a factor of "
-            f"{from_log10(gradient[0] - gradient[-1], 3)}</small></p>"
-        )
-    if focus == "rnn":
-        return text + "<p>∂h<sub>t</sub>/∂h<sub>t−1</sub> = diag(1 − h<sub>t</sub>²)·W<sub>hh</sub>: no way round W</p>"
-    state, gate = ("h", "u") if focus == "gru" else ("c", "f")
-    return text + (
-        f"<p>Along {state} alone, ∂{state}<sub>T</sub>/∂{state}<sub>1</sub>"
-        f" = {gate}<sub>2</sub> ⊙ … ⊙ {gate}<sub>T</sub>"
-        f" = <b>{from_log10(result.log10_cell_path[0], 3)}</b> <small>root mean square over the units</small></p>"
-    )
+def _line_keys() -> list[tuple[str, float | None]]:
+    return [("biased" if bias else cell, bias) for cell, bias in reference.FLOW]
 
 
-def course_table(computed: dict[reference.FlowLine, Array]) -> Table:
-    header = ["T"] + [
-        swatch(CELL_COLOURS[key]) + line_name(key, bias)
-        for key, bias in (("biased" if bias else cell, bias) for cell, bias in reference.FLOW)
-    ]
-    rows = [
-        [str(steps)]
-        + [
-            f"{scientific(computed[key][0, index], 3)}<small>{printed[index]}</small>"
+def lengths_table(computed: dict[reference.FlowLine, Array]) -> Table:
+    names = [line_name(*each) for each in _line_keys()]
+    header = ["T", *(swatch(CELL_COLOURS[key]) + name for (key, _), name in zip(_line_keys(), names, strict=True))]
+    by_length = list(zip(reference.FLOW_STEPS, np.transpose([runs[0] for runs in computed.values()]), strict=True))
+    rows = [[str(steps), *(from_log10(size, 3) for size in sizes)] for steps, sizes in by_length]
+    records: list[list[str | float]] = [["T", *names], *([steps, *10**sizes] for steps, sizes in by_length)]
+    return Table("table", "Three networks at five lengths", header, rows, records)
+
+
+def printed_table(computed: dict[reference.FlowLine, Array]) -> str:
+    header = "".join(f"<th>{line_name(*each)}</th>" for each in _line_keys())
+    rows = "".join(
+        f"<tr><th>{steps}</th>"
+        + "".join(
+            f"<td>{scientific(computed[key][0, index], 3)} ({printed[index]})</td>"
             for key, printed in reference.FLOW.items()
-        ]
+        )
+        + "</tr>"
         for index, steps in enumerate(reference.FLOW_STEPS)
-    ]
-    records: list[list[str | float]] = [["cell", "T", "computed", "printed"]]
-    records += [
-        [line_name("biased" if bias else cell, bias), steps, 10 ** computed[cell, bias][0, index], printed[index]]
-        for (cell, bias), printed in reference.FLOW.items()
-        for index, steps in enumerate(reference.FLOW_STEPS)
-    ]
-    return Table("table", "The course's table: computed here, <small>and as printed</small>", header, rows, records)
+    )
+    table = f"<table><tr><th>T</th>{header}</tr>{rows}</table>"
+    return folded("For instructors: the handout's table, computed here (and as printed)", table)
 
 
 def length_plan(settings: Settings) -> Plan[Board]:
@@ -133,15 +108,6 @@ def length_plan(settings: Settings) -> Plan[Board]:
     def board(results: dict[str, dict[Any, Array]]) -> Board:
         runs = results["lines"]
         traces = cell_lines(settings, np.array(lengths), runs)
-        if settings.differs_only_in("forget_bias", "steps", "cell"):
-            printed = [
-                (steps, np.log10(float(text)))
-                for (_, bias), row in reference.FLOW.items()
-                for steps, text in zip(reference.FLOW_STEPS, row, strict=True)
-                if steps <= settings.steps and bias in (None, settings.forget_bias)
-            ]
-            if printed:
-                traces.append(points("course", *np.transpose(printed)))
         last = {key: curves[:, -1] for key, curves in runs.items()}
         chart = Chart(
             "gradient",
@@ -149,16 +115,19 @@ def length_plan(settings: Settings) -> Plan[Board]:
             f"For sequences of 1 to {settings.steps} steps. "
             f"The RNN ends at {from_log10(float(median(last['rnn'])), 3)}.",
             traces,
-            fitted_frame(count_axis("steps T", 1, settings.steps), "‖∂loss/∂x<sub>1</sub>‖", runs.values(), "left"),
+            fitted_frame(count_axis("steps T", 1, settings.steps), Y_TITLE, runs.values(), "left", traces),
         )
-        note = seeds_note(runs.values()) + " The table keeps the course's 32 units, seed 0 and loss on the last state."
-        return Board([chart, course_table(results["table"])], GRID, first_input_sentence(settings, last), note)
+        note = seeds_note(runs.values()) + " The table always has 32 units, seed 0 and the loss on the last state."
+        panels, sentence = [chart, lengths_table(results["table"])], first_input_sentence(settings, last)
+        return Board(panels, GRID, sentence, note, printed_table(results["table"]))
 
     plans: dict[str, Plan[dict[Any, Array]]] = {"lines": lines, "table": table}
     return together(plans).then(board)
 
 
 VIEWS = {
-    "reach": View("Each input", drawn_from(reach_board, experiment.comparison)),
+    "reach": View("All the cells", drawn_from(reach_board, experiment.comparison)),
     "length": View("First input against T", length_plan),
+    "verdict": View("Vanished or usable", drawn_from(verdict_board, experiment.main_comparison)),
+    "factor": View("One step's factor", factor_plan, pinnable=False),
 }

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json
+from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, points, power_axis, rung
 from rnnviz.charts.theme import BLUE, GREY, VERMILION, faded
@@ -24,8 +25,8 @@ def ellipse_chart(plane: Plane, t: int, reach: float, summary: str) -> Chart:
     square: Json = {"showgrid": False, "constrain": "domain"}
     unit = {"type": "circle", "x0": -1, "x1": 1, "y0": -1, "y1": 1, "line": {"color": GREY, "dash": "dot"}}
     layout = frame(
-        axis("change in unit 1", -reach, reach, **square),
-        axis("change in unit 2", -reach, reach, scaleanchor="x", **square),
+        axis("unit 1", -reach, reach, **square),
+        axis("unit 2", -reach, reach, scaleanchor="x", **square),
         shapes=[unit],
     )
     return Chart("ellipse", "A circle of changes to h<sub>0</sub>, at step t", summary, traces, layout)
@@ -40,24 +41,24 @@ def lengths_chart(plane: Plane, t: int, summary: str) -> Chart:
     room = (greatest - least) / 20
     y = power_axis("singular value", least - room, greatest + room) | {"dtick": 1 if room < 0.4 else None}
     layout = frame(count_axis("step t", 0, len(values) - 1), y, [Rule(0, "")])
-    return Chart("lengths", "Its two half-axes", summary, traces, layout)
+    return Chart("lengths", "Its half-axes: the singular values", summary, traces, layout)
 
 
-def ellipse_board(plane: Plane, equations: str) -> Board:
+def ellipse_board(plane: Plane, network: str, equations: str) -> Board:
     reach = rung(min(1.05 * 10 ** plane.log10_singular_values.max(), 6), (1.3, 1.7, 2.2, 2.8, 3.4, 4.2, 5, 6))
-    rows = "".join(f"<tr>{''.join(f'<td>{readable(value)}</td>' for value in row)}</tr>" for row in plane.weights)
-    note = (
-        "The half-axes are the product's singular values. Going back, a gradient is scaled by something between them."
-    )
+    rows = r" \\ ".join(" & ".join(map(readable, row)) for row in plane.weights)
+    worked = equations + equation(rf"W = \begin{{pmatrix}} {rows} \end{{pmatrix}}")
+    note = f"{network} Going back, a gradient is multiplied by a factor between the two singular values."
 
     def board(t: int) -> Board:
         longest, shortest = (f"<b>{from_log10(value, 2)}</b>" for value in plane.log10_singular_values[t])
         scaled = (
-            f"{longest} in every direction" if longest == shortest else f"{shortest} to {longest}, by its direction"
+            f"{longest} in every direction"
+            if longest == shortest
+            else f"{shortest} to {longest}, depending on its direction"
         )
         sentence = f"After {counted(t, 'step')}, a small change to h<sub>0</sub> is multiplied by {scaled}."
         panels = [ellipse_chart(plane, t, reach, sentence), lengths_chart(plane, t, sentence)]
-        worked = f"{equations}<table><caption>W</caption>{rows}</table>"
         return Board(panels, '"ellipse lengths" 1fr / 1fr 1fr', sentence, note, worked)
 
     steps = range(len(plane.product))

@@ -3,11 +3,14 @@
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, View, drawn_from
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, power_axis, rung
+from rnnviz.charts.reach import with_end_labels
 from rnnviz.charts.spectrum import spectrum_chart
 from rnnviz.charts.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, faded
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one, counted, digits_for, exact, fixed, from_log10
+from rnnviz.core.plan import Plan
 from rnnviz.lessons.jacobians import experiment, plane
 from rnnviz.lessons.jacobians.ellipse_view import ellipse_board
 from rnnviz.lessons.jacobians.experiment import ACTIVATION_LABELS, GAINS, Growth, Result, Settings
@@ -25,16 +28,27 @@ MATRIX_LOOKS = {  # some curves coincide, so each is narrower than the one under
     "nonnormal": (GREEN, 5, "solid"),
 }
 ACTIVATION_COLOURS = {"linear": BLUE, "tanh": VERMILION, "relu": PURPLE}
-SLOPES = {"linear": "1", "tanh": "1 − h<sub>t</sub>²", "relu": "1 where h<sub>t</sub> &gt; 0, else 0"}
+SLOPES = {"linear": "", "tanh": r"\operatorname{diag}(1 - h_t^2)\,", "relu": r"\operatorname{diag}(h_t > 0)\,"}
+ACTIVATIONS = {"linear": "no activation function", "tanh": "tanh", "relu": "ReLU"}
+
+
+def network(settings: Settings) -> str:
+    """Which matrix and activation a picture is of, for its note."""
+    matrix = MATRIX_LABELS[settings.matrix]
+    return (
+        f"W is {matrix if settings.matrix == 'gaussian' else matrix.lower()}, with {ACTIVATIONS[settings.activation]}."
+    )
 
 
 def equations(settings: Settings) -> str:
-    update = "W·h<sub>t−1</sub> + x<sub>t</sub>"
-    update = update if settings.activation == "linear" else f"{ACTIVATION_LABELS[settings.activation]}({update})"
-    return (
-        f"<p>h<sub>t</sub> = {update}, so J<sub>t</sub> = ∂h<sub>t</sub>/∂h<sub>t−1</sub> = "
-        f"diag({SLOPES[settings.activation]})·W <small>the lecture notes print W transposed</small></p>"
-        "<p>∂h<sub>T</sub>/∂h<sub>0</sub> = J<sub>T</sub> ⋯ J<sub>2</sub>·J<sub>1</sub></p>"
+    update = "W h_{t-1} + x_t"
+    if settings.activation != "linear":
+        update = rf"\operatorname{{{ACTIVATION_LABELS[settings.activation]}}}({update})"
+    return equation(
+        f"h_t = {update},", r"J_t = \frac{\partial h_t}{\partial h_{t-1}}", f"= {SLOPES[settings.activation]}W"
+    ) + equation(
+        r"\frac{\partial h_T}{\partial h_0} = J_T \cdots J_2 J_1",
+        caption="counted from h<sub>0</sub>. From h<sub>1</sub>, J<sub>1</sub> is left out",
     )
 
 
@@ -45,10 +59,11 @@ def base_of_bound(norm: float, steps: int, digits: int) -> str:
 
 
 def worked(settings: Settings, steps: int, largest: float, norm: float) -> str:
-    return equations(settings) + (
-        f"<p>‖∂h<sub>T</sub>/∂h<sub>0</sub>‖ = <b>{from_log10(largest, 3)}</b> ≤ ‖W‖<sup>T</sup> = "
-        f"{base_of_bound(norm, steps, 3)}<sup>{steps}</sup> = {from_log10(steps * np.log10(norm), 3)}"
-        " <small>‖·‖ is the largest singular value, and no slope is above 1</small></p>"
+    return equations(settings) + equation(
+        coloured(r"\left\| \frac{\partial h_T}{\partial h_0} \right\|", "vermilion") + f" = {from_log10(largest, 3)}",
+        r"\le \|W\|^T",
+        f"= {{{base_of_bound(norm, steps, 3)}}}^{{{steps}}} = {from_log10(steps * np.log10(norm), 3)}",
+        caption="‖·‖ is the largest singular value, and no slope is above 1",
     )
 
 
@@ -72,7 +87,7 @@ def product_chart(settings: Settings, result: Result) -> Chart:
     ]
     low, high = decades([values[:, 0]], room=1.5)
     high = max(high, min(-low, 1.1 * result.log10_bound[-1]))
-    layout = frame(count_axis("step t", 0, settings.steps), power_axis("singular value", low, high))
+    layout = frame(count_axis("step t", 0, settings.steps), power_axis("singular value (log axis)", low, high))
     summary = f"The largest singular value goes from 1 to {from_log10(values[-1, 0], 2)}."
     return Chart("product", f"Singular values of {PRODUCT}", summary, traces, layout)
 
@@ -87,21 +102,43 @@ def verdict(settings: Settings, result: Result) -> str:
         return f"By step {cut} every path has met a unit that is off, so from there the gradient is <b>exactly 0</b>."
     if settings.gain < 1 and largest[peak] > 0.3:
         return (
-            f"Every eigenvalue is inside the circle, yet a gradient can <b>grow {from_log10(largest[peak], 2)} times"
+            f"Every eigenvalue is smaller than 1, yet a gradient can <b>grow {from_log10(largest[peak], 2)} times"
             f"</b> by step {peak}" + (f", before falling to {end} {after}." if peak < len(result.slope) else ".")
         )
     if bound[-1] - largest[-1] < ROUNDING:
-        return f"Nothing gets in the way of W: {after} the largest singular value is <b>{end}</b>, exactly the bound."
-    if abs(bound[1]) < ROUNDING:
-        cause = (
-            f"{ACTIVATION_LABELS[settings.activation]}'s slope brings" if settings.activation != "linear" else "it is"
-        )
-        return f"W stretches nothing, and {after} {cause} the largest singular value down to <b>{end}</b>."
+        return f"The product reaches its bound: {after}, it multiplies a gradient by up to <b>{end}</b>."
+    if abs(bound[1]) < ROUNDING and settings.activation != "linear":
+        cause = f"the slopes of {ACTIVATION_LABELS[settings.activation]}"
+        return f"W stretches nothing, and {cause} shrink the gradient: {after}, at most <b>{end}</b> of it is left."
     allowed = from_log10(bound[-1], 2)
     if bound[1] < 0:
-        return f"‖W‖ = {norm} is below 1, so <b>vanishing is certain</b>: at most {allowed} {after}, and in fact {end}."
+        return (
+            f"‖W‖ = {norm} is below 1, so <b>vanishing is certain</b>. The bound {after} is {allowed}, "
+            f"and the real factor is {end}."
+        )
     fate = ("shrinks to", "ends at", "grows to")[int(np.digitize(largest[-1], (-0.5, 0.5)))]
-    return f"‖W‖ = {norm} permits growth to {allowed} {after}. The largest singular value <b>{fate} {end}</b>."
+    return f"The bound allows the gradient to grow {allowed} times {after}. In fact it <b>{fate} {end}</b>."
+
+
+def bound_board(settings: Settings, result: Result) -> Board:
+    largest, bound = result.log10_singular_values[:, 0], result.log10_bound
+    t = np.unique(np.linspace(0, len(result.slope), MOST_POINTS + 1).round().astype(int))
+    traces = [
+        line("real: the largest singular value", t, largest[t], VERMILION, 5, mode="lines"),
+        line("upper bound ‖W‖ᵗ", t, bound[t], INK, 2.5, "dash"),
+    ]
+    low, high = decades([largest, bound], room=1.05)
+    trend = ("vanishing", "steady", "exploding")[int(np.digitize(largest[-1], (-0.5, 0.5)))]
+    ends = {f"real:<br><b>{trend}</b>": max(largest[-1], low), "upper<br>bound": bound[-1] + ROUNDING}
+    x, y = count_axis("steps t: Jacobians multiplied", 0, settings.steps), power_axis("factor (log axis)", low, high)
+    layout = with_end_labels(frame(x, y, [Rule(0, "")]), len(result.slope), ends)
+    sentence, norm = verdict(settings, result), 10 ** bound[1]
+    chart = Chart("bound", "The most that the product can stretch a gradient", sentence, traces, layout)
+    note = (
+        f"{network(settings)} One step stretches a gradient at most ‖W‖ = {against_one(round(norm, 9))} times. "
+        "The gain scales W: it is the size of W's largest eigenvalue."
+    )
+    return Board([chart], '"bound" 1fr / 1fr', sentence, note, worked(settings, len(result.slope), largest[-1], norm))
 
 
 def product_board(settings: Settings, result: Result) -> Board:
@@ -114,7 +151,7 @@ def product_board(settings: Settings, result: Result) -> Board:
         [spectrum, product_chart(settings, result)],
         '"spectrum product" 1fr / 3fr 5fr',
         verdict(settings, result),
-        f"{note} ‖W‖ is W's largest singular value; the gain is the size of its largest eigenvalue.",
+        f"{network(settings)} {note} ‖W‖ is W's largest singular value, and the gain is its spectral radius.",
         worked(settings, len(result.slope), last[0], 10 ** result.log10_bound[1]),
     )
 
@@ -138,8 +175,9 @@ def matrices_board(settings: Settings, growths: dict[str, Growth]) -> Board:
     ending = f"They end {outcome}." if finished else "The results appear as they finish."
     sentence = f"All five have a largest eigenvalue of size {exact(settings.gain)}. {ending}"
     layout = frame(count_axis("step t", 0, settings.steps), y, [Rule(0, "")])
-    chart = Chart("matrices", f"How far {PRODUCT} can stretch", sentence, traces, layout)
-    note = "A curve that stops has become exactly 0." if np.isneginf(least) else ""
+    chart = Chart("matrices", "The most that the product can stretch a gradient", sentence, traces, layout)
+    note = f"Each network has {ACTIVATIONS[settings.activation]}."
+    note += " A curve that stops has become exactly 0." * bool(np.isneginf(least))
     mine = growths[settings.matrix]
     equation = worked(settings, mine.t[-1], mine.log10_largest[0, -1], mine.norm[0])
     return Board([chart], '"matrices" 1fr / 1fr', sentence, note, equation)
@@ -161,25 +199,38 @@ def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
         )
 
     permitted = gains[0] / norm[0]
-    onsets = f"The first gain that gives it: {', '.join(map(onset, factors))}."
-    sentence = f"The bound permits growth above a gain of <b>{fixed(permitted)}</b>. " + (
+    onsets = f"Growth really begins for {', '.join(map(onset, factors))}."
+    sentence = f"The bound allows growth above a gain of <b>{fixed(permitted)}</b>. " + (
         onsets if len(finished) == len(growths) else "The results appear as they finish."
     )
-    rules = [Rule(1, "grows ↑", 0.01), Rule(1, "shrinks ↓", 0.01, below=True)]
-    layout = frame(axis("gain", 0, 3.05, showgrid=False), axis("average factor a step", -0.03, 2.05, dtick=0.5), rules)
+    x, y = axis("gain", 0, 3.05, showgrid=False), axis("average factor per step", -0.03, 2.05, dtick=0.5)
+    layout = with_end_labels(
+        frame(x, y, [Rule(1, "")]), 3, {"↑ gradient<br>grows": 1.25, "↓ gradient<br>shrinks": 0.75}
+    )
     band = {"type": "rect", "x0": 0, "x1": permitted, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     layout["shapes"].append({**band, "fillcolor": faded(GREY, 0.15), "line": {"width": 0}})
-    chart = Chart("gain", "What the bound permits, and what happens", sentence, traces, layout)
+    chart = Chart("gain", "What the bound allows, and what happens", sentence, traces, layout)
     note = (
-        f"The factor is the T-th root of the product's largest singular value, with T = {settings.steps:,}. "
-        "In the shaded part, vanishing is certain."
+        f"The matrix is {MATRIX_LABELS[settings.matrix]}. The factor is the T-th root of the largest singular "
+        f"value, with T = {settings.steps:,}. In the shaded part, vanishing is certain."
     )
     return Board([chart], '"gain" 1fr / 1fr', sentence, note, equations(settings))
 
 
+def plane_plan(settings: Settings) -> Plan[Board]:
+    return plane.plan(settings).then(lambda drawn: ellipse_board(drawn, network(settings), equations(settings)))
+
+
 VIEWS = {
-    "product": View("The product", drawn_from(product_board, experiment.plan)),
-    "plane": View("With two units", lambda s: plane.plan(s).then(lambda p: ellipse_board(p, equations(s))), False),
+    "product": View("All singular values", drawn_from(product_board, experiment.plan)),
+    "plane": View(
+        "With two units",
+        plane_plan,
+        pinnable=False,
+        task="A network of two units starts with a small change to its state, in every direction: a circle. "
+        "What does the product of Jacobians make of that circle?",
+    ),
     "matrices": View("Five matrices", drawn_from(matrices_board, experiment.by_matrix)),
     "gain": View("Every gain", drawn_from(gain_board, experiment.by_gain)),
+    "bound": View("The bound", drawn_from(bound_board, experiment.plan)),
 }

@@ -1,9 +1,5 @@
-def flow_reach(shown):
+def name_of_the_oldest_lstm(shown):
     return [1997]
 
 
-def flow_length(shown):
-    return [1997]
-
-
-DERIVED = {"reach": flow_reach, "length": flow_length}
+DERIVED = dict.fromkeys(["reach", "length", "verdict", "factor"], name_of_the_oldest_lstm)

@@ -21,4 +21,4 @@ def jacobians_plane(shown):
     return [0]
 
 
-DERIVED = {"product": jacobians_product, "plane": jacobians_plane, "gain": jacobians_gain}
+DERIVED = {"product": jacobians_product, "bound": jacobians_product, "plane": jacobians_plane, "gain": jacobians_gain}

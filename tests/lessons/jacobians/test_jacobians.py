@@ -128,7 +128,16 @@ def test_a_norm_above_1_permits_explosion_and_the_gradient_vanishes():
 
 
 def test_a_tanh_network_can_explode():
-    assert_usually(lambda seed: largest(gain=3, hidden=32, seed=seed)[-1] > 2, seeds=3)
+    def claim(seed):
+        result = run(gain=3, hidden=32, seed=seed)
+        never_all_saturated = result.slope.max(axis=1).min() > 0.5
+        return 2 < result.log10_singular_values[-1, 0] < result.log10_bound[-1] / 2 and never_all_saturated
+
+    assert_usually(claim, seeds=3)
+
+
+def test_the_opening_network_has_a_norm_close_to_2_as_the_closing_question_says():
+    assert 10 ** run().log10_bound[1] == pytest.approx(2, abs=0.1)
 
 
 def test_a_non_normal_matrix_grows_for_a_while_with_every_eigenvalue_inside_the_circle():

@@ -6,7 +6,7 @@ from rnnviz.lessons.scalar import experiment as scalar
 def scalar_map(shown):
     weights = shown.heatmap("map")[0]
     log10_gradient = scalar.from_start(shown.settings, weights, shown.settings.steps)[-1]
-    return [-3, 3, 1, np.mean(np.abs(log10_gradient) < -np.log10(np.finfo("float32").eps))]
+    return [-3, 3, np.mean(np.abs(log10_gradient) < -np.log10(np.finfo("float32").eps))]
 
 
 def scalar_distance(shown):
@@ -14,4 +14,8 @@ def scalar_distance(shown):
     return [1, np.copysign(factor, shown.settings.w)]
 
 
-DERIVED = {"distance": scalar_distance, "map": scalar_map}
+def scalar_matrix(shown):
+    return [abs(shown.settings.w), abs(shown.settings.w) ** min(shown.settings.steps, 5)]
+
+
+DERIVED = {"chain": scalar_distance, "matrix": scalar_matrix, "distance": scalar_distance, "map": scalar_map}

@@ -1,7 +1,5 @@
 """The arithmetic that the lesson writes out works out from the printed numbers, at random settings."""
 
-import re
-
 import pytest
 
 from tests.every_lesson import board_of
@@ -12,7 +10,7 @@ from tests.lessons.worked import (
 
 def scalar(rng):
     w, activation = round(rng.uniform(-3, 3), rng.integers(1, 7)), rng.choice(["linear", "tanh"])
-    return {"w": w, "steps": rng.integers(2, 7), "activation": activation, "noise": rng.choice([0, 0.1, 1, 10])}
+    return {"w": w, "steps": rng.integers(2, 6), "activation": activation, "noise": rng.choice([0, 0.1, 1, 10])}
 
 
 @pytest.mark.parametrize(("view", "draw", "tries", "fewest"), [("distance", scalar, 60, 2)])
@@ -28,7 +26,6 @@ def test_a_negative_weight_gives_the_gradient_its_sign(w, steps, gradient, from_
     board = board_of("scalar", w=w, steps=steps)
     assert f" {gradient}</b>" in board["sentence"] and "flips sign" in board["sentence"]
     assert "stays" not in board["sentence"] and board["note"].endswith(f" {from_first}.")
-    assert re.findall("<b>(.*?)</b>", board["worked"]) == [gradient, from_first]
 
 
 def test_a_gradient_that_changes_is_not_printed_as_1():

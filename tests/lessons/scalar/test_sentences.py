@@ -15,7 +15,7 @@ from tests.lessons.reading import (
 @each_seed
 def test_the_opening_conclusion_holds_from_other_seeds(seed):
     sentence, result = opening("scalar", seed), rnnviz.run("scalar", seed=seed)
-    w, steps, gradient = figures(r"w = #, over # steps the gradient shrinks to #", sentence)
+    w, steps, gradient = figures(r"gradient by #, so after # steps it shrinks to #", sentence)
     assert gradient == to_three_digits(w**steps) and gradient == to_three_digits(10 ** result.log10_gradient[-1])
     assert gradient < 1
 
@@ -24,17 +24,13 @@ def test_the_opening_conclusion_holds_from_other_seeds(seed):
     ("query", "words"),
     [
         ({"w": 0.5, "steps": 5}, "shrinks to 0.03125"),
-        ({"w": 1}, "stays at 1:"),
+        ({"w": 1}, "stays at 1."),
         ({"w": -1}, "flips sign"),
         ({"w": 1.5, "steps": 5}, "grows to 7.594"),
         ({"w": 1.5, "steps": 20}, "explodes to 3,325"),
         ({"w": 0}, "exactly 0"),
-        ({"w": 0.5, "steps": 1}, "over 1 step the"),
-        ({"w": 0.5}, "In float16 it would be 0."),
-        ({"w": 0.4, "steps": 1000}, "In float64 it would be 0."),
-        ({"w": 2, "steps": 128}, "In float32 it would be infinite."),
-        ({"w": 2, "steps": 127}, "In float16 it would be infinite."),
-        ({"w": 2, "activation": "tanh", "skip": 100}, "vanishes to 4.013×10⁻³⁶, although |w| &gt; 1"),
+        ({"w": 0.5, "steps": 1}, "after 1 step it"),
+        ({"w": 2, "activation": "tanh", "skip": 100}, "vanishes to 4.013×10⁻³⁶"),
         ({"w": 2, "activation": "tanh", "noise": 0}, "explodes to 1.126×10¹⁵"),
     ],
 )
@@ -42,7 +38,15 @@ def test_the_sentence_names_what_happens(query, words):
     assert words in said("scalar", **query)
 
 
-def test_scalar_writes_out_both_of_the_courses_conventions():
-    worked = said("scalar", "worked", w=0.5, steps=5)
-    assert "wT = 0.5 × 0.5 × 0.5 × 0.5 × 0.5 = 0.03125" in worked
-    assert "wT−1 = 0.5 × 0.5 × 0.5 × 0.5 = 0.0625" in worked
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ({"w": 0.5}, "In float16 it would be 0."),
+        ({"w": 0.4, "steps": 1000}, "In float64 it would be 0."),
+        ({"w": 2, "steps": 128}, "In float32 it would be infinite."),
+        ({"w": 2, "steps": 127}, "In float16 it would be infinite."),
+        ({"w": 0.5, "steps": 5}, "∂h5/∂h1 = 0.0625."),
+    ],
+)
+def test_the_note_counts_from_h1_and_names_a_format_that_fails(query, words):
+    assert words in said("scalar", "note", **query)

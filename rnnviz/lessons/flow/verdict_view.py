@@ -1,0 +1,38 @@
+"""One chart that says whether each network's gradient has vanished by the first input."""
+
+import numpy as np
+
+from rnnviz.charts.board import Board, Chart
+from rnnviz.charts.limits import ROUNDS_AWAY, clearest
+from rnnviz.charts.marks import Rule, count_axis, frame, power_axis, spread, unaffected_by
+from rnnviz.charts.reach import fitted_range, line_name, seeds_note, with_end_labels
+from rnnviz.charts.theme import CELL_COLOURS
+from rnnviz.core.arrays import median
+from rnnviz.lessons.flow import wording
+from rnnviz.lessons.flow.experiment import ComparisonSettings as Settings
+from rnnviz.lessons.flow.experiment import Result
+
+
+def verdict_board(settings: Settings, results: dict[str, Result]) -> Board:
+    runs = {key: result.log10_input_gradient_by_seed for key, result in results.items()}
+    traces, ends = [], {}
+    for key, curves in runs.items():
+        name, meta = wording.full_name(key, settings), unaffected_by("cell", *["forget_bias"] * (key != "biased"))
+        traces += spread(name, np.arange(settings.steps), curves[:, ::-1], CELL_COLOURS[key], width=4.5, meta=meta)
+        first = float(median(curves[:, 0]))
+        short = "LSTM, default" if key == "lstm" else line_name(key, settings.forget_bias)
+        ends[f"{short}<br><b>{wording.verdict(first)}</b>"] = first
+    x = count_axis("steps back from the last input", 0, settings.steps - 1)
+    y = power_axis("gradient size (log axis)", *fitted_range(runs.values()))
+    sides = [Rule(ROUNDS_AWAY, "↓ vanished", below=True)]
+    sides += [Rule(ROUNDS_AWAY, "↑ usable")] * (y["range"][0] > -100)  # on a longer axis there is no room above
+    rules = [clearest([rule], frame(x, y), traces) for rule in sides]
+    layout = frame(x, y, rules)
+    layout = with_end_labels(layout | {"shapes": layout["shapes"][:1]}, settings.steps - 1, ends)
+    sentence = wording.first_input_sentence(settings, {key: curves[:, 0] for key, curves in runs.items()})
+    chart = Chart("gradient", "The gradient that reaches each input", sentence, traces, layout)
+    note = seeds_note(runs.values()) + " The loss adds up all the states." * (settings.loss == "all")
+    if settings.seeds == 1:
+        note += f" {wording.LOG_AXIS}"
+    note += " Below the dashed line, a gradient is too small to learn from." * (settings.loss == "last")
+    return Board([chart], '"gradient" 1fr / 1fr', sentence, note, wording.worked(settings, results))
