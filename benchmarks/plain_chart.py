@@ -1,4 +1,4 @@
-"""The baseline of browser.py: the scalar lesson's three charts through Streamlit's own element."""
+"""The baseline of browser.py: the scalar lesson's chart through Streamlit's own element."""
 
 import streamlit as st
 
@@ -7,6 +7,6 @@ from rnnviz.serving.scene import Scene
 
 w = st.slider("w", -3.0, 3.0, 0.9, 0.01)
 board = Scene.opening("scalar").but(w=w).plan().run()
-for column, chart in zip(st.columns(3), board.panels, strict=True):
+for column, chart in zip(st.columns(len(board.panels)), board.panels, strict=True):
     assert isinstance(chart, Chart)
     column.plotly_chart({"data": [{**chart.data[0], "name": str(w)}], "layout": chart.layout}, key=chart.name)

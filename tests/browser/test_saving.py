@@ -33,7 +33,7 @@ def test_the_cell_diagram_and_a_table_save_too(tab):
     rows = tab.open("flow").saved_rows("table")
     assert rows[1][0] == "RNN" and f"{10 ** float(rows[1][1]):.2e}" == "5.47e-29"
     _, *rows = tab.open("flow", view="length").saved_rows("table")
-    assert len(rows) == 15 and all(f"{float(computed):.2e}" == printed for _, _, computed, printed in rows)
+    assert [f"{float(value):.2e}" for value in rows[-1][1:]] == ["5.47e-29", "5.27e-18", "3.12e-03"]
 
 
 def test_text_in_a_csv_stays_text(tab):

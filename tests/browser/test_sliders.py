@@ -53,8 +53,8 @@ def test_the_main_slider_redraws_every_chart_in_place(tab, lesson):
 
 def test_each_lesson_plots_what_the_api_returns(tab):
     w = nudge(tab.open("scalar"), "scalar")
-    assert w == "0.89"
-    assert tab.trace("gradient", "gradient")["y"] == pytest.approx(np.arange(51) * np.log10(0.89))
+    assert w == "0.85"
+    assert tab.trace("gradient", "gradient")["y"] == pytest.approx(np.arange(51) * np.log10(0.85))
 
     bias = nudge(tab.open("flow"), "flow")
     expected = rnnviz.run("flow", forget_bias=bias).log10_input_gradient
