@@ -71,7 +71,7 @@ def training_chart(
     runs, updates = curves.shape
     x, smooth = trailing(curves, window)
     if name == "accuracy":
-        y = axis("share of answers right", 0, 1.04)
+        y = axis("share of right answers", 0, 1.04)
     else:
         y = axis("cross-entropy per target", 0, 1.05 * max(1.25 * baseline.at, extent([smooth])[1]))
     return Chart(

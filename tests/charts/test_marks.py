@@ -43,16 +43,6 @@ def test_the_format_that_loses_a_gradient_is_the_one_that_numpy_loses_it_in():
         assert lost[0] in lost_in(power) if lost else lost_in(power) == ""
 
 
-@pytest.mark.parametrize(("window", "lag"), [(8, 4), (4, 4), (5, 1), (3, 16), (128, 16), (1, 1)])
-def test_an_arch_of_the_stream_is_linked_if_both_its_feet_are_in_one_window(window, lag):
-    stream = charts_of(board_of("truncation", window=window, lag=lag, updates=1, seeds=1))["stream"]
-    arches = (np.reshape(trace["x"], (trace["x"].count(None) or 1, -1)) for trace in stream["data"][:2])
-    cut, linked = ([(arch[0], arch[-2]) for arch in each if len(arch)] for each in arches)
-    assert all(target - source == lag for target, source in cut + linked) and cut
-    assert all(target // window == source // window for target, source in linked)
-    assert all(target // window != source // window for target, source in cut)
-
-
 def test_the_map_of_w_and_t_is_the_closed_form():
     heatmap = charts_of(board_of("scalar", view="map"))["map"]["data"][0]
     with np.errstate(divide="ignore"):

@@ -1,6 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "Truncation",
+    "Truncated BPTT",
     "How long must the window be?",
 )

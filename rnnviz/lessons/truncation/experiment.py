@@ -19,7 +19,7 @@ WINDOWS = (*range(1, 17), 18, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128)
 
 class Settings(BaseSettings):
     window: int = setting(8, "Window", "Steps in one update. No gradient crosses its edge.", 1, 128, stops=WINDOWS)
-    lag: int = setting(4, "Lag", "How many steps lie between a symbol and the demand for it.", 1, 16, step=1)
+    lag: int = setting(4, "Lag", "The target is the input of this many steps earlier.", 1, 16, step=1)
     lr: float = lr_setting(0.01, "Adam")
     cell: Literal["rnn", "gru", "lstm"] = cell_setting("lstm")
     updates: int = updates_setting(1200)

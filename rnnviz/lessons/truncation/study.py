@@ -44,7 +44,7 @@ def window_and_lag(dice: Random) -> Question:
             1.0: "Targets early in a window have their source in an earlier one.",
             (linked + 1) / window: "Off by one: a window as long as the lag links none.",
         },
-        Link("truncation", {"window": window, "lag": lag}),
+        Link("truncation", {"view": "sequence", "window": window, "lag": lag}),
     )
 
 

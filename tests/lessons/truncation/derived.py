@@ -4,18 +4,23 @@ from tests.lessons.sentences import first
 
 
 def truncation_windows(shown):
-    *_, (windows, accuracy) = shown.curves("windows").values()
-    return [0.9, first(windows, accuracy >= 0.9), accuracy[np.isin(windows - shown.settings.lag, (0, 1))]]
+    (windows, accuracy), _ = shown.curves("windows").values()
+    return [0.9, first(windows, accuracy >= 0.9), accuracy[windows == shown.settings.lag + 1]]
 
 
 def truncation_map(shown):
-    across, down, accuracy = shown.heatmap("map")
-    linked, learned = across > down[:, None], accuracy.round(2) >= 0.9
+    windows, lags, accuracy = (np.array(shown.column("map", index)) for index in range(3))
+    linked, learned = windows > lags, accuracy.round(2) >= 0.9
     return [0.9, linked.sum(), (~linked).sum(), (learned & linked).sum(), (learned & ~linked).sum()]
 
 
-def truncation_training(shown):
+def truncation_share(shown):
     return [max(0, 1 - shown.settings.lag / shown.settings.window)]
 
 
-DERIVED = {"training": truncation_training, "windows": truncation_windows, "map": truncation_map}
+DERIVED = {
+    "training": truncation_share,
+    "sequence": truncation_share,
+    "windows": truncation_windows,
+    "map": truncation_map,
+}

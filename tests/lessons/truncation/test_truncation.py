@@ -36,6 +36,11 @@ def test_accuracy_climbs_with_the_linked_share_and_never_jumps():
     assert np.corrcoef(medians, [truncation.linked_share(window, 4) for window in BANDS])[0, 1] > 0.98
 
 
+def test_a_long_window_gets_the_targets_of_cut_arrows_right_too():
+    """Guessing at the quarter that are cut would give 0.81."""
+    assert median_accuracy(window=16) > 0.97
+
+
 def test_an_intact_path_is_necessary_and_not_sufficient():
     patiently = {"lag": 8, "lr": 0.003, "updates": 6000}
     assert median_accuracy(seeds=7, window=16, lag=8) < 0.3
