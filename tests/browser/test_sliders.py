@@ -61,8 +61,8 @@ def test_each_lesson_plots_what_the_api_returns(tab):
     assert tab.trace("gradient", f"LSTM, bias {bias}")["y"] == pytest.approx(expected)
 
     clip = nudge(tab.open("clipping", seeds=1), "clipping")
-    expected = rnnviz.run("clipping", clip=clip, seeds=1).grad_norm[0]
-    assert tab.trace("step", "raw gradient")["y"] == pytest.approx(expected)
+    loss = rnnviz.run("clipping", clip=clip, seeds=1).loss[0]
+    assert tab.trace("clipped", "one seed")["y"][-1] == pytest.approx(np.median(loss[-100:]))
 
     window = nudge(tab.open("truncation", seeds=1), "truncation")
     accuracy = rnnviz.run("truncation", window=window, seeds=1).accuracy[0]

@@ -148,14 +148,15 @@ SHOWN_AT = {
     "jacobian_product": ("sentence", "<b>[a-z ]+"),
     "from_first_state": ("sentence", "<b>[a-z ]+"),
     "from_initial_state": ("sentence", "<b>[a-z ]+"),
-    "clipped_gradient": ("worked", "‖step‖ = .*? = <b>"),
-    "window_and_lag": ("worked", "linked share = .*? = <b>"),
+    "clipped_gradient": ("sentence", "the update size is "),
+    "clipped_too_small": ("sentence", "After clipping, the norm is still "),
+    "window_and_lag": ("sentence", "reaches the source for "),
     "path_length": ("sentence", "Across "),
     "serial_steps": ("sentence", "The LSTM takes "),
     "bottleneck": ("worked", "Without attention, the decoder gets "),
     "logit_spread": ("sentence", r"Divided by √\d+ = "),
 }
-QUICK = {"clipping": {"seeds": 1, "updates": 20}, "truncation": {"seeds": 1, "updates": 1}, "attention": {"seeds": 1}}
+QUICK = {"attention": {"seeds": 1}}
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)

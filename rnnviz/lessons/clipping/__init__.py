@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "Clipping",
-    "What does clipping fix?",
+    "Gradient clipping",
+    "What stops an exploding gradient?",
     paper=Paper(
         2013,
         "Gradient clipping",

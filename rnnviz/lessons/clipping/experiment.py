@@ -32,7 +32,7 @@ class Settings(BaseSettings):
         stops=THRESHOLDS,
         none="off",
     )
-    steps: int = setting(60, "Steps T", "How many numbers are summed.", 1, 1000, stops=STEPS)
+    steps: int = setting(60, "Numbers to add", "The length T of a sequence.", 1, 1000, stops=STEPS)
     lr: float = lr_setting(0.1, "SGD")
     cell: Literal["rnn", "gru", "lstm"] = cell_setting("rnn")
     updates: int = updates_setting(400)
@@ -116,7 +116,7 @@ def final_loss(result: Result) -> Array:
 
 
 def summary(settings: Settings, result: Result) -> str:
-    rows = [f"Answering 0 scores a loss of {settings.steps}.", "seed  final loss  largest raw norm"]
+    rows = [f"Always predicting 0 scores a loss of {settings.steps}.", "seed  final loss  largest raw norm"]
     for run, (loss, died_at) in enumerate(zip(final_loss(result), result.died_at, strict=True)):
         fate = "" if np.isnan(died_at) else f"  died at update {died_at:.0f}"
         rows.append(f"{settings.seed + run:>4}  {loss:>10.4g}  {np.nanmax(result.grad_norm[run]):>16.4g}{fate}")

@@ -5,6 +5,6 @@ from rnnviz.training import optimisers
 
 PAGE = Page(
     controls=["clip", "steps", "cell"],
-    view_controls={"wall": ["clip", "lr"]},
+    view_controls={"task": ["clip"], "spike": ["clip"], "vector": ["norm", "clip"], "wall": ["clip", "lr"]},
     source=[bptt.clip, bptt.bptt, wall.error_and_gradient, wall.descend, optimisers.clip_norm],
 )

@@ -44,7 +44,7 @@ def train(clip: float | None, seed: int) -> str:
 
 
 torch.set_num_threads(1)  # fastest, for a network this small
-print(f"Answering 0 scores a loss of {STEPS}.")
+print(f"Always predicting 0 scores a loss of {STEPS}.")
 for seed in range(SEED, SEED + SEEDS):
     print(f"seed {seed}, not clipped: {train(None, seed)}")
     if CLIP is not None:

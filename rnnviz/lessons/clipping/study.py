@@ -20,7 +20,7 @@ def _lstm_unclipped() -> Plan[Outcome]:
         return Outcome(
             0 if survived.mean() < 0.5 else 1 if loose < 0.7 * settings.steps else 2,
             f"Unclipped, {survived.sum()} of {len(survived)} runs stay finite and end at a median loss of "
-            f"<b>{readable(loose)}</b>, where answering 0 scores {settings.steps}. Clipped, they reach "
+            f"<b>{readable(loose)}</b>, where always predicting 0 scores {settings.steps}. Clipped, they reach "
             f"<b>{readable(clipped)}</b>. "
             "Gates guard against a vanishing gradient, not against a step that is too long.",
         )
@@ -29,8 +29,8 @@ def _lstm_unclipped() -> Plan[Outcome]:
 
 
 def clipped_gradient(dice: Random) -> Question:
-    (first, second), scale = dice.choice([(3, 4), (4, 3), (5, 12), (12, 5), (8, 15)]), dice.choice([2, 5, 10, 100])
-    first, second, clip = first * scale, second * scale, dice.choice([0.5, 1.0, 2.0, 5.0])
+    (right, up), scale = dice.choice([(3, 4), (4, 3), (5, 12), (12, 5), (8, 15)]), dice.choice([2, 5, 10, 100])
+    first, second, clip = right * scale, up * scale, dice.choice([0.5, 1.0, 2.0, 5.0])
     norm, lr = math.hypot(first, second), dice.choice([0.01, 0.03, 0.1])
     return Question(
         f"The gradient is ({first}, {second}), and its norm is clipped at {clip:g}. SGD then takes a step with a "
@@ -42,7 +42,7 @@ def clipped_gradient(dice: Random) -> Question:
             lr * norm: "The norm is over the limit, so the gradient is shortened first.",
             clip: "That is the clipped gradient's length. The learning rate still multiplies it.",
         },
-        Link("clipping", {"clip": clip, "lr": lr}),
+        Link("clipping", {"view": "vector", "norm": norm, "direction": f"{right}:{up}", "clip": clip, "lr": lr}),
     )
 
 
@@ -54,15 +54,15 @@ def clipped_too_small(dice: Random) -> Question:
         norm,
         "it is under the limit, so it is left alone: clipping cures explosion and not vanishing",
         {clip: "Clipping only ever shortens a gradient."},
-        Link("clipping", {"clip": clip, "view": "reach"}, same_numbers=False),
+        Link("clipping", {"view": "vector", "norm": norm, "clip": clip}),
     )
 
 
 EXERCISES = {
     "lstm": Exercise(
         "An unclipped LSTM",
-        "On the summing task an RNN dies without clipping. What does an LSTM do without it, at the same rate?",
-        ["It dies too", "It learns the task", "It survives, and learns next to nothing"],
+        "On the summing task an RNN's loss becomes NaN without clipping. What does an LSTM do, at the same rate?",
+        ["Its loss becomes NaN too", "It learns the task", "It survives, and learns next to nothing"],
         Link("clipping", {"cell": "lstm"}),
         _lstm_unclipped,
         number=6,

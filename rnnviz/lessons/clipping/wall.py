@@ -16,7 +16,6 @@ from rnnviz.lessons.clipping.experiment import Settings
 from rnnviz.training.runs import for_each_seed
 
 STEPS, FIRST_STATE, TARGET = 50, 0.5, 0.7
-SATURATED = (1 - TARGET) ** 2  # the error of a unit that is stuck at 1
 W_RANGE, B_RANGE = (3.4, 5.8), (-3.2, -1.5)  # the part of the surface that is drawn
 CHUNK = 1000  # updates between reports
 

@@ -8,17 +8,18 @@ import numpy as np
 from rnnviz.charts.board import Board, Chart, Picture
 from rnnviz.charts.curves import over_seeds, trailing
 from rnnviz.charts.drawing import Point, arrow, box, facet, patch, svg, text, wire
-from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, spread, unaffected_by
-from rnnviz.charts.theme import BLUE, GREY, VERMILION, faded
+from rnnviz.charts.equations import equation
+from rnnviz.charts.marks import axis, count_axis, extent, frame, spread, unaffected_by
+from rnnviz.charts.theme import GREY, faded
 from rnnviz.core.arrays import Array, median, padded
-from rnnviz.core.notation import digits_for, exact, fixed, readable
+from rnnviz.core.notation import exact, fixed, readable
 from rnnviz.lessons.clipping import wall
 from rnnviz.lessons.clipping.experiment import Settings
+from rnnviz.lessons.clipping.symbols import COLOURS, treatment, update_equation
 from rnnviz.lessons.clipping.wall import B_RANGE, W_RANGE, Descent
 
-COLOURS = {"unclipped": VERMILION, "clipped": BLUE}
 DOTS = {"unclipped": 10, "clipped": 5}
-WIDTH, HEIGHT = 760, 452
+WIDTH, HEIGHT, TEXT = 780, 452, 27
 NEAREST, NEAREST_ON_PAGE = (W_RANGE[1], B_RANGE[1], 0), (400, 368)  # the corner that is nearest to the viewer
 UNITS_ON_PAGE = np.array([[140, 42], [-200, 82], [0, -290]])  # how far 1 of w, b and E moves a point: right, down
 MOST_POINTS = 400  # of a path
@@ -35,20 +36,20 @@ def scales() -> list[str]:
     parts = [wire(seen([(least_w, most_b, 0.45), (least_w, most_b, 0), NEAREST, (most_w, least_b, 0)]), GREY)]
     parts.append(wire(seen([(most_w, least_b, 0), (most_w, least_b, wall.error(most_w, least_b))]), GREY, 1))
     ticks: list[tuple[float, tuple[float, float, float], int, int]]  # value, place, pixels right and down
-    ticks = [(w, (w, most_b, 0), -8, 20) for w in (4, 4.5, 5, 5.5)]
-    ticks += [(b, (most_w, b, 0), 26, 15) for b in (-3, -2.5, -2)]
-    ticks += [(error, (least_w, most_b, error), -27, 0) for error in (0, 0.2, 0.4)]
+    ticks = [(w, (w, most_b, 0), -10, 24) for w in (4, 4.5, 5, 5.5)]
+    ticks += [(b, (most_w, b, 0), 34, 17) for b in (-3, -2.5, -2)]
+    ticks += [(error, (least_w, most_b, error), -32, 0) for error in (0, 0.2, 0.4)]
     for value, place, right, down in ticks:
         ((x, y),) = seen([place])
-        parts += [wire([(x, y), (x + right / 3, y + down / 3)], GREY), text(x + right, y + down, exact(value), 21)]
+        parts += [wire([(x, y), (x + right / 3, y + down / 3)], GREY), text(x + right, y + down, exact(value), TEXT)]
     names = {
-        "weight w": ((4.5, most_b, 0), -34, 50),
-        "bias b": ((most_w, -2.4, 0), 76, 46),
-        "error E": ((least_w, most_b, 0.45), -8, -20),
+        "weight w": ((4.5, most_b, 0), -50, 58),
+        "bias b": ((most_w, -2.4, 0), 96, 52),
+        "loss": ((least_w, most_b, 0.45), -8, -20),
     }
     for name, (place, right, down) in names.items():
         ((x, y),) = seen([place])
-        parts.append(text(x + right, y + down, name, 23))
+        parts.append(text(x + right, y + down, name, TEXT))
     return parts
 
 
@@ -84,30 +85,28 @@ def path(run: Descent, colour: str, size: float) -> tuple[str, str, str]:
     route = seen(places[thinned(count)])
     dots = wire(route, faded(colour, 0.3), 1) + "".join(patch(*at, size, size, colour, corner=size) for at in route)
     if inside.all():
-        verb, (w, b, _), mark = "comes to", places[-1], box(*route[-1], 18, 18, colour=colour, shade=1, corner=9)
-    else:
-        verb, (w, b, _) = "steps off to", places[count]
-        mark = arrow([route[-1], *seen([exit_point(*places[count - 1 : count + 1, :2])])], colour, 6)
-    return dots, mark, f"{verb} w = {readable(w, 2)}, b = {readable(b, 2)}"
+        return dots, box(*route[-1], 18, 18, colour=colour, shade=1, corner=9), "ends at the large dot"
+    exit_arrow = arrow([route[-1], *seen([exit_point(*places[count - 1 : count + 1, :2])])], colour, 6)
+    return dots, exit_arrow, "leaves the picture"
 
 
 def surface_picture(names: dict[str, str], first: dict[str, Descent], summary: str) -> Picture:
     """The surface with both descents. The two paths start as one, so the dots underneath are larger."""
     dots, marks, fates = zip(*(path(first[key], COLOURS[key], DOTS[key]) for key in names), strict=True)
     captions = [
-        text(WIDTH - 4, HEIGHT - 43 + 28 * row, f"{names[key]}: {fates[row]}", 24, "end", COLOURS[key], bold=True)
+        text(WIDTH - 4, HEIGHT - 46 + 30 * row, f"{names[key]}: {fates[row]}", TEXT, "end", COLOURS[key], bold=True)
         for row, key in enumerate(names)
     ]
     run = first["unclipped"]
     ((x, y),) = seen([(run.w[0], run.b[0], run.error[0])])
-    start = box(x, y, 13, 13, corner=7), text(x + 12, y + 10, "start", 22, "start", bold=True)
+    start = box(x, y, 13, 13, corner=7), text(x + 12, y + 10, "start", TEXT, "start", bold=True)
     records = [("run", "update", "w", "b", "error")] + [
         (key, update + 1, first[key].w[update], first[key].b[update], first[key].error[update])
         for key in names
         for update in thinned(len(first[key].w)).tolist()
     ]
     drawn = svg(WIDTH, HEIGHT, landscape(), *dots, *marks, *start, *captions)
-    return Picture("surface", "The error surface, and the first seed's descent", summary, drawn, records)
+    return Picture("surface", "The loss surface, and the path of the first run", summary, drawn, records)
 
 
 def smoothed_error(runs: Sequence[Descent], updates: int) -> tuple[Array, Array]:
@@ -120,45 +119,38 @@ def error_chart(names: dict[str, str], runs: dict[str, Sequence[Descent]], updat
         meta = unaffected_by("steps", "cell", *["clip"] * (key == "unclipped"))
         traces += spread(name, *smoothed_error(runs[key], updates), COLOURS[key], mode="lines", meta=meta)
     top = max(0.11, 1.08 * extent(trace["y"] for trace in traces)[1])
-    rule = Rule(wall.SATURATED, "a unit stuck at 1")
-    layout = frame(count_axis("update", 0, updates), axis("error E", -top / 40, top), [rule])
-    return Chart("error", "Error", summary, traces, layout)
+    layout = frame(count_axis("update", 0, updates), axis("loss", -top / 40, top))
+    return Chart("error", "Loss", summary, traces, layout)
 
 
 def outcome(name: str, runs: Sequence[Descent], updates: int) -> str:
-    longest = np.median([run.step_norm.max() for run in runs])
     x, errors = smoothed_error(runs, updates)
-    when = "final error" if x[-1] == updates else f"error at update {x[-1]:,}"
-    return f"{name}: longest step <b>{readable(longest, 2)}</b>, {when} <b>{readable(median(errors)[-1], 2)}</b>."
+    when = "the loss ends at" if x[-1] == updates else f"at update {x[-1]:,} the loss is"
+    return f"{name}, {when} <b>{readable(median(errors)[-1], 2)}</b>."
 
 
 def worked(settings: Settings, run: Descent) -> str:
     update = int(run.grad_norm.argmax())
-    norm = float(run.grad_norm[update])
-    digits = digits_for(lambda norm: settings.lr * norm, norm)
-    return (
-        "<p>x<sub>t</sub> = w·σ(x<sub>t−1</sub>) + b from x<sub>0</sub> = 0.5, and E = (σ(x<sub>50</sub>) − 0.7)²</p>"
-        f"<p>At w = 5, E = {fixed(wall.error(5, -2.61), 4)} for b = −2.61 "
-        f"and {fixed(wall.error(5, -2.62), 4)} for b = −2.62</p>"
-        f"<p>‖step‖ = {exact(settings.lr)} × {readable(norm, digits)} = "
-        f"<b>{readable(run.step_norm[update])}</b> <small>not clipped, at update {update + 1}: the first seed's largest"
-        f" gradient. Its first was {readable(run.grad_norm[0])}</small></p>"
+    network = equation(
+        r"x_t = w\,\sigma(x_{t-1}) + b, \quad x_0 = 0.5, \quad",
+        r"\text{loss} = (\sigma(x_{50}) - 0.7)^2",
+        caption=f"At <i>w</i> = 5, the loss is {fixed(wall.error(5, -2.61), 4)} for <i>b</i> = −2.61 "
+        f"and {fixed(wall.error(5, -2.62), 4)} for <i>b</i> = −2.62.",
     )
+    caption = f"Without clipping, at update {update + 1}, which has the first run's largest gradient."
+    return network + update_equation(settings.lr, float(run.grad_norm[update]), None, caption)
 
 
 def wall_board(settings: Settings, runs: dict[str, Sequence[Descent]]) -> Board:
-    names = {"unclipped": "Not clipped"}
-    if settings.clip is not None:
-        names["clipped"] = f"Clipped at {exact(settings.clip)}"
-    sentence = " ".join(outcome(name, runs[key], settings.updates) for key, name in names.items())
+    clips = {"unclipped": None} | ({"clipped": settings.clip} if settings.clip else {})
+    names = {key: "Clipped" if clip else "Not clipped" for key, clip in clips.items()}
+    sentence = " ".join(outcome(treatment(clip), runs[key], settings.updates) for key, clip in clips.items())
     sentence += " Move the threshold to turn clipping on." * (settings.clip is None)
     panels = [
         surface_picture(names, {key: runs[key][0] for key in names}, sentence),
         error_chart(names, runs, settings.updates, sentence),
     ]
     note = (
-        f"One unit, run for {wall.STEPS} steps. Darker is steeper, each dot is an update, and a seed picks the start. "
-        f"An error is the median of the last {LAST} updates. Chart: {over_seeds(len(runs['clipped']))}. "
-        "The sentence gives medians."
+        f"Each dot is one update. The curves are moving medians of {LAST} updates: {over_seeds(len(runs['clipped']))}."
     )
-    return Board(panels, '"surface error" 1fr / 5fr 3fr', sentence, note, worked(settings, runs["unclipped"][0]))
+    return Board(panels, '"surface error" 1fr / 2fr 1fr', sentence, note, worked(settings, runs["unclipped"][0]))

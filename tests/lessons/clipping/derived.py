@@ -1,7 +1,6 @@
 import numpy as np
 
 from rnnviz.lessons.clipping import experiment as clipping
-from rnnviz.lessons.clipping import wall
 from tests.every_lesson import assembled
 
 
@@ -15,14 +14,16 @@ def clipping_training(shown):
     return [0, 1, min(100, shown.settings.updates), *(each for result in results for each in clipping_deaths(result))]
 
 
-def clipping_wall(shown):
-    return [
-        np.median([run.step_norm.max() for run in runs]) for runs in assembled(wall.comparison(shown.settings)).values()
-    ]
+def clipping_task(shown):
+    """The counts of runs, and of those that end clearly below always predicting 0."""
+    results = assembled(clipping.comparison(shown.settings)).values()
+    clearly = shown.settings.steps / max(1.25, 1 + 2.5 / np.sqrt(shown.settings.updates))
+    learned = [(np.median(result.loss[:, -100:], axis=1) < clearly).sum() for result in results]
+    return [*learned, *(clipping_deaths(result)[0] for result in results)]
 
 
 def clipping_reach(shown):
     return clipping_deaths(shown.result)
 
 
-DERIVED = {"training": clipping_training, "reach": clipping_reach, "wall": clipping_wall}
+DERIVED = {"training": clipping_training, "reach": clipping_reach, "task": clipping_task}

@@ -1,8 +1,14 @@
 """The arithmetic that the lesson writes out works out from the printed numbers, at random settings."""
 
-from tests.lessons.worked import BRIEF, RATES, SEEDS, check_sums, some
+import pytest
+
+from tests.lessons.worked import RATES, check_equations
 
 
-def test_what_is_printed_gives_the_printed_result():
-    queries = some(24, view=["training", "wall"], clip=["none", 0.3, 7, 1000], lr=RATES, seed=SEEDS, **BRIEF)
-    check_sums("clipping", queries)
+@pytest.mark.parametrize("view", ["training", "spike", "vector", "wall"])
+def test_what_is_printed_gives_the_printed_result(view):
+    def draw(rng):
+        chosen = {"clip": rng.choice(["none", 0.3, 7, 1000]), "lr": rng.choice(RATES), "norm": 10 ** rng.uniform(-6, 6)}
+        return chosen | {"seed": rng.integers(100), "seeds": 1, "updates": 25}
+
+    check_equations("clipping", view, draw, tries=10, fewest=1)

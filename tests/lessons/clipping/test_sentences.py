@@ -5,12 +5,10 @@ import re
 import numpy as np
 import pytest
 
-import rnnviz
 from rnnviz.core.notation import readable
 from tests.every_lesson import board_of, charts_of
 from tests.lessons.charts import bare_legend_entries, floats
 from tests.lessons.reading import (
-    check_course_is_marked_only_at_its_settings,
     check_curve_ends_on_the_sentence,
     check_unfinished_run_gives_its_update,
     each_seed,
@@ -25,44 +23,46 @@ from tests.lessons.reading import (
 
 @each_seed
 def test_the_opening_conclusion_holds_from_other_seeds(seed):
-    unclipped_words, clipped_words = opening("clipping", seed).split("Clipped at 1, ")
+    unclipped_words, clipped_words = opening("clipping", seed).split("With clipping at 1, ")
     unclipped, clipped = result_of("clipping", seed=seed, clip=None), result_of("clipping", seed=seed)
 
     dead = np.isnan(unclipped.loss[:, -1])
     assert dead.sum() >= 3
     if dead.all():
-        deaths = np.isnan(unclipped.loss).argmax(axis=1) + 1
-        assert figures(r"all 5 runs die, at update # to #", unclipped_words) == [deaths.min(), deaths.max()]
+        assert "NaN in all 5 runs" in unclipped_words
     else:
-        count, *losses = figures(r"# of 5 runs die; .* a loss of #(?: to #)?, worse than answering 0", unclipped_words)
+        count, *losses = figures(r"NaN in # of 5 runs, and otherwise ends at #(?: to #)?", unclipped_words)
         finals = np.median(unclipped.loss[~dead, -100:], axis=1)
         assert count == dead.sum() and losses == to_three_digits(sorted({finals.min(), finals.max()}))
         assert finals.min() > 60
 
     finals = np.median(clipped.loss[:, -100:], axis=1)
-    losses = figures(r"all 5 live, with a loss of # to #, better than answering 0", clipped_words)
+    losses = figures(r"the loss ends at # to #, better than the baseline", clipped_words)
     assert np.isfinite(clipped.loss).all() and losses == to_three_digits([finals.min(), finals.max()])
     assert finals.max() < 60
 
+    first_step = said("clipping", view="task", seed=seed)
+    assert f"NaN in {'all' if dead.all() else f'{dead.sum()} of'} 5 runs, and no run learns" in first_step
+    assert first_step.endswith("all 5 runs learn.")
 
-@pytest.mark.parametrize("seed", [0, 10, 20])
-def test_clipping_tells_death_from_survival(seed):
-    unclipped, clipped = said("clipping", seed=seed, seeds=3).split("Clipped at 1,")
-    assert "die" in unclipped and "all 3 live" in clipped and "better than answering 0" in clipped
-    assert "die" not in said("clipping", seed=seed, seeds=1, lr=0.001, updates=50)
+
+def test_gentle_training_is_not_said_to_explode():
+    for view in ("task", "training"):
+        assert not re.search("NaN|explode", str(board_of("clipping", view=view, seeds=1, lr=0.001, updates=50)))
 
 
 @pytest.mark.parametrize("seed", range(0, 50, 5))
 def test_an_untrained_network_is_never_said_to_beat_the_baseline(seed):
-    assert board_of("clipping", updates=1, seed=seed)["sentence"].count("about the same as answering 0") == 2
+    assert said("clipping", updates=1, seed=seed).count("about the same as the baseline") == 2
+    assert said("clipping", view="task", updates=1, seed=seed).count("no run learns") == 2
 
 
 def test_clipping_gives_the_range_of_its_survivors_and_their_curves_end_there():
-    board, result = board_of("clipping"), rnnviz.run("clipping", clip=None)
+    board, result = board_of("clipping"), result_of("clipping", clip=None)
     finals = np.median(result.loss[np.isnan(result.died_at), -100:], axis=1)
     assert f"{readable(finals.min())} to {readable(finals.max())}" in board["sentence"]
-    assert "median of a run's last 100 updates" in board["sentence"]
-    curve = trace_of(board, "unclipped", f"{len(finals)} of 5 alive")
+    assert "median of its last 100 updates" in board["note"]
+    curve = trace_of(board, "unclipped", f"{len(finals)} of 5 stay finite")
     assert floats(curve["y"])[floats(curve["x"]) == 400] == pytest.approx(finals)
 
 
@@ -70,20 +70,19 @@ def test_clipping_gives_the_range_of_its_survivors_and_their_curves_end_there():
 def test_the_reach_of_unclipped_runs_has_no_bare_legend_entry_and_no_word_on_what_clipping_does(seed):
     board = board_of("clipping", view="reach", clip="none", seed=seed)
     assert not bare_legend_entries(charts_of(board)["reach"])
-    assert board["sentence"].startswith("Not clipped") and not re.search("Clipping|threshold", board["sentence"])
+    assert board["sentence"].startswith("Without clipping") and not re.search("Clipping|threshold", board["sentence"])
 
 
-def test_the_courses_results_are_marked_only_at_its_settings():
-    check_course_is_marked_only_at_its_settings("clipping", lr=0.05)
+def test_the_courses_results_are_given_only_at_its_settings():
+    assert "7,806" in said("clipping", "worked", seeds=1)
+    assert "handout" not in said("clipping", "worked", seeds=1, lr=0.05)
 
 
 def test_a_training_curve_ends_on_the_figure_in_the_sentence():
     check_curve_ends_on_the_sentence("clipping", {"updates": 130}, "clipped", "one seed", readable)
-    check_curve_ends_on_the_sentence(
-        "clipping", {"view": "wall"}, "error", "Clipped at 1", lambda error: readable(error, 2)
-    )
+    check_curve_ends_on_the_sentence("clipping", {"view": "wall"}, "error", "Clipped", lambda error: readable(error, 2))
 
 
 def test_an_unfinished_run_is_given_at_the_update_that_it_has_reached():
-    check_unfinished_run_gives_its_update("clipping", "training")
-    check_unfinished_run_gives_its_update("clipping", "wall")
+    for view in ("training", "task", "wall"):
+        check_unfinished_run_gives_its_update("clipping", view)

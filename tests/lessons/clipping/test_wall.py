@@ -56,6 +56,6 @@ def test_the_wall_throws_plain_descent_off_and_clipped_descent_gets_to_the_botto
 
 def test_the_picture_says_what_becomes_of_each_path():
     drawn = board_of("clipping", view="wall", seeds=1)["panels"][0]["svg"]
-    assert "Not clipped: steps off to" in drawn and "Clipped at 1: comes to w = 4.4, b = −2.2" in drawn
+    assert "Not clipped: leaves the picture" in drawn and "Clipped: ends at" in drawn
     gentle = board_of("clipping", view="wall", seeds=1, clip="none", updates=5)["panels"][0]["svg"]
-    assert "Not clipped: comes to" in gentle and "Clipped at" not in gentle
+    assert "Not clipped: ends at" in gentle and "Clipped" not in gentle
