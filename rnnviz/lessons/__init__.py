@@ -18,7 +18,7 @@ from rnnviz.core.settings import BaseSettings, quoted
 ORDER = {
     "Recurrence": ["recurrence", "unrolling"],
     "Gradients": ["scalar", "flow", "clipping", "truncation"],
-    "LSTM": ["gates"],
+    "LSTM": ["lstm", "gates"],
     "Attention": ["attention"],
     "Further reading": [
         "elman",

@@ -150,6 +150,7 @@ SHOWN_AT = {
     "from_initial_state": ("sentence", "<b>[a-z ]+"),
     "clipped_gradient": ("sentence", "the update size is "),
     "clipped_too_small": ("sentence", "After clipping, the norm is still "),
+    "lstm_step": ("sentence", "the hidden state <b>"),
     "window_and_lag": ("sentence", "reaches the source for "),
     "path_length": ("sentence", "Across "),
     "serial_steps": ("sentence", "The LSTM takes "),

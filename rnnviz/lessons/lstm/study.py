@@ -1,4 +1,4 @@
-"""The gates lesson's self-check question."""
+"""The LSTM lesson's self-check question."""
 
 import math
 from random import Random
@@ -24,7 +24,7 @@ def lstm_step(dice: Random) -> Question:
             o * c: "That leaves out the tanh.",
             o * math.tanh(swapped): "The forget gate scales the old state, and the input gate the candidate.",
         },
-        Link("gates", same_numbers=False),
+        Link("lstm", {"forget_gate": f, "input_gate": i, "output_gate": o, "candidate": g, "c_prev": before}),
     )
 
 

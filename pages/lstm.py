@@ -1,0 +1,3 @@
+from rnnviz.ui.frame import show
+
+show("lstm")
