@@ -1,6 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "The loop",
-    "What is a hidden state?",
+    "Recurrence",
+    "How does an RNN remember what it has read?",
 )

@@ -21,8 +21,8 @@ SIZES = (1, 2, 4, 8, 10, 16, 32, 64, 100, 128)
 SHAPE_LABELS = {
     "many_to_one": "Many to one",
     "one_to_many": "One to many",
-    "aligned": "Aligned",
-    "unaligned": "Unaligned",
+    "aligned": "Many to many",
+    "unaligned": "Read, then write",
     "language": "Language model",
 }
 
@@ -31,9 +31,9 @@ class Settings(BaseSettings):
     sequence: str = setting(EXAMPLE, "Your sequence", "What the network reads, one letter a step.", high=16)
     layers: int = setting(1, "Layers", "Each layer reads the states of the one below.", 1, 8, step=1)
     layer: int = setting(1, "Layer shown", "The layer whose step is worked through, if there are that many.", 1, 8)
-    units: int = setting(4, "Units", "The size of the state that is worked through step by step.", 1, 5, step=1)
+    units: int = setting(4, "Units", "How many numbers the hidden state has.", 1, 5, step=1)
     shape: Literal["many_to_one", "one_to_many", "aligned", "unaligned", "language"] = setting(
-        "many_to_one", "Shape", "Which steps get an input, and which give an answer.", choices=SHAPE_LABELS
+        "many_to_one", "Kind of task", "Which steps get an input, and which give an answer.", choices=SHAPE_LABELS
     )
     inputs: int = setting(10, "Input size", "For the parameter count and nn.LSTM.", 1, 128, stops=SIZES)
     hidden: int = setting(32, "Hidden size", "For the parameter count and nn.LSTM.", 1, 128, stops=SIZES)

@@ -4,28 +4,29 @@ from itertools import zip_longest
 
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import arrow, box, group, patch, sub, svg, text, wire
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, VERMILION
-from rnnviz.core.notation import counted, percent
+from rnnviz.core.notation import percent
 from rnnviz.lessons.recurrence import experiment
 from rnnviz.lessons.recurrence.experiment import SHAPE_LABELS, Answers, Settings
+from rnnviz.lessons.recurrence.pieces import INPUT, STATE, WEIGHT, visible
 from rnnviz.lessons.recurrence.shapes import END, LONGEST
-from rnnviz.lessons.recurrence.steps_view import INPUT, STATE, visible
 
 OUTPUT = GATE_COLOURS["output"]
 TASKS = {
     "many_to_one": "count the vowels",
-    "one_to_many": "go on with the alphabet",
+    "one_to_many": "continue the alphabet",
     "aligned": "count the vowels so far",
     "unaligned": "write out the vowels",
-    "language": "name the next letter",
+    "language": "predict the next letter",
 }
 POINTS = {
-    "many_to_one": "Only the last state gives an answer, as when a review gets a rating.",
-    "one_to_many": "One input, then the state alone carries on, as when a picture gets a caption.",
-    "aligned": "Each input has its own answer, as when each word gets a tag.",
-    "unaligned": "It reads everything, then writes until it chooses to stop, as in translation.",
-    "language": "The targets are the inputs shifted by one, so any text labels itself.",
+    "many_to_one": "Only the last hidden state gives an answer.",
+    "one_to_many": "After one input, the hidden state alone gives every answer.",
+    "aligned": "Every step has an input and an answer.",
+    "unaligned": "The network reads everything, and then writes until it chooses to stop.",
+    "language": "Each target is the next input.",
 }
 
 
@@ -44,7 +45,7 @@ def outline(shape: str, chosen: bool) -> str:
             patch(x, 45, 22, 16, OUTPUT, corner=4) if target else "",
             arrow([(x + 28, 90), (x + 9, 54)], GREY, 1) if shape == "language" and t < 3 else "",
         ]
-    return "".join(parts) + text(92, 20, SHAPE_LABELS[shape], 18, bold=chosen)
+    return "".join(parts) + text(92, 20, SHAPE_LABELS[shape], 22, bold=chosen)
 
 
 def menu(chosen: str) -> Picture:
@@ -55,21 +56,38 @@ def menu(chosen: str) -> Picture:
         for index, shape in enumerate(SHAPE_LABELS)
     ]
     key = [
-        patch(236, y, 22, 16, colour, corner=4) + text(256, y, name, 18, "start")
-        for y, name, colour in ((280, "answer", OUTPUT), (306, "state", STATE), (332, "input", INPUT))
+        patch(236, y, 22, 16, colour, corner=4) + text(256, y, name, 22, "start")
+        for y, name, colour in ((274, "answer", OUTPUT), (306, "state", STATE), (338, "input", INPUT))
     ]
-    return Picture("menu", "One loop, five shapes", ", ".join(SHAPE_LABELS.values()), svg(374, 366, *cards, *key))
+    return Picture("menu", "Five kinds of task", ", ".join(SHAPE_LABELS.values()), svg(374, 366, *cards, *key))
 
 
 def joined(symbols: list[str]) -> str:
     return visible("".join(symbols)) if not any(map(str.isdigit, symbols)) else " ".join(filter(None, symbols))
 
 
+def narrow_run(steps: list[tuple[str, str, str]], ran: int) -> str:
+    """A row for each step's input, answer and target. The network made `ran` steps."""
+    parts = [text(x, 12, name, 16) for x, name in ((40, "input"), (130, "state"), (220, "answer"), (310, "target"))]
+    for t, (given, answer, target) in enumerate(steps):
+        y, colour = 48 + 56 * t, OUTPUT if answer == target else VERMILION
+        if t < ran:
+            parts.append(arrow([(130, y - 39), (130, y - 18)], STATE) * (t > 0))
+            parts.append(box(130, y, 42, 34, sub("h", t + 1), STATE, shade=0.25, size=18))
+        if given:
+            parts += [arrow([(57, y), (107, y)]), box(40, y, 34, 34, visible(given), INPUT, shade=0.25, size=20)]
+        if answer:
+            parts += [arrow([(152, y), (201, y)]), box(220, y, 34, 34, visible(answer), colour, shade=0.25, size=20)]
+            parts.append(text(268, y, "=" if answer == target else "≠", 20, colour=colour, bold=True))
+        parts.append(text(310, y, visible(target), 20, bold=True) if target else "")
+    return svg(360, 14 + 56 * len(steps), *parts)
+
+
 def run_picture(shape: str, answers: Answers) -> Picture:
     steps = list(zip_longest(answers.given, answers.answered, answers.wanted, fillvalue=""))
     pitch = max(66, min(104, 680 // len(steps)))
     parts = [
-        text(0, y, name, 20, "start") for y, name in ((24, "target"), (84, "answer"), (190, "state"), (296, "input"))
+        text(0, y, name, 22, "start") for y, name in ((24, "target"), (84, "answer"), (190, "state"), (296, "input"))
     ]
     for t, (given, answer, target) in enumerate(steps):
         x, ran = 122 + pitch * t, t < len(answers.given)
@@ -88,25 +106,28 @@ def run_picture(shape: str, answers: Answers) -> Picture:
         parts.append(text(x, 24, visible(target), 27, bold=True) if target else "")
     summary = f"It reads {joined(answers.given)} and answers {joined(answers.answered)}."
     picture = svg(150 + pitch * (len(steps) - 1), 326, *parts)
-    return Picture(
-        "run", f"{SHAPE_LABELS[shape]}: {TASKS[shape]}", summary, picture, [["input", "answer", "target"], *steps]
-    )
+    title, records = f"{SHAPE_LABELS[shape]}: {TASKS[shape]}", [["input", "answer", "target"], *map(list, steps)]
+    return Picture("run", title, summary, picture, records, narrow=narrow_run(steps, len(answers.given)))
 
 
 def shapes_board(settings: Settings, answers: Answers) -> Board:
     shape, answered, wanted = settings.shape, joined(answers.answered), joined(answers.wanted)
     verdict = "which is right" if answered == wanted else f"where <b>{wanted}</b> is right"
-    data = "this one text, which it learns by heart" if shape == "language" else "random strings"
-    note = f"An LSTM of 32 units after {counted(answers.updates, 'update')} on {data}."
-    note += f" In training it now gets {percent(answers.accuracy)} of its answers right."
+    data = "this one text" if shape == "language" else "random strings"
+    note = f"This is an LSTM, a kind of RNN, trained on {data}."
+    note += f" In training, {percent(answers.accuracy)} of its answers are now right."
     note += f" {END} marks the end." * (END in answers.wanted)
     note += f" It reads the first {LONGEST} letters." * (len(settings.text) > LONGEST)
-    asked = [f"y<sub>{t}</sub>" for t, target in enumerate(answers.wanted, 1) if target]
+    asked = [t for t, target in enumerate(answers.wanted, 1) if target]
+    scored = f"step {asked[0]}" if len(asked) == 1 else f"steps {asked[0]} to {asked[-1]}"
+    y, w, h, b = coloured("y_t", OUTPUT), coloured("W_{hy}", WEIGHT), coloured("h_t", STATE), coloured("b_y", WEIGHT)
     return Board(
-        [menu(shape), run_picture(shape, answers)],
-        '"menu run" 1fr / 374fr 820fr',
-        f"{POINTS[shape]} It answers <b>{answered}</b>, {verdict}.",
+        [run_picture(shape, answers), menu(shape)],
+        '"run menu" 1fr / 820fr 374fr',
+        f"{POINTS[shape]} The network answers <b>{answered}</b>, {verdict}.",
         note,
-        "<p>y<sub>t</sub> = softmax(W<sub>hy</sub>·h<sub>t</sub> + b<sub>y</sub>)</p>"
-        f"<p>loss = the mean cross-entropy of {', '.join(asked)} <small>no other step is scored</small></p>",
+        equation(
+            rf"{y} = \operatorname{{softmax}}({w} \cdot {h} + {b})",
+            caption=f"The answer is the most likely symbol. The loss is the mean cross-entropy at {scored}.",
+        ),
     )

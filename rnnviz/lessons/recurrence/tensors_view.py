@@ -2,11 +2,12 @@
 
 from rnnviz.charts.board import Board, Picture, Text
 from rnnviz.charts.drawing import arrow, box, patch, sub, svg, text, wire
+from rnnviz.charts.equations import equation
 from rnnviz.charts.theme import GREY, swatch
 from rnnviz.core.notation import readable
 from rnnviz.lessons.recurrence.experiment import BATCH, STEPS, Settings, Tensors
+from rnnviz.lessons.recurrence.pieces import INPUT, STATE
 from rnnviz.lessons.recurrence.shapes_view import OUTPUT
-from rnnviz.lessons.recurrence.steps_view import INPUT, STATE
 
 
 def unrolled(layers: int, directions: int) -> Picture:
@@ -81,8 +82,8 @@ def tensors_board(settings: Settings, tensors: Tensors) -> Board:
         )
     else:
         sentence = (
-            f"<b>out</b> is the top layer at every step; <b>h_n</b> is every layer at the last. "
-            f"They share a corner: {end} and h_n[-1] differ by <b>{gaps[0]}</b>."
+            f"<b>out</b> holds the top layer at every step, and <b>h_n</b> holds every layer at the last step. "
+            f"So {end} and h_n[-1] differ by <b>{gaps[0]}</b>."
         )
     return Board(
         [unrolled(settings.layers, settings.direction_count), listing(settings, tensors)],
@@ -90,7 +91,14 @@ def tensors_board(settings: Settings, tensors: Tensors) -> Board:
         sentence,
         f"{BATCH} sequences of {STEPS} steps. c_n holds the cell states that go with h_n. "
         "batch_first changes x and out, and never h_n or c_n.",
-        f"<p>h_n.shape[0] = layers × directions = {settings.layers} × {settings.direction_count} = "
-        f"<b>{shapes['h_n'][0]}</b></p><p>out.shape[2] = directions × units = {settings.direction_count} × "
-        f"{settings.hidden} = <b>{shapes['out'][2]}</b></p>",
+        equation(
+            r"\text{layers} × \text{directions}",
+            f"= {settings.layers} × {settings.direction_count} = {shapes['h_n'][0]}",
+            caption="h_n.shape[0]",
+        )
+        + equation(
+            r"\text{directions} × \text{units}",
+            f"= {settings.direction_count} × {settings.hidden} = {shapes['out'][2]}",
+            caption="out.shape[2]",
+        ),
     )

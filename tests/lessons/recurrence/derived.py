@@ -7,11 +7,10 @@ from tests.every_lesson import assembled
 from tests.lessons.sentences import gap
 
 
-def recurrence_steps(shown):
-    states = shown.result.hidden[min(shown.settings.layer, shown.settings.layers) - 1]
-    letters = shown.result.letters
+def recurrence_chain(shown):
+    states, letters = shown.result.hidden[0], shown.result.letters
     earlier = letters.rfind(letters[-1], 0, -1)
-    return [earlier + 1, gap(states[-1], states[earlier]), states.shape[1]]
+    return [earlier + 1, len(letters), gap(states[-1], states[earlier])]
 
 
 def recurrence_parameters(shown):
@@ -29,7 +28,7 @@ def recurrence_tensors(shown):
 
 
 DERIVED = {
-    "steps": recurrence_steps,
+    "chain": recurrence_chain,
     "parameters": recurrence_parameters,
     "shapes": recurrence_shapes,
     "tensors": recurrence_tensors,

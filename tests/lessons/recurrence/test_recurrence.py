@@ -11,6 +11,7 @@ import torch
 from torch import nn
 
 import rnnviz
+from rnnviz.lectures.guides import explanation_of
 from rnnviz.lessons.recurrence import experiment as recurrence
 from rnnviz.lessons.recurrence.experiment import SHAPE_LABELS, Settings
 from rnnviz.lessons.recurrence.shapes import SYMBOLS
@@ -50,34 +51,81 @@ def test_typing_on_or_adding_a_layer_changes_nothing_that_was_there():
     np.testing.assert_array_equal(run(sequence="hello you", layers=3).hidden[:1, :5], run().hidden)
 
 
+def numbers(picture):
+    return [float(label.replace("−", "-")) for label in labels(picture) if re.fullmatch(r"−?\d(\.\d+)?", label)]
+
+
 def test_the_numbers_in_the_picture_add_up():
-    board = board_of("recurrence", units=1, sequence="hi")
-    shown = [
-        float(label.replace("−", "-")) for label in labels(board["panels"][2]) if re.fullmatch(r"−?\d\.\d+", label)
-    ]
-    w_hh, before, from_state, *w_xh, x1, x2, x3, from_input, b, total, h = shown
-    expected = w_hh * before, np.dot(w_xh, [x1, x2, x3]), from_state + from_input + b, np.tanh(total)
-    assert (from_state, from_input, total, h) == pytest.approx(expected, abs=0.011)
+    w_hh, before, *w_xh, x1, x2, x3, b, h = numbers(board_of("recurrence", units=1, sequence="hi")["panels"][2])
+    assert h == pytest.approx(np.tanh(w_hh * before + np.dot(w_xh, [x1, x2, x3]) + b), abs=0.01)
     assert (before, h) == pytest.approx(run(units=1, sequence="hi").hidden.ravel(), abs=0.005)
 
 
+@pytest.mark.parametrize(("sequence", "steps"), [("hello", [1, 2, 3, 4, 5]), ("recurrence", [1, 2, 8, 9, 10])])
+def test_the_chain_shows_each_state_under_its_own_name(sequence, steps):
+    (picture,) = board_of("recurrence", view="chain", sequence=sequence)["panels"]
+    assert [label for label in labels(picture) if re.fullmatch(r"h\d+", label)] == [f"h{t}" for t in steps]
+    states = run(sequence=sequence).hidden[0, np.array(steps) - 1]
+    for drawing in picture["svg"], picture["narrow"]:
+        assert numbers({"svg": drawing}) == pytest.approx([0] * 4 + list(states.ravel()), abs=0.005)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_one_unit_example_is_pytorchs_and_has_no_memory_without_w_hh(seed):
+    w_hh, w_xh, b = np.random.default_rng(seed).uniform(-1, 1, 3).round(1)
+
+    def states(w_hh):
+        return [
+            row[-1]
+            for row in board_of("recurrence", view="rule", w_hh=w_hh, w_xh=w_xh, b=b)["panels"][0]["records"][1:]
+        ]
+
+    rnn, x = nn.RNN(1, 1).double(), torch.tensor([[1.0], [0.0], [-1.0]]).double()
+    for weights, value in zip(rnn.all_weights[0], (w_xh, w_hh, b, 0), strict=True):
+        weights.data.fill_(value)
+    assert states(w_hh) == pytest.approx(rnn(x)[0].ravel().tolist())
+    assert states(0) == pytest.approx([rnn(each[None])[0].item() for each in x])
+
+
+def test_the_guides_example_works_out_from_its_rounded_numbers():
+    (picture,) = board_of("recurrence", view="rule")["panels"]
+    shown, sums = numbers(picture), re.findall(r"tanh\((.*?)\)", picture["svg"].replace("−", "-"))
+    for (w_hh, before, w_xh, x, b), total, h in zip(np.reshape(shown[:15], (3, 5)), sums, shown[15:], strict=True):
+        assert float(total) == pytest.approx(w_hh * before + w_xh * x + b, abs=0.00501)
+        assert h == round(np.tanh(float(total)), 2)
+
+
+@pytest.mark.parametrize(("units", "sequence"), [(1, "a"), (4, "hello"), (5, "a" * 16)])
+def test_the_shared_parameters_are_pytorchs_with_one_bias_at_any_length(units, sequence):
+    count = sum(weights.numel() for weights in nn.RNN(3, units).all_weights[0][:3])
+    (picture,) = board_of("recurrence", view="sharing", units=units, sequence=sequence)["panels"]
+    assert picture["records"][1] == [len(sequence), count, count * len(sequence)]
+
+
+def test_the_closing_question_counts_as_pytorch_does():
+    (right,) = (choice.html for choice in explanation_of("recurrence").steps[0].choices if choice.right)
+    assert int(right) == sum(weights.numel() for weights in nn.RNN(5, 10).all_weights[0][:3])
+
+
 def test_a_repeated_letter_gives_another_state_until_the_start_has_faded():
-    assert_usually(
-        lambda seed: "yet the state differs" in board_of("recurrence", sequence="all", seed=seed)["sentence"]
-    )
-    assert "almost the same" in board_of("recurrence", sequence="a" * 16)["sentence"]
+    def sentence(**given):
+        return board_of("recurrence", view="chain", **given)["sentence"]
+
+    assert_usually(lambda seed: "differ by" in sentence(sequence="all", seed=seed))
+    assert "almost the same" in sentence(sequence="a" * 16)
 
 
 def test_any_text_is_read_and_shown_as_typed():
     assert run(sequence="İé A1").letters == "□□ a□"
-    board = board_of("recurrence", sequence="<b>&\x01")
-    assert labels(board["panels"][3])[-9::2] == ["<", "b", ">", "&", "□"]
-    assert "shares the row" in board["note"]
+    board = board_of("recurrence", view="chain", sequence="<b>&\x01")
+    assert [label for label in labels(board["panels"][0]) if len(label) == 1] == ["<", "b", ">", "&", "□"]
+    assert "same symbol" in board["note"]
     assert "Nothing is typed" in board_of("recurrence", sequence="")["note"]
 
 
 def test_the_opening_view_needs_no_torch():
-    code = "import sys; from rnnviz.figures.recurrence import *; VIEWS['steps'].plan(Settings()).run()"
+    code = "import sys; from rnnviz.lessons.recurrence.views import *; "
+    code += "[VIEWS[v].plan(Settings()).run() for v in ('steps', 'chain')]"
     subprocess.run([sys.executable, "-c", f"{code}; assert 'torch' not in sys.modules"], cwd=ROOT, check=True)
 
 
@@ -139,8 +187,8 @@ def test_each_shape_learns_to_answer_hello(shape):
         answers = recurrence.answers(Settings(shape=shape, seed=seed)).run()
         return answers.answered == answers.wanted
 
-    if os.environ.get("TEN_SEEDS"):
-        assert_usually(right)
+    if os.environ.get("TEN_SEEDS") or shape == "many_to_one":  # the guide says that this one learns
+        assert_usually(right, seeds=3)
     else:
         assert right(0)  # what the page opens on
 
