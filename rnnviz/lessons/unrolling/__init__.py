@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "Unrolling",
-    "How does a gradient go back in time?",
+    "Backpropagation through time",
+    "How does an RNN learn?",
     paper=Paper(
         1990,
         "Backpropagation through time",

@@ -28,8 +28,10 @@ class Settings(BaseSettings):
     loss: Literal["last", "all"] = setting(
         "last", "Loss on", "The states that have a target.", choices={"last": "last state", "all": "all states"}
     )
-    gain: float = setting(1.0, "Gain", "The size of W_hh's largest eigenvalue.", 0.1, 3, step=0.1)
-    hidden: int = setting(6, "Hidden size", "The number of units.", 2, 12, step=1)
+    gain: float = setting(
+        1.0, "Size of W_hh", "It scales the matrix W_hh. It is the size of the largest eigenvalue.", 0.1, 3, step=0.1
+    )
+    hidden: int = setting(6, "Units", "How many numbers the hidden state has.", 2, 12, step=1)
     seed: int = seed_setting()
 
     @property

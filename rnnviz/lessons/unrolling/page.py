@@ -4,7 +4,7 @@ from rnnviz.lessons.unrolling import detaching, experiment
 
 PAGE = Page(
     controls=["steps", "gain", "loss"],
-    view_controls={"detach": ["cut", "steps", "loss"]},
+    view_controls={"detach": ["cut", "steps", "loss"], **dict.fromkeys(["unroll", "back", "add", "update"], ("w",))},
     source=[
         rnn.forward,
         rnn.backward,

@@ -3,18 +3,36 @@
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, View, drawn_from
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import heatmap
 from rnnviz.charts.marks import axis, bars, count_axis, frame, label
 from rnnviz.charts.theme import GREEN, GREY, VERMILION, faded
 from rnnviz.core.arrays import Array
-from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable
+from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable, superscript
 from rnnviz.core.plan import pooled
+from rnnviz.core.settings import setting
 from rnnviz.lessons.unrolling import experiment
-from rnnviz.lessons.unrolling.diagram import GRADIENT, WIDTH, loop, unrolled, width_of
-from rnnviz.lessons.unrolling.experiment import Autograd, Passes, Settings, size
+from rnnviz.lessons.unrolling.diagram import GRADIENT, unrolled
+from rnnviz.lessons.unrolling.experiment import Autograd, Passes, size
+from rnnviz.lessons.unrolling.one_unit_views import (
+    BY_W,
+    WIDEST,
+    W,
+    add_board,
+    back_board,
+    by_state,
+    state,
+    unroll_board,
+    update_board,
+)
 
 OF_W = "∂L/∂W<sub>hh</sub>"
+MANY_UNITS = "An untrained RNN with several units reads random inputs, and has random targets."
+
+
+class Settings(experiment.Settings):
+    w: float = setting(0.8, "Weight W_hh", "The shared weight of the one-unit example.", -WIDEST, WIDEST, step=0.1)
 
 
 def past_the_end(settings: Settings) -> str:
@@ -24,61 +42,62 @@ def past_the_end(settings: Settings) -> str:
 def one_unit(settings: Settings) -> str:
     """The same sum where it can be done by hand: each use of w after the cut adds w^(T−1)."""
     w, steps, uses = settings.gain, settings.steps, settings.steps - settings.boundary
-    return (
-        f"<p>With one unit, h<sub>t</sub> = w·h<sub>t−1</sub> and h<sub>0</sub> = 1, each use of w "
-        f"{'after the cut ' * bool(settings.boundary)}adds w<sup>T−1</sup>: ∂h<sub>{steps}</sub>/∂w = "
-        f"{uses} × {exact(w)}<sup>{steps - 1}</sup> = <b>{readable(uses * w ** (steps - 1), 4)}</b> "
-        "<small>w is the gain</small></p>"
+    return equation(
+        rf"\frac{{\partial h_{{{steps}}}}}{{\partial w}}",
+        f"= {uses} × {exact(w)}{superscript(steps - 1)}",
+        f"= {readable(uses * w ** (steps - 1), 4)}",
+        caption="For one unit with no tanh, h<sub>t</sub> = w·h<sub>t−1</sub> and h<sub>0</sub> is 1. Each use of w "
+        f"{'after the cut ' * bool(settings.boundary)}adds w<sup>T−1</sup>.",
     )
 
 
 def worked(settings: Settings, passes: Passes) -> str:
-    entries = passes.by_step[:, 0, 0]
+    entries, delta = passes.by_step[:, 0, 0], coloured(r"\delta_t", GRADIENT)
     digits = digits_for(np.sum, entries)
-    terms = " + ".join(f"({readable(entry, digits)})" for entry in entries)
+    first, *others = (f"({readable(entry, digits)})" for entry in entries)
+    total = f"= {readable(passes.total[0, 0])}"
     return (
-        "<p>δ<sub>t</sub> = (1 − h<sub>t</sub>²) ⊙ ∂L/∂h<sub>t</sub>, and W<sub>hh</sub><sup>T</sup>·δ<sub>t</sub> "
-        f"goes back to h<sub>t−1</sub></p><p>{OF_W} = Σ<sub>t</sub> δ<sub>t</sub>·h<sub>t−1</sub><sup>T</sup></p>"
-        f"<p>Its first entry: {terms} = <b>{readable(passes.total[0, 0])}</b></p>{one_unit(settings)}"
+        equation(rf"{delta} = (1 - {state('t')}^2) \odot {by_state('t')}", caption="back through tanh, unit by unit")
+        + equation(rf"{W}^\top {delta}", caption="what step t sends back to h<sub>t−1</sub>")
+        + equation(rf"{BY_W} = \sum_t {delta} \, {state('t-1')}^\top")
+        + equation(first, *(f"+ {term}" for term in others), total, caption="the first entry of that sum")
+        + one_unit(settings)
     )
 
 
 def forward_sentence(passes: Passes, cut: int, t: int) -> str:
     if t == len(passes.states):
         loss = sum(passes.losses.values())
-        return f"The forward pass ends, with a loss L of <b>{fixed(loss)}</b>. Now the gradient goes back."
+        return f"The forward pass ends with a loss of <b>{fixed(loss)}</b>. Now the gradient goes back."
     if cut and t == cut + 1:
-        return f"h<sub>{cut}</sub> crosses the boundary unchanged, so h<sub>{t}</sub> is what it would be with no cut."
-    return f"Layer {t} makes h<sub>{t}</sub> from h<sub>{t - 1}</sub> and x<sub>{t}</sub>, with the shared weights."
+        return f"h<sub>{cut}</sub> crosses the cut unchanged, so h<sub>{t}</sub> is the same as with no cut."
+    return f"Step {t} makes h<sub>{t}</sub> from the old state and the next input, with the shared weights."
 
 
 def backward_sentence(passes: Passes, cut: int, t: int) -> str:
     gradient = np.linalg.norm(passes.state_gradient, axis=1)
     here = f"<b>{readable(gradient[t - 1], 2)}</b>"
     if not gradient[t - 1]:
-        return f"The state crossed the cut, and no gradient came back: h<sub>{t}</sub> gets <b>0</b>."
+        return f"The <b>detached</b> state lets no gradient back, so the gradient at h<sub>{t}</sub> is <b>0</b>."
     if t > 1:
         added = readable(size(passes.by_step)[t - 1], 2)
         return (
             f"The gradient at h<sub>{t}</sub> has size {here}. This step adds a part of size <b>{added}</b> to {OF_W}."
         )
-    ends = f"The gradient is <b>{readable(gradient[-1], 2)}</b> at the last state and {here} at the first"
+    ends = f"The <b>gradient</b> has size {readable(gradient[-1], 2)} at the last state, and {here} at the first."
     if cut:
-        return f"{ends}, which hears from no loss after step {cut}."
-    if len(passes.losses) > 1:
-        return f"{ends}. Each step's own loss tops it up, which hides how much comes from afar."
-    return f"{ends}: each step multiplies it by tanh's slope and W<sub>hh</sub>."
+        return f"{ends} The first state gets nothing from any loss after step {cut}."
+    return ends + " Each step adds the gradient of its own loss." * (len(passes.losses) > 1)
 
 
 def passes_board(settings: Settings) -> Board:
     passes, steps, cut = experiment.passes(settings), settings.steps, settings.boundary
-    note = "A blue arrow is as thick as the gradient along it. Click between two states to detach there."
-    rolled, equation = loop(), worked(settings, passes)
-    grid = f'"loop unrolled" 1fr / 120fr {max(WIDTH, width_of(steps)):.0f}fr'  # so that both are drawn to one scale
+    note = "A size is the length of a vector. The inputs are not drawn. Click between two states to detach there."
+    picture, equations = unrolled(passes, cut), worked(settings, passes)
 
     def board(reached: int, returned: int, sentence: str) -> Board:
-        panels = [unrolled(passes, cut, reached, returned), rolled]  # on a phone, what plays is next to the Play button
-        return Board(panels, grid, sentence, note + past_the_end(settings), equation)
+        panels = [picture(reached, returned)]
+        return Board(panels, '"unrolled" 1fr / 1fr', sentence, note + past_the_end(settings), equations)
 
     stills = {f"Forward, step {t}": board(t, 0, forward_sentence(passes, cut, t)) for t in range(1, steps + 1)}
     for t in range(steps, 0, -1):
@@ -189,7 +208,7 @@ def detach_board(settings: Settings, autograd: Autograd) -> Board:
     digits = digits_for(np.divide, gap, uncut)
     return Board(
         [
-            unrolled(passes, cut, steps, steps, measured=False),
+            unrolled(passes, cut, measured=False)(steps, steps),
             cut_chart("memory", "Memory saved", saved, cut, GREEN),
             cut_chart("lost", "Gradient lost", lost, cut, VERMILION),
         ],
@@ -198,14 +217,38 @@ def detach_board(settings: Settings, autograd: Autograd) -> Board:
         note + past_the_end(settings),
         f"<p>{backward * (settings.loss == 'all')}h<sub>{told}</sub> = h<sub>{told}</sub>.detach() "
         "<small>the same numbers, with no history</small></p>"
-        f"<p>memory saved = 1 − {held:,} / {whole:,} = <b>{percent(saved[told])}</b></p>"
-        f"<p>gradient lost = ‖uncut − cut‖ / ‖uncut‖ = {readable(float(gap), digits)} / "
-        f"{readable(float(uncut), digits)} = <b>{readable(lost[told])}</b></p>",
+        + equation(
+            r"\text{memory saved}", f"= 1 - {held:,} / {whole:,}", "= " + percent(saved[told]).replace("%", r"\%")
+        )
+        + equation(
+            r"\text{gradient lost} = \|\text{uncut} - \text{cut}\| / \|\text{uncut}\|",
+            f"= {readable(float(gap), digits)} / {readable(float(uncut), digits)}",
+            f"= {readable(lost[told])}",
+        ),
     )
 
 
 VIEWS = {
-    "passes": View("Forward, then back", lambda s: pooled(passes_board, s, cost=3e-4 * s.steps**2), pinnable=False),
-    "sum": View("A sum over steps", drawn_from(sum_board, experiment.autograd), pinnable=False),
-    "detach": View("Detach", drawn_from(detach_board, experiment.autograd), pinnable=False),
+    "passes": View(
+        "Many steps",
+        lambda s: pooled(passes_board, s, cost=3e-4 * s.steps**2),
+        pinnable=False,
+        task=f"{MANY_UNITS} Press Play to see the states go forward, and then the gradient go back.",
+    ),
+    "unroll": View("Unroll", drawn_from(lambda s: unroll_board(s.w)), pinnable=False),
+    "back": View("Go back", drawn_from(lambda s: back_board(s.w)), pinnable=False),
+    "add": View("Add the parts", drawn_from(lambda s: add_board(s.w)), pinnable=False),
+    "update": View("Update", drawn_from(lambda s: update_board(s.w)), pinnable=False),
+    "sum": View(
+        "A sum of matrices",
+        drawn_from(sum_board, experiment.autograd),
+        pinnable=False,
+        task=f"{MANY_UNITS} Each step adds one matrix to the gradient of its shared weights.",
+    ),
+    "detach": View(
+        "Detach",
+        drawn_from(detach_board, experiment.autograd),
+        pinnable=False,
+        task=f"{MANY_UNITS} Detaching the state stops the gradient there. See how much memory that saves.",
+    ),
 }

@@ -16,4 +16,17 @@ def unrolling_detach(shown):
     return [cut, 1 - memory[cut] / memory[0], shown.result.gradient_lost[cut]]
 
 
-DERIVED = {"sum": unrolling_sum, "detach": unrolling_detach}
+def unrolling_update(shown):
+    def loss(w):
+        return (np.tanh(w * np.tanh(w * np.tanh(w * 0.5 + 0.1) - 0.1) + 0.3) + 0.4) ** 2 / 2
+
+    w = shown.settings.w
+    slope = (loss(w + 1e-6) - loss(w - 1e-6)) / 2e-6
+    return [slope, loss(w), loss(w - 0.3 * slope)]
+
+
+DERIVED = {
+    **dict.fromkeys(["unroll", "add", "update"], unrolling_update),
+    "sum": unrolling_sum,
+    "detach": unrolling_detach,
+}

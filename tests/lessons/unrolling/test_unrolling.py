@@ -9,6 +9,7 @@ import rnnviz
 from rnnviz.lessons.unrolling import experiment as unrolling
 from rnnviz.lessons.unrolling.diagram import GRADIENT, MIDDLE, unrolled
 from rnnviz.lessons.unrolling.experiment import Settings, size
+from rnnviz.lessons.unrolling.one_unit import INPUTS, START, TARGET, example
 from tests.every_lesson import board_of, charts_of
 from tests.seeds import assert_usually
 
@@ -111,7 +112,14 @@ def far_over_near(seed):
     return sizes[-1] / sizes[0]
 
 
+def near_share_of_first_state(seed):
+    """The first step's gradient from the losses at most three steps away, against that from all the later ones."""
+    parts = unrolling.passes(Settings(loss="all", seed=seed)).parts[:, 0]
+    return size(parts[:4].sum(axis=0)) / size(parts[4:].sum(axis=0))
+
+
 CLAIMS = {
+    "an early state hears mostly from nearby losses": lambda seed: near_share_of_first_state(seed) > 1,
     "the gradient fades": lambda seed: first_over_last(seed=seed) < 0.25,
     "half the gain fades faster": lambda seed: first_over_last(seed=seed, gain=0.5) < first_over_last(seed=seed) / 10,
     "a loss at every step hides it": lambda seed: first_over_last(seed=seed, loss="all") > 0.5,
@@ -124,13 +132,39 @@ def test_on_most_seeds(claim):
     assert_usually(CLAIMS[claim])
 
 
+@pytest.mark.parametrize("w", np.linspace(-1.5, 1.5, 31).round(1))
+def test_the_one_unit_example_is_autograds_and_its_update_lowers_the_loss(w):
+    copies, h = [torch.tensor(w, requires_grad=True) for _ in INPUTS], [torch.tensor(START).double()]
+    for copy, x in zip(copies, INPUTS, strict=True):
+        h.append(torch.tanh(copy * h[-1] + x))
+    loss, made = (h[-1] - TARGET) ** 2 / 2, example(w)
+    assert made.loss == pytest.approx(loss.item())
+    assert list(made.parts.values()) == pytest.approx(gradients(loss, copies))
+    assert list(made.gradient.values()) == pytest.approx(gradients(loss, h[1:]))
+    curve, tangent, now, after = charts_of(board_of("unrolling", view="update", w=w))["slope"]["data"]
+    slope = np.interp(w, curve["x"], np.gradient(curve["y"], curve["x"]))
+    assert np.diff(tangent["y"]) / np.diff(tangent["x"]) == pytest.approx([slope], abs=0.01)
+    assert after["y"] < now["y"]
+
+
+@pytest.mark.parametrize("drawing", ["svg", "narrow"])
+def test_the_guides_example_works_out_from_its_rounded_numbers(drawing):
+    added, back = (board_of("unrolling", view=view)["panels"][0][drawing] for view in ("add", "back"))
+    products = [np.prod([*map(float, each)]) for each in re.findall(r">([\d.]+) × ([\d.]+) × ([\d.]+)<", added)]
+    parts = [*map(float, re.findall(r"adds ([\d.]+)", added))]
+    assert len(parts) == 3 and list(np.round(products, 2)) == parts and f">{sum(parts):.2f}<" in added
+    hops = [float(slope) * float(w) for slope, w in re.findall(r">× ([\d.]+) × ([\d.]+)<", back)]
+    shown = np.round(list(example(0.8).gradient.values()), 2)
+    np.testing.assert_array_equal(np.round(shown[1:] * hops, 2), shown[:-1])
+
+
 def test_the_film_goes_forward_and_then_back():
     stills = board_of("unrolling", steps=3)["panels"][0]["stills"]
     assert [still["label"] for still in stills] == [
         *(f"Forward, step {t}" for t in (1, 2, 3)),
         *(f"Backward, step {t}" for t in (3, 2, 1)),
     ]
-    assert [len(arrows_back(still["panels"][0]["svg"])) for still in stills] == [0, 0, 0, 1, 2, 3]
+    assert [len(arrows_back(still["panels"][0]["svg"])) for still in stills] == [0, 0, 0, 1, 2, 2]
 
 
 def arrows_back(svg):
@@ -141,6 +175,6 @@ def arrows_back(svg):
 
 def test_an_arrow_is_as_thick_as_the_gradient_that_it_carries():
     passes = unrolling.passes(Settings())
-    widths = arrows_back(unrolled(passes, 0, 10, 10).svg)
-    assert np.corrcoef(widths[1:], np.linalg.norm(passes.state_gradient, axis=1)[:-1])[0, 1] > 0.9999
-    assert len(arrows_back(unrolled(unrolling.passes(Settings(cut=6)), 6, 10, 10).svg)) == 3
+    widths = arrows_back(unrolled(passes, 0)(10, 10).svg)
+    assert np.corrcoef(widths, np.linalg.norm(passes.state_gradient, axis=1)[:-1])[0, 1] > 0.9999
+    assert len(arrows_back(unrolled(unrolling.passes(Settings(cut=6)), 6)(10, 10).svg)) == 3
