@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "Prediction",
-    "What does prediction alone teach?",
+    "Elman network",
+    "Can an RNN discover words and word classes?",
     paper=Paper(
         1990,
         "The simple recurrent network",

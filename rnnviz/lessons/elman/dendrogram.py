@@ -1,11 +1,12 @@
 """The tree of words, with nouns and verbs coloured after the clustering is done."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from rnnviz.charts.board import Chart
-from rnnviz.charts.heatmap import category_axis
-from rnnviz.charts.marks import axis, bars, frame, line
-from rnnviz.charts.theme import BLUE, GREY, INK, ORANGE, faded
+from rnnviz.charts.board import Picture
+from rnnviz.charts.drawing import Point, patch, svg, text, wire
+from rnnviz.charts.theme import BLUE, GREY, ORANGE
 from rnnviz.lessons.elman.language import LEXICON, NOUNS, WORDS
 from rnnviz.lessons.elman.word_tree import IS_NOUN, Branch, classes_found
 
@@ -17,32 +18,56 @@ def _kind(branch: Branch) -> str:
     return "nouns" if nouns == len(branch.words) else "mixed" if nouns else "verbs"
 
 
-def dendrogram(tree: Branch, tallest: float, summary: str) -> Chart:
-    strokes: dict[str, list[tuple[float, float]]] = {kind: [] for kind in COLOURS}
+def strokes(tree: Branch) -> dict[str, list[list[Point]]]:
+    """The tree's lines, by the kind of words below them. A point is a place in the row of words, and a distance."""
+    lines: dict[str, list[list[Point]]] = {kind: [] for kind in COLOURS}
 
     def draw(branch: Branch) -> float:
-        """Returns where the branch's stem stands. NaN lifts the pen."""
+        """Returns where the branch's stem stands."""
         if not branch.halves:
             return tree.words.index(branch.words[0])
         stems = [draw(half) for half in branch.halves]
         middle = sum(stems) / 2
         for half, x in zip(branch.halves, stems, strict=True):
-            strokes[_kind(half)] += [(x, half.height), (x, branch.height), (middle, branch.height), (np.nan, np.nan)]
+            lines[_kind(half)].append([(x, half.height), (x, branch.height), (middle, branch.height)])
         return middle
 
     draw(tree)
-    traces = []
-    for kind, corners in strokes.items():
-        x, y = np.reshape(corners, (-1, 2)).T.round(3)
-        traces.append(line(kind, x, y, COLOURS[kind], mode="lines", meta=None, hoverinfo="y"))
-    found, band = classes_found(tree), 0.11 * tallest
-    middles = [np.mean([tree.words.index(WORDS.index(word)) for word in LEXICON[kind]]) for kind in found]
-    shades = [faded(COLOURS["nouns" if kind in NOUNS else "verbs"], 0.25) for kind in found]
-    names = {"text": found, "textposition": "inside", "insidetextanchor": "middle", "textfont": {"color": INK}}
-    widths = {"width": [len(LEXICON[kind]) - 0.15 for kind in found], "textangle": 0, "hoverinfo": "skip"}
-    traces.append(bars("class with a branch of its own", middles, [-band] * len(found), shades, **names, **widths))
-    slanted = {"tickangle": None, "autotickangles": [0, -45, -90], "dtick": 1}  # leftwards, where there is a margin
-    across = category_axis("", [WORDS[word] for word in tree.words]) | slanted
-    up = axis("distance between clusters", -band, 1.04 * tallest, showgrid=False, minallowed=-band, tick0=0)
-    layout = frame(across, up, margin={"l": 64, "r": 8, "t": 8, "b": 30})
-    return Chart("tree", "Words, clustered by the hidden state that they leave", summary, traces, layout)
+    return lines
+
+
+def _wires(lines: dict[str, list[list[Point]]], place: Callable[[float, float], Point], width: float) -> str:
+    def path(corners: list[Point]) -> str:
+        return "M" + "L".join("{:.0f},{:.0f}".format(*place(*corner)) for corner in corners)
+
+    return "".join(wire("".join(map(path, each)), COLOURS[kind], width) for kind, each in lines.items() if each)
+
+
+def dendrogram(tree: Branch, tallest: float, summary: str) -> Picture:
+    """The words stand in a row, or on a phone in a column. `tallest` is the distance that fills the drawing."""
+    lines, left, pitch, row = strokes(tree), 40, 48.8, 21
+    wide = [_wires(lines, lambda at, distance: (left + pitch * at, 160 - 154 * distance / tallest), 3)]
+    narrow = [_wires(lines, lambda at, distance: (190 - 184 * distance / tallest, 36 + row * at), 2)]
+    for at, word in enumerate(tree.words):
+        x, lower = left + pitch * at, at % 2  # two rows, so that long words do not meet
+        stem = wire([(x, 160), (x, 190)], COLOURS["nouns" if IS_NOUN[word] else "verbs"], 1.5) * lower
+        wide += [stem, text(x, 174 + 28 * lower, WORDS[word], 21)]
+        narrow.append(text(196, 36 + row * at, WORDS[word], 15, "start"))
+    for kind in classes_found(tree):
+        middle = float(np.mean([tree.words.index(WORDS.index(word)) for word in LEXICON[kind]]))
+        colour, count = COLOURS["nouns" if kind in NOUNS else "verbs"], len(LEXICON[kind])
+        x, y = left + pitch * middle, 36 + row * middle
+        wide += [patch(x, 236, count * pitch - 4, 30, colour, 0.25, 4), text(x, 236, kind, 21)]
+        narrow += [patch(308, y, 96, count * row - 3, colour, 0.25, 4), text(308, y, kind, 15)]
+    for kind, x, anchor in ("nouns", 0, "start"), ("verbs", 1200, "end"):
+        wide.append(text(x, 14, kind, 24, anchor, COLOURS[kind], bold=True))
+        narrow.append(text(120 + x / 10, 10, kind, 16, colour=COLOURS[kind], bold=True))
+    forks = [[" ".join(WORDS[word] for word in each.words), each.height] for each in tree.branches() if each.halves]
+    return Picture(
+        "tree",
+        "Words that leave similar hidden states join early in this tree",
+        summary,
+        svg(1200, 254, *wide),
+        [["words", "distance"], *forks],
+        narrow=svg(360, 30 + row * len(WORDS), *narrow),
+    )

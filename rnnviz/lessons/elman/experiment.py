@@ -181,7 +181,10 @@ def words_of(text: str) -> tuple[list[str], str]:
     if strange := "".join(dict.fromkeys(each for each in text.lower() if each not in LETTERS and not each.isspace())):
         return kept, f"Only a to z are read; {quoted(strange)} is left out."
     if unknown := [word for word in dict.fromkeys(kept) if word not in WORDS]:
-        return kept, f"The network has never met {quoted(', '.join(unknown))}. The lexicon is below."
+        return (
+            kept,
+            f"The network has never met {quoted(', '.join(unknown))}. The words that it knows are listed below.",
+        )
     return kept, ""
 
 

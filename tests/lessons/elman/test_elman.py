@@ -14,7 +14,7 @@ from rnnviz.core.plan import single
 from rnnviz.lessons.elman import experiment as elman
 from rnnviz.lessons.elman import views as figures
 from rnnviz.lessons.elman import word_tree
-from rnnviz.lessons.elman.dendrogram import dendrogram
+from rnnviz.lessons.elman.dendrogram import strokes
 from rnnviz.lessons.elman.experiment import Settings
 from rnnviz.lessons.elman.language import LEXICON, NOUNS, WORDS, letter_source
 from rnnviz.lessons.elman.word_tree import IS_NOUN
@@ -81,8 +81,8 @@ def test_the_tree_forks_where_scipy_cuts_it_and_is_drawn_at_its_heights(seed):
     side = fcluster(merges, 2, "maxclust") == 1
     assert sorted(tree.words) == list(range(24))
     assert word_tree.misplaced(tree) == min((side != IS_NOUN).sum(), (side == IS_NOUN).sum())
-    heights = np.concatenate([trace["y"] for trace in dendrogram(tree, tree.height, "").data[:3]])
-    assert set(heights[heights > 0]) == set(merges[:, 2].round(3))
+    heights = {height for lines in strokes(tree).values() for line in lines for _, height in line}
+    assert heights == {0, *merges[:, 2]}
 
 
 def test_a_class_is_found_only_if_its_branch_holds_all_of_it_and_nothing_else():
@@ -97,6 +97,17 @@ def test_error_peaks_at_word_starts_only_after_training(order):
     def claim(seed):
         run = trained("letter", seed) if order == "grammar" else trained("letter", seed, order=order)
         return peak(run.latest) > 4 and peak(run.measures[0]) < 1.1
+
+    assert_usually(claim, seeds=3)
+
+
+@pytest.mark.parametrize("text", ["pilot mend lamp fox yawn", "owl gulp soup"])
+def test_the_guides_texts_peak_at_their_word_starts(text):
+    starts = np.array([not place for word in text.split() for place in range(len(word))])
+
+    def claim(seed):
+        surprise = elman.text_surprise(trained("letter", seed).models[UPDATES], text.replace(" ", ""))
+        return surprise[starts].min() > surprise[~starts].max()
 
     assert_usually(claim, seeds=3)
 
@@ -140,10 +151,10 @@ def test_word_prediction_comes_close_to_the_best_possible():
 def test_the_sentences_follow_the_result():
     letters, words = trained("letter", 0), trained("word", 0)
     assert "peaks mark" in figures.letters_sentence(letters.latest[None])
-    assert "hardly" in figures.letters_sentence(letters.measures[0][None])
+    assert "not clear" in figures.letters_sentence(letters.measures[0][None])
     assert "every noun" in figures.words_sentence([words.latest.tree])
     mixed = figures.words_sentence([words.measures[0].tree, words.latest.tree])
-    assert "does not part" in mixed and "1 of 2 seeds" in mixed
+    assert "mix nouns" in mixed and "1 of 2" in mixed
 
 
 def test_the_first_letter_that_breaks_the_language_is_named():
@@ -157,7 +168,7 @@ def test_the_first_letter_that_breaks_the_language_is_named():
 @pytest.mark.parametrize(
     ("text", "read", "message"),
     [
-        ("Fox  YAWN", "foxyawn", "The bars are"),
+        ("Fox  YAWN", "foxyawn", "Surprise is"),
         ("fox zog", "foxzog", "never met “zog”"),
         ("<i>owl", "iowl", "“&lt;&gt;” is left out"),
         (" 1 ", elman.EXAMPLE.replace(" ", ""), "no letters"),
