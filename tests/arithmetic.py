@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 from html import unescape
 from itertools import pairwise
+from xml.etree import ElementTree
 
 import numpy as np
 from scipy.special import softmax
@@ -13,12 +14,44 @@ from scipy.special import softmax
 RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
 KNOWN = {"tanh": np.tanh, "softmax": softmax, "sqrt": math.sqrt, "C": math.comb, "inf": math.inf, "vector": np.array}
-KNOWN |= {"ln": math.log, "log2": math.log2}
+KNOWN |= {"ln": math.log, "log2": math.log2, "min": min, "max": max}
+SUPERSCRIPTS = str.maketrans("−0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SIGNS = {"=": " = ", "≈": " ≈ ", "+": " + ", ",": ", ", "⋅": "·", "\u00a0": " "}
+
+
+def _on_one_line(node):
+    """A MathML element as it would be typed."""
+    match node.tag, [_on_one_line(child) for child in node]:
+        case "mfrac", [above, below]:
+            return f"C({above}, {below})" if node.get("linethickness") == "0" else f"(({above})/({below}))"
+        case "msqrt", inside:
+            return f"sqrt({''.join(inside)})"
+        case "msup", [base, power]:
+            return base + (power.translate(SUPERSCRIPTS) if re.fullmatch(r"−?\d+", power) else f"<sup>{power}</sup>")
+        case "msub", ["log", "2"]:
+            return "log₂"
+        case "msub" | "msubsup" | "munder" | "munderover", [base, *indices]:
+            return f"{base}<sub>{''.join(indices)}</sub>"
+        case _, []:
+            thousands = node.text == "," and node.get("rspace") == "0"
+            return "," if thousands else SIGNS.get(node.text, node.text or "")
+        case _, parts:
+            return "".join(parts)
+
+
+def without_mathml(html):
+    """The HTML with each typeset equation written on one line, such as 2·3² = 18."""
+
+    def written(found):
+        text = _on_one_line(ElementTree.fromstring(found[0].replace("&ApplyFunction;", " ")))
+        return re.sub(r",(?!\d{3}(?!\d))", ", ", re.sub(r"(?<=[a-zσ₂]) \(", "(", text))
+
+    return re.sub(" +", " ", re.sub("<math.*?</math>", written, html)).replace('<p class="equation">', "<p>")
 
 
 def lines_of(html):
     """Each paragraph as Python would write it. Small print is left out."""
-    html = re.sub("<small>.*?</small>", "", html).replace("<sup>", "**(").replace("</sup>", ")")
+    html = re.sub("<small>.*?</small>", "", without_mathml(html)).replace("<sup>", "**(").replace("</sup>", ")")
     for paragraph in html.replace("<sub>", "_").split("</p>"):
         text = re.sub(r"(?<=\d),(?=\d{3})", "", unescape(re.sub("<.*?>", "", paragraph)))
         text = re.sub("×10([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)", lambda power: f"e{power[1].translate(RAISED)}", text)

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from tests.arithmetic import checked
+from tests.arithmetic import checked, without_mathml
 from tests.every_lesson import board_of
 from tests.lessons.sentences import figures_in
 
@@ -26,7 +26,7 @@ def evaluated(written):
 
 def sums_in(worked):
     """Each (expression, result) that has numbers alone on both sides of an equals sign."""
-    for statement in re.split("</?p>|, against |: ", re.sub("<small>.*?</small>|</?b>", "", worked)):
+    for statement in re.split("</?p>|, against |: ", re.sub("<small>.*?</small>|</?b>", "", without_mathml(worked))):
         *earlier, result = statement.strip().split(" = ")
         if earlier and SUM.fullmatch(earlier[-1]):
             yield earlier[-1], result
