@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "Both ways",
-    "What if the answer comes later?",
+    "Bidirectional RNN",
+    "What if the clue comes later?",
     paper=Paper(
         1997,
         "Reading both ways",

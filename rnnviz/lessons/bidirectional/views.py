@@ -1,44 +1,29 @@
 """The boards of the bidirectional lesson."""
 
 from dataclasses import replace
-from html import escape
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Picture, Text, View, drawn_from, noticed
-from rnnviz.charts.curves import median_and_range, over_seeds
+from rnnviz.charts.board import Board, Chart, Picture, View, drawn_from
+from rnnviz.charts.curves import over_seeds
 from rnnviz.charts.drawing import arrow, box, group, patch, svg, text
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import category_axis, heatmap
-from rnnviz.charts.marks import Rule, axis, count_axis, frame, label, line, spread
-from rnnviz.charts.theme import CELL_COLOURS, GREEN, GREY, INK, ORANGE, PURPLE
+from rnnviz.charts.marks import Rule, axis, count_axis, frame, spread
+from rnnviz.charts.theme import GREY, INK
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, percent
 from rnnviz.core.plan import Plan
-from rnnviz.lessons.bidirectional import experiment, sentences
-from rnnviz.lessons.bidirectional.experiment import MODELS, Result, Settings, unfamiliar
+from rnnviz.lessons.bidirectional import experiment, noun_view
+from rnnviz.lessons.bidirectional.experiment import Result, Settings
 from rnnviz.lessons.bidirectional.sentences import AMBIGUOUS, CUES, TAGS, WORD_SENSES, WORDS, difference
+from rnnviz.lessons.bidirectional.wording import COLOURS, SENSE_COLOURS, TITLES, comparison, focus, with_notices, worked
 
 NAMES = ("forward", "both")  # of each model's panel
-COLOURS = (CELL_COLOURS["lstm"], PURPLE)  # by model
-SENSE_COLOURS = dict(zip(WORD_SENSES, (GREEN, ORANGE), strict=True))
-WIDTH, HEIGHT, BAR_LEFT, BAR_WIDTH = 420, 340, 168, 248
+GRID = '"forward both" 1fr / 1fr 1fr'
+WIDTH, HEIGHT, BAR_LEFT, BAR_WIDTH = 560, 266, 168, 386
 SLANTED = {"tickangle": -45}  # words side by side would overlap on a phone
-ADVICE = f"Use 1 to {sentences.MOST_WORDS} words from the list under Beliefs."
 REVISION = 0.1  # a belief that moves by more counts as revised
-
-
-def focus(result: Result) -> int:
-    """The word that the two models differ on most: one with two senses, if there is any."""
-    return int(np.argmax(difference(*result.beliefs) + 2 * np.isin(result.words, AMBIGUOUS)))
-
-
-def with_notices(result: Result, sentence: str) -> str:
-    return noticed(result.notice, noticed(unfamiliar(result.words), sentence), ADVICE)
-
-
-def likeliest(belief: Array) -> str:
-    return f"{percent(belief.max())} {TAGS[belief.argmax()]}"
 
 
 def belief_bar(belief: Array, y: float, height: float, size: float) -> str:
@@ -54,9 +39,8 @@ def belief_bar(belief: Array, y: float, height: float, size: float) -> str:
                 patch(left + width / 2, y, width, height, SENSE_COLOURS.get(tag, GREY), 0.6 if sense else 0.15)
             )
         caption = f"{tag} {percent(share)}" if sense or share < 0.995 else tag
-        fitting = min(size, width / (0.56 * len(caption)))
-        if fitting >= 12:
-            parts.append(text(left + width / 2, y, caption, round(fitting, 1), bold=sense))
+        if 0.56 * size * len(caption) <= width:
+            parts.append(text(left + width / 2, y, caption, size, bold=sense))
         left += width
     return "".join(parts)
 
@@ -64,7 +48,7 @@ def belief_bar(belief: Array, y: float, height: float, size: float) -> str:
 def tagged_picture(result: Result, model: int, last: int, outline_revised: bool = False) -> Picture:
     """A row for each word: the word, its state in each direction, and the belief. Words after `last` are to come."""
     words, beliefs = result.words, result.streamed[model, last]
-    pitch = min(50, HEIGHT / len(words))
+    pitch = min(44, HEIGHT / len(words))
     y, size, radius = pitch * (np.arange(len(words)) + 0.5), min(23, round(0.75 * pitch)), pitch / 6
     parts = []
     for row, word in enumerate(words):
@@ -73,52 +57,25 @@ def tagged_picture(result: Result, model: int, last: int, outline_revised: bool 
         )
     for row in range(last + 1):
         for direction, x in enumerate((124, 150) if model else (137,)):
-            parts.append(box(x, y[row], 2 * radius, 2 * radius, colour=COLOURS[model], shade=0.6, corner=radius))
+            parts.append(box(x, y[row], 2 * radius, 2 * radius, colour=COLOURS[direction], shade=0.6, corner=radius))
             if row:
                 link = [(x, y[row - 1] + radius), (x, y[row] - radius)]
-                parts.append(arrow(link[::-1] if direction else link, COLOURS[model]))
+                parts.append(arrow(link[::-1] if direction else link, COLOURS[direction]))
         if outline_revised and row in revised(result, model, last):
             parts.append(box(BAR_LEFT + BAR_WIDTH / 2, y[row], BAR_WIDTH + 4, 0.8 * pitch + 4, outline=4, corner=2))
         parts.append(belief_bar(beliefs[row], y[row], 0.8 * pitch, size))
-    told = [f"{word}: {likeliest(belief)}" for word, belief in zip(words[: last + 1], beliefs, strict=False)]
-    title = MODELS[model].capitalize()
+    told = [
+        f"{word}: {percent(belief.max())} {TAGS[belief.argmax()]}"
+        for word, belief in zip(words[: last + 1], beliefs, strict=False)
+    ]
+    title = f"{TITLES[model]}: the tag of each word"
     return Picture(NAMES[model], title, f"{title}. {', '.join(told)}.", svg(WIDTH, HEIGHT, *parts))
 
 
-def vocabulary() -> Text:
-    groups = [f"<p><b>{k.capitalize()}</b><br>{', '.join(words)}</p>" for k, words in sentences.VOCABULARY.items()]
-    return Text("words", "The words they know", "".join(groups))
-
-
-def worked(result: Result) -> str:
-    at, length = focus(result), len(result.words)
-    t, forward, both = at + 1, *(likeliest(belief) for belief in result.beliefs[:, at])
-    ahead, back = escape(" ".join(result.words[:t])), escape(" ".join(reversed(result.words[at:])))
-    return (
-        f"<p>forward only: softmax(W·h<sub>{t}</sub><sup>→</sup> + b) = <b>{forward}</b> "
-        f"<small>h<sup>→</sup> has read words 1 to {t}: {ahead}</small></p>"
-        f"<p>both ways: softmax(W·[h<sub>{t}</sub><sup>→</sup>, h<sub>{t}</sub><sup>←</sup>] + b) = <b>{both}</b> "
-        f"<small>h<sup>←</sup> has read words {length} down to {t}: {back}</small></p>"
-    )
-
-
 def beliefs_board(settings: Settings, result: Result) -> Board:
-    at, last = focus(result), len(result.words) - 1
-    forward, both = result.beliefs[:, at]
-    sentence = (
-        f"Reading forward only, “{result.words[at]}” is <b>{likeliest(forward)}</b>. "
-        f"Reading both ways, it is <b>{likeliest(both)}</b>."
-    )
-    if not set(result.words) & set(AMBIGUOUS):
-        sentence += " No word here has two senses: try “bat”."
-    return Board(
-        [tagged_picture(result, 0, last), tagged_picture(result, 1, last), vocabulary()],
-        '"forward both words" 1fr / 1.6fr 1.6fr 1fr',
-        with_notices(result, sentence),
-        "Each bar is a model's belief about one word's tag. Arrows show which way the state is passed. "
-        f"Trained for {counted(result.trained_for, 'update')}.",
-        worked(result),
-    )
+    panels = [tagged_picture(result, model, len(result.words) - 1) for model in range(2)]
+    note = "Each bar shows the probabilities of one word's tags. Arrows show which way the state is passed."
+    return Board(panels, GRID, with_notices(result, comparison(result)), note, worked(result))
 
 
 def influence_chart(result: Result, model: int, summary: str) -> Chart:
@@ -126,7 +83,7 @@ def influence_chart(result: Result, model: int, summary: str) -> Chart:
     words, moved = result.words, 100 * result.influence[model]
     across = category_axis("word replaced", words) | SLANTED
     down = category_axis("word tagged", words, flipped=True)
-    title, scale = MODELS[model].capitalize(), "points of belief moved"
+    title, scale = TITLES[model], "change, in points"
     chart = heatmap(NAMES[model], title, summary, moved, across, down, scale, COLOURS[model], (0, 100), ".0f")
     stairs = "M" + "L".join(f"{row + 0.5},{row + side}" for row in range(len(words)) for side in (-0.5, 0.5))
     shape = {"type": "path", "path": stairs, "line": {"color": INK, "width": 2.5}}
@@ -138,20 +95,18 @@ def influence_board(settings: Settings, result: Result) -> Board:
     forward, both = 100 * result.influence[:, at, at + 1 :]
     if len(both):
         sentence = (
-            f"Forward only, later words move the belief about “{words[at]}” "
-            f"by <b>{fixed(forward.max(), 0)}</b> points. "
-            f"Both ways, replacing “{words[at + 1 + both.argmax()]}” moves it by <b>{fixed(both.max(), 0)}</b>."
+            f"Replacing “{words[at + 1 + both.argmax()]}” changes the <b>bidirectional</b> answer for “{words[at]}” by "
+            f"<b>{fixed(both.max(), 0)}</b> percentage points, and the forward answer by "
+            f"<b>{fixed(forward.max(), 0)}</b>."
         )
     else:
         sentence = f"“{words[at]}” is the last word, so both models have read the same. Add a word after it."
-    return Board(
-        [influence_chart(result, model, sentence) for model in range(2)],
-        '"forward both" 1fr / 1fr 1fr',
-        with_notices(result, sentence),
-        f"Each word is replaced by each of the {len(WORDS) - 1} others, and a cell is the mean change in belief. "
-        "Right of the staircase, the word replaced comes later.",
-        worked(result),
+    charts = [influence_chart(result, model, sentence) for model in range(2)]
+    note = (
+        f"Each square is the mean over {len(WORDS) - 1} replacements. Above the staircase, the replaced word "
+        "comes later."
     )
+    return Board(charts, GRID, with_notices(result, sentence), note, worked(result))
 
 
 def revised(result: Result, model: int, last: int) -> list[int]:
@@ -162,40 +117,23 @@ def revised(result: Result, model: int, last: int) -> list[int]:
 
 
 def revision_sentence(result: Result, last: int) -> str:
-    def change(model: int) -> str:
-        words = revised(result, model, last)
-        if not words:
-            return "no earlier word is revised"
-        before, now = result.streamed[model, last - 1 : last + 1, words[0]]
-        tag, others = now.argmax(), f", and {counted(len(words) - 1, 'other word')} too" * (len(words) > 1)
-        revision = f"revised from {percent(before[tag])} to {percent(now[tag])} {TAGS[tag]}"
-        return f"“{result.words[words[0]]}” is <b>{revision}</b>{others}"
-
-    return f"“{result.words[last]}” arrives. Forward only, {change(0)}. Both ways, {change(1)}."
-
-
-def wavering_chart(result: Result, last: int) -> Chart:
-    """The belief in one word's final tag, as the words arrive."""
-    at = focus(result)
-    tag, x = result.beliefs[1, at].argmax(), np.arange(len(result.words))
-    curves = np.where(x <= last, result.streamed[:, :, at, tag], np.nan)
-    traces = [line(name, x, curve, colour) for name, curve, colour in zip(MODELS, curves, COLOURS, strict=True)]
-    waiting = [label("not yet revealed", x=0.5, y=0.5, xref="paper", yref="paper")] * (last < at)
-    across = category_axis("last word revealed", result.words) | SLANTED
-    layout = frame(across, axis(f"belief in {TAGS[tag]}", -0.02, 1.04), notes=waiting)
-    summary = f"Each model's belief that “{result.words[at]}” is tagged {TAGS[tag]}, as more words are revealed."
-    return Chart("wavering", f"What is “{result.words[at]}”?", summary, traces, layout)
+    """Only the bidirectional model can revise, so the sentence is about it."""
+    opening, words = f"When “{result.words[last]}” arrives, the <b>bidirectional</b> RNN", revised(result, 1, last)
+    if not words:
+        return f"{opening} keeps its earlier answers almost as they were."
+    before, now = result.streamed[1, last - 1 : last + 1, words[0]]
+    tag, others = now.argmax(), f" It changes {counted(len(words) - 1, 'other answer')} too." * (len(words) > 1)
+    change = f"<b>from {percent(before[tag])} to {percent(now[tag])} {TAGS[tag]}</b>"
+    return f"{opening} changes its answer for “{result.words[words[0]]}” {change}.{others}"
 
 
 def stream_board(settings: Settings, result: Result) -> Board:
-    note = (
-        f"An outline marks a belief that has just moved by over {100 * REVISION:.0f} points. Press Play to start over."
-    )
+    note = f"An outline marks an answer that has just changed by more than {100 * REVISION:.0f} percentage points."
     equations, length = worked(result), len(result.words)
     boards = [
         Board(
-            [*(tagged_picture(result, model, last, True) for model in range(2)), wavering_chart(result, last)],
-            '"forward both wavering" 1fr / 1fr 1fr 1fr',
+            [tagged_picture(result, model, last, True) for model in range(2)],
+            GRID,
             with_notices(result, revision_sentence(result, last)),
             note,
             equations,
@@ -208,17 +146,17 @@ def stream_board(settings: Settings, result: Result) -> Board:
 def training_board(settings: Settings, result: Result) -> Board:
     forward, both = result.accuracy["after"]
     sentence = (
-        f"When a later word decides, reading forward only scores {median_and_range(forward)}, "
-        f"and both ways {median_and_range(both)}."
+        f"When the clue comes later, the <b>bidirectional</b> RNN gets <b>{percent(np.median(both))}</b> of the nouns "
+        f"right, and the forward RNN gets <b>{percent(np.median(forward))}</b>."
     )
     layout = frame(
-        count_axis("update", 0, settings.updates),
-        axis("share given the right sense", 0, 1.04),
-        [Rule(1 / len(WORD_SENSES), "chance", below=True)],
+        count_axis("training update", 0, settings.updates),
+        axis("accuracy", 0, 1.04, tickformat=".0%"),
+        [Rule(1 / len(WORD_SENSES), "<br>guessing", below=True)],  # a line lower, clear of the curve along it
     )
     charts = []
-    for cue, title in zip(CUES, ("Decided before: a wooden bat falls", "Decided after: a bat splinters"), strict=True):
-        models = zip(MODELS, result.progress[cue], COLOURS, (5.5, 3), strict=True)  # the lower line shows at both sides
+    for cue, title in zip(CUES, ("Clue first: “a wooden bat”", "Clue later: “a bat breaks”"), strict=True):
+        models = zip(TITLES, result.progress[cue], COLOURS, (5.5, 3), strict=True)  # the lower line shows at both sides
         traces = [
             trace
             for name, runs, colour, width in models
@@ -226,7 +164,7 @@ def training_board(settings: Settings, result: Result) -> Board:
         ]
         finals = " and ".join(fixed(np.median(runs)) for runs in result.accuracy[cue])
         charts.append(Chart(cue, title, f"{title}. The two models come to {finals}.", traces, layout))
-    note = f"Nouns with two senses, in 500 sentences that were not trained on: {over_seeds(len(forward))}."
+    note = f"The test uses the nouns with two meanings in 500 new sentences. Curves: {over_seeds(len(forward))}."
     return Board(charts, '"before after" 1fr / 1fr 1fr', sentence, note, worked(result))
 
 
@@ -235,8 +173,9 @@ def first_seed(settings: Settings) -> Plan[Result]:
 
 
 VIEWS = {
-    "beliefs": View("Beliefs", drawn_from(beliefs_board, first_seed), pinnable=False),
+    "beliefs": View("Every word", drawn_from(beliefs_board, first_seed), pinnable=False),
     "influence": View("Influence", drawn_from(influence_board, first_seed), pinnable=False),
     "stream": View("Word by word", drawn_from(stream_board, first_seed), pinnable=False),
     "training": View("Accuracy", drawn_from(training_board, experiment.plan)),
+    "noun": View("One word", drawn_from(noun_view.board, first_seed), pinnable=False),
 }

@@ -2,7 +2,7 @@ from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
     "CTC",
-    "How do you learn with no alignment?",
+    "How do frames of speech become a word?",
     paper=Paper(
         2006,
         "Learning with no alignment",

@@ -5,15 +5,16 @@ from dataclasses import replace
 
 from rnnviz.charts.board import Board, Picture, Table, noticed
 from rnnviz.charts.drawing import PEN, arrow, box, group, svg, text, wire
+from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import BLUE, GREY, ORANGE, swatch
 from rnnviz.core.notation import counted, digits_apart, digits_for, fixed, readable
 from rnnviz.lessons.ctc.examples import ALPHABET, Decoded, Transcript, alignments_of, decode, favouring
-from rnnviz.lessons.ctc.experiment import PROBS
+from rnnviz.lessons.ctc.experiment import PROBS, Settings
 from rnnviz.lessons.ctc.symbols import drawn, in_quotes, typed
 
 COLOURS = {"greedy": ORANGE, "beam": BLUE}
-LEFT, ACROSS, DOWN, HALF, HIGH = 124, 156, 43, 61, 35  # the pitch of the cells, and half a cell's width
+LEFT, ACROSS, DOWN, HALF, HIGH = 124, 176, 43, 70, 35  # the pitch of the cells, and half a cell's width
 
 
 def picture(decoded: Decoded, summary: str) -> Picture:
@@ -28,7 +29,7 @@ def picture(decoded: Decoded, summary: str) -> Picture:
 
     best = decoded.probs.argmax(axis=1).tolist()
     for t, (frame, beam) in enumerate(zip(decoded.probs, decoded.beams, strict=True)):
-        parts.append(text(x[t], 10, f"frame {t + 1}", 18))
+        parts.append(text(x[t], 12, f"frame {t + 1}", 21))
         for label, p in enumerate(frame):
             colour, outline = (ORANGE, 4) if label == best[t] else (GREY, 1)
             cell = box(x[t], y[label], 2 * HALF, HIGH, readable(p), colour, shade=0.5 * p, size=21, outline=outline)
@@ -40,32 +41,32 @@ def picture(decoded: Decoded, summary: str) -> Picture:
             parts += [
                 box(x[t], y[row], 2 * HALF, HIGH, "", BLUE, shade=0.7 * p, outline=4 if row == classes else 1),
                 text(x[t] - HALF + 8, y[row] - 1, prefix or "“ ”", 21 if len(prefix) < 5 else 17, "start", bold=True),
-                text(x[t] + HALF - 6, y[row], fixed(p, 3), 17, "end"),
+                text(x[t] + HALF - 6, y[row], fixed(p, 3), 21, "end"),
             ]
     for row, answer in ((best[-1], decoded.greedy), (classes, decoded.beam)):
         parts.append(arrow(link(frames, row, row), PEN))
         parts.append(text(x[-1] - HALF + 8, y[row] - 1, in_quotes(answer.text), 26, "start", bold=True))
-    title = "The best symbol of each frame, against the best prefixes so far"
+    title = "Greedy keeps the best symbol. The beam keeps the best words"
     return Picture("search", title, summary, svg(x[-1] + HALF + 8, y[-1] + HIGH / 2 + 4, *parts))
 
 
-def verdict(decoded: Decoded, width: int) -> str:
+def verdict(decoded: Decoded) -> str:
     greedy, beam, best = decoded.greedy, decoded.beam, decoded.ranked[0]
     digits = digits_apart(greedy.probability, beam.probability, best.probability, 1)
 
     def named(transcript: Transcript) -> str:
-        name = in_quotes(transcript.text) if transcript.text else "the empty transcript"
-        return f"<b>{name}</b>, of probability <b>{readable(transcript.probability, digits)}</b>"
+        name = in_quotes(transcript.text) if transcript.text else "the empty word"
+        return f"<b>{name}</b> (probability {readable(transcript.probability, digits)})"
 
     if greedy.text == beam.text:
-        sentence = f"Greedy decoding and a beam of {width} agree on {named(beam)}."
+        sentence = f"Greedy decoding and beam search agree on {named(beam)}."
     else:
-        sentence = f"Greedy decoding gives {named(greedy)}. A beam of {width} finds {named(beam)}."
+        sentence = f"Greedy decoding gives {named(greedy)}. <b>Beam search</b> finds {named(beam)}."
     if not math.isclose(beam.probability, best.probability):
-        return f"{sentence} The beam is too narrow for the likeliest transcript, {named(best)}."
+        return f"{sentence} The beam is too narrow to find the likeliest word, {named(best)}."
     if math.isclose(greedy.probability, best.probability):
-        return f"{sentence} No transcript is likelier."
-    return f"{sentence} The likeliest alignment loses to several lesser ones that spell the same thing."
+        return f"{sentence} No word is more likely."
+    return sentence
 
 
 def transcripts_table(decoded: Decoded) -> Table:
@@ -80,29 +81,28 @@ def transcripts_table(decoded: Decoded) -> Table:
         label = in_quotes(each.text) + (f"<br><small>{finders}</small>" if finders else "")
         rows.append([label, fixed(each.likeliest[0][1], 3), fixed(each.probability, 3)])
         records.append([each.text, each.likeliest[0][1], each.probability])
-    return Table("transcripts", "Likeliest transcripts", list(map(str, records[0])), rows, records)
+    return Table("transcripts", "The likeliest words", ["word", "best alignment", "sum of all"], rows, records)
 
 
 def summed(transcript: Transcript, frames: int) -> str:
-    terms = [f"P({typed(alignment)})" for alignment, _ in transcript.likeliest]
-    probabilities = [p for _, p in transcript.likeliest]
-    numbers = [readable(p, digits_for(sum, probabilities)) for p in probabilities]
-    more = [" + …"] * ((count := alignments_of(transcript.text, frames)) > len(terms))
-    sums = " = ".join("".join([" + ".join(each), *more]) for each in (terms, numbers))
-    total = f"<b>{readable(transcript.probability)}</b> <small>{counted(count, 'alignment')}</small>"
-    return f"<p>P({in_quotes(transcript.text)}) = {sums} = {total}</p>"
+    probabilities, count = [p for _, p in transcript.likeliest], alignments_of(transcript.text, frames)
+    more = count > len(probabilities)
+    numbers = [readable(p, digits_for(sum, probabilities)) for p in probabilities] + [r"\dots"] * more
+    listed = ", ".join([typed(alignment) for alignment, _ in transcript.likeliest] + ["…"] * more)
+    caption = f"{counted(count, 'alignment')} of {in_quotes(transcript.text)}: {listed}"
+    return equation(f"P = {' + '.join(numbers)}", f"= {readable(transcript.probability)}", caption=caption)
 
 
 def board(probs: str, width: int) -> Board:
     try:
-        decoded = decode(probs, width)
+        decoded = decode(probs, width, f"“{Settings.specs()['probs'].label}”")
     except ValueError as problem:
         return replace(board(PROBS, width), sentence=noticed(str(problem), "Until then, this is the opening example."))
-    sentence, answers = verdict(decoded, width), {each.text: each for each in (decoded.greedy, decoded.beam)}
+    sentence, answers = verdict(decoded), {each.text: each for each in (decoded.greedy, decoded.beam)}
     return Board(
         [picture(decoded, sentence), transcripts_table(decoded)],
         '"search transcripts" 1fr / 5fr 2fr',
         sentence,
-        "Click a probability to raise it. The beam adds up only the alignments it kept, and the table all of them.",
+        "Click a probability to raise it. The beam adds up only the alignments that it kept. The table adds up all.",
         "".join(summed(each, len(decoded.probs)) for each in answers.values()),
     )

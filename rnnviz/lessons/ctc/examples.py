@@ -92,10 +92,10 @@ class Decoded:
     ranked: list[Transcript]  # the likeliest of all, by a search that drops nothing
 
 
-def read_probs(typed: str) -> Array:
-    weights = matrix("probs", typed)
+def read_probs(typed: str, name: str = "probs") -> Array:
+    weights = matrix(name, typed)
     if weights.min() < 0 or not weights.sum(axis=1).all():
-        raise ValueError("A row of probs has a negative number, or only zeros. Type rows such as 0.6 0.4; 0.7 0.3.")
+        raise ValueError(f"A row of {name} has a negative number, or only zeros. Type rows such as 0.6 0.4; 0.7 0.3.")
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
@@ -106,9 +106,9 @@ def favouring(probs: Array, frame: int, label: int) -> str:
     return "; ".join(" ".join(f"{p:g}" for p in row) for row in changed.round(2))
 
 
-def decode(typed: str, width: int) -> Decoded:
-    """Decodes a typed table. A ValueError says what is wrong with the table."""
-    probs = read_probs(typed)
+def decode(typed: str, width: int, name: str = "probs") -> Decoded:
+    """Decodes a typed table. A ValueError says what is wrong with the table, and calls it `name`."""
+    probs = read_probs(typed, name)
 
     def spelled(labels: Labels | list[int]) -> str:
         return "".join(ALPHABET[label] for label in labels)

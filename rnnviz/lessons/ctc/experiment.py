@@ -29,15 +29,20 @@ PROBS = "0.5 0.4 0.1; 0.5 0.4 0.1; 0.2 0.1 0.7; 0.6 0.1 0.3"
 
 
 class Settings(BaseSettings):
-    frames: str = setting(examples.FRAMES, "Frames", "One symbol a frame: a to z, or - for the blank.", high=60)
+    frames: str = setting(
+        examples.FRAMES, "Frames", "The network's output at each frame: a to z, or - for the blank.", high=60
+    )
     target: str = setting(examples.TARGET, "Target", f"Up to {examples.MOST_LABELS} letters, a to z.", high=20)
     confidence: float = setting(
-        0.7, "Confidence", "What each frame gives its typed symbol. The others share the rest.", 0.05, 1, step=0.05
+        0.7, "Confidence", "The probability of each typed symbol. The other symbols share the rest.", 0.05, 1, step=0.05
     )
     probs: str = setting(
-        PROBS, "Probabilities", "Of blank, a, b and c, with ; between frames. Each is scaled to sum to 1.", high=160
+        PROBS,
+        "Probability table",
+        "For the blank, a, b and c, with ; between frames. Each frame is scaled to sum to 1.",
+        high=160,
     )
-    beam: int = setting(3, "Beam width", "How many prefixes are kept after each frame.", 1, 5, step=1)
+    beam: int = setting(3, "Beam width", "How many beginnings of words are kept after each frame.", 1, 5, step=1)
     noise: float = setting(0.3, "Noise", "Its standard deviation, where a tone is 1.", 0, 1, step=0.05)
     hidden: int = setting(32, "State size", "Units in each LSTM.", 1, 128, stops=(4, 8, 16, 32, 64))
     lr: float = lr_setting(0.02, "Adam, at the start")

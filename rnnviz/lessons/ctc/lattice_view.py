@@ -7,15 +7,24 @@ import numpy as np
 
 from rnnviz.charts.board import Board, Picture, Table, noticed
 from rnnviz.charts.drawing import PEN, box, svg, text, wire
+from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.theme import BLUE, GREEN, GREY, ORANGE
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable
 from rnnviz.lessons.ctc.examples import BLANK, Aligned
-from rnnviz.lessons.ctc.symbols import drawn, in_quotes, probability, probability_digits, typed
+from rnnviz.lessons.ctc.symbols import (
+    alignments_equation,
+    drawn,
+    in_quotes,
+    loss_equation,
+    probability,
+    probability_digits,
+    typed,
+)
 from rnnviz.models import ctc
 
-WIDE, HIGH, LEFT, TOP = 800, 320, 74, 32
+WIDE, HIGH, LEFT, TOP = 900, 290, 84, 32
 
 
 def brief(value: float) -> str:
@@ -31,7 +40,7 @@ class Sheet:
     def __init__(self, aligned: Aligned) -> None:
         self.frames, self.rows = aligned.lattice.log_alpha.shape
         self.may_jump = ctc.rows_of(aligned.labels, BLANK)[1]
-        across, down = min(140, (WIDE - LEFT) / self.frames), (HIGH - TOP) / self.rows
+        across, down = min(190, (WIDE - LEFT) / self.frames), (HIGH - TOP) / self.rows
         self.wide = LEFT + across * self.frames
         self.x = [round(LEFT + across * (t + 0.5)) for t in range(self.frames)]
         self.y = [round(TOP + down * (row + 0.5)) for row in range(self.rows)]
@@ -39,11 +48,11 @@ class Sheet:
         self.size = round(min(0.68 * self.half, max(17, 0.58 * self.high)))  # of a node's number
         dots = "".join(f"M{x - 1},{y}h3" for x in self.x for y in self.y)
         self.paper = (
-            text(0, 12, "frames", 17, "start")
+            text(0, 12, "frames", 24, "start")
             + "".join(
                 text(x, 12, drawn(symbol), 24, bold=True) for x, symbol in zip(self.x, aligned.frames, strict=True)
             )
-            + f'<g transform="rotate(-90)">{text(-(TOP + HIGH) / 2, 10, "target", 17)}</g>'
+            + f'<g transform="rotate(-90)">{text(-(TOP + HIGH) / 2, 12, "target", 24)}</g>'
             + "".join(
                 text(LEFT - 24, y - 1, drawn(aligned.classes[label]), 24, bold=True)
                 for y, label in zip(self.y, aligned.lattice.rows, strict=True)
@@ -111,21 +120,27 @@ def alignments_table(aligned: Aligned) -> Table:
         share = 1 - sum(share for _, share in aligned.likeliest) if rows else 0
         rows.append([f"the other {rest:,}" if rows else "none is possible", percent(max(0, round(share, 12)))])
     title = counted(aligned.alignments, "alignment")
-    return Table("alignments", title, ["likeliest", "posterior"], rows, [["alignment", "share"], *aligned.likeliest])
+    return Table("alignments", title, ["frames", "share of P"], rows, [["alignment", "share"], *aligned.likeliest])
 
 
 def worked(aligned: Aligned, alpha: Array) -> str:
-    lattice, frames, letters = aligned.lattice, len(aligned.frames), len(aligned.target)
-    doubles = ctc.frames_needed(aligned.target) - letters
+    lattice, a = aligned.lattice, r"\textcolor{orange}{\alpha}"
     of_sum = partial(readable, digits=probability_digits(lattice.loss, 4))
     ends = " + ".join(readable(end, digits_for(np.sum, alpha[-1, -2:], result=of_sum)) for end in alpha[-1, -2:])
     lines = [
-        "α(t, row) = [α(t−1, row) + α(t−1, row−1) + α(t−1, row−2)] · p<sub>t</sub>(its symbol) "
-        "<small>the last term only between two different letters</small>",
-        f"P({aligned.target}) = α(last letter) + α(last blank) = {ends} = "
-        f"<b>{probability(lattice.loss, 4)}</b>, and the loss is −ln P = <b>{readable(lattice.loss, 4)}</b>",
-        f"alignments = C(T + U − doubles, 2U) = C({frames} + {letters} − {doubles}, {2 * letters}) = "
-        f"<b>{aligned.alignments:,}</b> <small>with no double letter, this is C(T + U, T − U)</small>",
+        equation(
+            f"{a}_t(s) =",
+            f"[{a}_{{t-1}}(s) + {a}_{{t-1}}(s-1) + {a}_{{t-1}}(s-2)]",
+            r"\cdot p_t(s)",
+            caption="Here s is a row. The third term counts only between two different letters.",
+        ),
+        equation(
+            rf"P = {a}_T(\text{{last letter}}) + {a}_T(\text{{last blank}})",
+            f"= {ends}",
+            f"= {probability(lattice.loss, 4)}",
+        ),
+        loss_equation(lattice.loss, 4),
+        alignments_equation(len(aligned.frames), aligned.target),
     ]
     if math.isfinite(lattice.loss):
         gradient = ctc.logit_gradient(aligned.probs, lattice)
@@ -133,11 +148,13 @@ def worked(aligned: Aligned, alpha: Array) -> str:
         p, slope = aligned.probs[t, label], gradient[t, label]
         places = digits_for(np.subtract, p, p - slope, result=partial(fixed, places=3), operand=fixed)
         lines.append(
-            f"∂loss/∂logit = p − posterior = {fixed(p, places)} − {fixed(p - slope, places)} = "
-            f"<b>{fixed(slope, 3)}</b> "
-            f"<small>for {in_quotes(drawn(aligned.classes[label]))} at frame {t + 1}, the one pushed up hardest</small>"
+            equation(
+                r"\frac{\partial\,\text{loss}}{\partial\,\text{logit}} = p - \textcolor{blue}{\text{share}}",
+                f"= {fixed(p, places)} - {fixed(p - slope, places)} = {fixed(slope, 3)}",
+                caption=f"Training raises {in_quotes(drawn(aligned.classes[label]))} at frame {t + 1} the most.",
+            )
         )
-    return "".join(f"<p>{line}</p>" for line in lines)
+    return "".join(lines)
 
 
 def board(aligned: Aligned, confidence: float) -> Board:
@@ -147,10 +164,13 @@ def board(aligned: Aligned, confidence: float) -> Board:
     nodes, moves = sheet.columns(alpha, ORANGE)
     for t in range(last + 1):
         drawing = [*moves[:t], sheet.moves(t, alpha, PEN, 2), *nodes[: t + 1]]
-        title, sentence = "α: the probability of getting here", forward_sentence(aligned, alpha, t, sheet.may_jump)
+        title, sentence = (
+            "Forward pass: α is the probability of getting to each box",
+            forward_sentence(aligned, alpha, t, sheet.may_jump),
+        )
         stills.append((f"forward, frame {t + 1}", title, sentence, drawing))
     if math.isinf(lattice.loss):
-        title = "α: no path ends in the last two rows"
+        title = "No path reaches the end of the target"
         stills.append(("the sum", title, why_impossible(aligned), [*moves, *nodes]))
     else:
         nodes, moves = sheet.columns(beta, GREEN)
@@ -161,20 +181,28 @@ def board(aligned: Aligned, confidence: float) -> Board:
                 if t < last
                 else "A path ends on the last letter or the last blank. Nothing is left to explain there, so β is 1."
             )
-            stills.append((f"backward, frame {t + 1}", "β: the probability of finishing from here", sentence, drawing))
+            stills.append(
+                (
+                    f"backward, frame {t + 1}",
+                    "Backward pass: β is the probability of finishing from each box",
+                    sentence,
+                    drawing,
+                )
+            )
         nodes, moves = sheet.columns(posterior, BLUE)
         sentence = (
-            f"Over <b>{counted(aligned.alignments, 'alignment')}</b>, {in_quotes(aligned.target)} has probability "
-            f"<b>{probability(lattice.loss)}</b>: a loss of <b>{readable(lattice.loss)}</b>. The likeliest "
-            f"holds <b>{percent(aligned.likeliest[0][1])}</b> of that. Press Play to see the sum built."
+            f"The sum over <b>{counted(aligned.alignments, 'alignment')}</b> gives {in_quotes(aligned.target)} "
+            "the probability "
+            f"P = <b>{probability(lattice.loss)}</b>. The <b>CTC loss</b> is <b>{readable(lattice.loss)}</b>."
         )
-        stills.append(("posterior", "Posterior α·β / P: the share that passes through", sentence, [*moves, *nodes]))
+        stills.append(
+            ("the result", "Each path is an alignment. Each box shows its share of P", sentence, [*moves, *nodes])
+        )
 
-    table, equations, others = alignments_table(aligned), worked(aligned, alpha), len(aligned.classes) - 1
+    table, equations = alignments_table(aligned), worked(aligned, alpha)
     note = (
-        f"In place of a network, each frame gives {exact(confidence)} to the symbol above it, and "
-        f"{readable((1 - confidence) / others)} to {f'each of the other {others}' if others > 1 else 'the other'}. "
-        "Colour is a node's share of its column, and a dot is 0."
+        f"Each frame gives probability {exact(confidence)} to the symbol above it. Press Play to see how the "
+        "sum is built."
     )
     boards = [
         Board(

@@ -1,13 +1,15 @@
-"""How the CTC lesson writes and colours its symbols."""
+"""How the CTC lesson writes and colours its symbols, probabilities and counts."""
 
 import math
 from functools import partial
 
 import numpy as np
 
+from rnnviz.charts.equations import equation
 from rnnviz.charts.theme import GREEN, GREY, ORANGE, PURPLE, SKY, VERMILION
 from rnnviz.core.notation import digits_for, from_log10, readable
-from rnnviz.lessons.ctc.examples import BLANK_SIGN
+from rnnviz.lessons.ctc.examples import BLANK_SIGN, alignments_of
+from rnnviz.models.ctc import frames_needed
 
 PALETTE = (ORANGE, GREEN, PURPLE, SKY, VERMILION)
 
@@ -38,3 +40,19 @@ def probability_digits(loss: float, loss_digits: int = 3) -> int:
 
 def probability(loss: float, loss_digits: int = 3) -> str:
     return from_log10(-loss / math.log(10), probability_digits(loss, loss_digits))
+
+
+def alignments_equation(frames: int, word: str) -> str:
+    letters = len(word)
+    doubles = frames_needed(word) - letters
+    return equation(
+        r"\text{alignments} = \binom{T + U - D}{2U}",
+        rf"= \binom{{{frames} + {letters} - {doubles}}}{{{2 * letters}}}",
+        f"= {alignments_of(word, frames):,}",
+        caption="T counts the frames, U the letters of the word, and D its double letters.",
+    )
+
+
+def loss_equation(loss: float, digits: int = 3) -> str:
+    numbers = rf"= -\ln {probability(loss, digits)} = {readable(loss, digits)}" if math.isfinite(loss) else r"= \infty"
+    return equation(r"\text{loss} = -\ln P", numbers)

@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json, Picture
-from rnnviz.charts.curves import median_and_range, over_seeds
+from rnnviz.charts.curves import over_seeds
 from rnnviz.charts.drawing import PEN, patch, svg, text, wire
+from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import heatmap
-from rnnviz.charts.marks import Rule, axis, count_axis, frame, label, line, spread
+from rnnviz.charts.marks import axis, count_axis, frame, label, line, spread
 from rnnviz.charts.theme import BLUE, CELL_COLOURS, GREY, INK, faded
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, percent, readable
 from rnnviz.lessons.ctc import experiment
 from rnnviz.lessons.ctc.decoding import greedy
 from rnnviz.lessons.ctc.experiment import Settings, Streamed
-from rnnviz.lessons.ctc.symbols import colours_of, in_quotes, probability
-from rnnviz.lessons.ctc.utterances import BLANK, CHANNELS, CLASSES, EXAMPLE, FRAMES, MOST_LETTERS, Utterances, example
-from rnnviz.training.comparison import Runs, latest, measured, trained_for
+from rnnviz.lessons.ctc.symbols import colours_of, in_quotes, loss_equation, probability
+from rnnviz.lessons.ctc.utterances import BLANK, CHANNELS, CLASSES, EXAMPLE, FRAMES, Utterances, example
+from rnnviz.training.comparison import Runs, latest, measured
 
 if TYPE_CHECKING:
     from rnnviz.lessons.ctc.transducer import Transduction
 
 COLOURS = colours_of(EXAMPLE + CLASSES)
-GUESSING = Rule(1 / (len(CLASSES) - 1) ** MOST_LETTERS, "guessing")
 GRID = '"lattice curve" 1fr / 5fr 2fr'
 MARGIN = {"l": 62, "r": 84, "t": 4}  # of both charts over the frames, so that they line up
 LEFT, ACROSS, TONE, NODES, DOWN = 96, 27, 15, 134, 37  # of the transducer's picture
@@ -41,10 +41,10 @@ def spans(heard: Utterances) -> list[tuple[str, int, int]]:
 def curve_chart(runs: Runs, updates: int, more: list[Json]) -> Chart:
     x, right = measured(runs, "right")
     last = float(median(latest(runs, "right")[0]))
-    summary = f"The share of fresh recordings read wholly right comes to {percent(last)}."
-    layout = frame(count_axis("update", 0, updates), axis("share", 0, 1.04), [GUESSING])
-    traces = [*spread("wholly right", x, right[0], CELL_COLOURS["lstm"]), *more]
-    return Chart("curve", "On fresh recordings", summary, traces, layout)
+    summary = f"The share of new recordings read right comes to {percent(last)}."
+    layout = frame(count_axis("training update", 0, updates), axis("share", 0, 1.04))
+    traces = [*spread("words right", x, right[0], CELL_COLOURS["lstm"]), *more]
+    return Chart("curve", "New recordings", summary, traces, layout)
 
 
 def input_chart(heard: Utterances) -> Chart:
@@ -69,29 +69,26 @@ def output_chart(heard: Utterances, probs: Array, summary: str) -> Chart:
     ]
     across, up = axis("frame", 0.5, FRAMES + 0.5, showgrid=False), axis("probability", 0, 1.25, tickvals=[0, 0.5, 1])
     layout = frame(across, up, notes=said, shapes=bands, margin=MARGIN | {"b": 48})
-    return Chart("output", "Output", summary, traces, layout)
+    return Chart("output", "Output at each frame", summary, traces, layout)
 
 
 def learning_board(settings: Settings, runs: Runs) -> Board:
     heard = example(settings.noise, settings.seed)
     (updates, right), (_, blank) = measured(runs, "right"), measured(runs, "blank")
-    curve = curve_chart(runs, settings.updates, spread("blank, during a letter", updates, blank[0], GREY, dash="dot"))
+    curve = curve_chart(runs, settings.updates, spread("blanks during a letter", updates, blank[0], GREY, dash="dot"))
     tones, snapshots, boards = input_chart(heard), runs[0][0].measures, []
-    note = (
-        f"A bidirectional LSTM, seed {settings.seed}. Bands show when each letter is said, which training is never "
-        f"told. Shares: {over_seeds(len(runs[0]))}."
-    )
+    note = f"Bands show when each letter is said. The example is one seed. Shares: {over_seeds(len(runs[0]))}."
     losses = runs[0][0].loss
-    worked = (
-        "<p>loss = −ln Σ<sub>alignments</sub> Π<sub>t</sub> p<sub>t</sub>(symbol) = "
-        f"<b>{readable(losses[0])}</b> a word on the first batch, and <b>{readable(losses[-1])}</b> on the latest</p>"
+    worked = equation(
+        r"\text{loss} = -\ln \sum_\text{alignments} \prod_t p_t(\text{symbol})",
+        f"= {readable(losses[-1])}",
+        caption=f"This is the mean for a word of the latest batch. On the first batch it was {readable(losses[0])}.",
     )
     for at, (update, measures) in enumerate(snapshots.items()):
         word = "".join(CLASSES[index] for index in greedy(measures["example"], BLANK))
         sentence = (
-            f"After {counted(update, 'update')} it reads <b>{in_quotes(word)}</b>, and gets "
-            f"<b>{percent(float(median(right[0, :, at])))}</b> of fresh recordings right. The blank wins "
-            f"<b>{percent(float(median(blank[0, :, at])))}</b> of the frames in which a letter is being said."
+            f"After {counted(update, 'update')}, the network reads <b>{in_quotes(word)}</b>. It gets "
+            f"<b>{percent(float(median(right[0, :, at])))}</b> of new recordings right."
         )
         cursor = {"type": "line", "x0": update, "x1": update, "y0": 0, "y1": 1.04, "line": {"color": INK, "width": 2}}
         marked = replace(curve, layout=curve.layout | {"shapes": [*curve.layout["shapes"], cursor]})
@@ -169,24 +166,31 @@ def transducer_board(settings: Settings, runs: Runs) -> Board:
             f"{counted(FRAMES - heard, 'frame')} still to come."
         )
         stills[f"frame {heard}"] = sentence, [*arrivals[:heard], route(streamed, heard)]
-    timing = f", starting at frame <b>{streamed.written[0][0] + 1}</b> of {FRAMES}" if streamed.written else ""
+    timing = f", and starts at frame <b>{streamed.written[0][0] + 1}</b> of {FRAMES}" if streamed.written else ""
     sentence = (
-        f"It writes <b>{in_quotes(so_far)}</b>{timing}. Over all {paths:,} paths, the loss of {in_quotes(EXAMPLE)} is "
-        f"<b>{readable(loss, 2)}</b>. After {counted(trained_for(runs), 'update')}, its share of fresh recordings "
-        f"right is {median_and_range(latest(runs, 'right')[0])}."
+        f"The <b>transducer</b> writes <b>{in_quotes(so_far)}</b>{timing}. It gets "
+        f"<b>{percent(float(median(latest(runs, 'right')[0])))}</b> of new recordings right."
     )
     stills["all paths"] = sentence, [*arrivals, all_paths(streamed.lattice), route(streamed, FRAMES)]
     curve = curve_chart(runs, experiment.TRANSDUCER_TIMES * settings.updates, [])
     note = (
-        "The line is its path, chosen with no later frame. Blue is as wide as a move's posterior. Tones are shaded "
-        f"from level 0 to 1. Curve: {over_seeds(len(runs[0]))}."
+        "The thin line is the path that it takes. A wide blue line is a likely move. Curve: "
+        f"{over_seeds(len(runs[0]))}."
     )
-    worked = (
-        "<p>α(t, u) = α(t−1, u) · p(blank | t−1, u) + α(t, u−1) · p(letter u | t, u−1)</p>"
-        f"<p>P({EXAMPLE}) = α(T, U) · p(blank | T, U) = <b>{probability(loss)}</b>, "
-        f"and the loss is −ln P = <b>{readable(loss)}</b></p>"
-        f"<p>paths = C(T + U − 1, U) = C({FRAMES + len(EXAMPLE) - 1}, {len(EXAMPLE)}) = <b>{paths:,}</b></p>"
-    )
+    worked = "".join([
+        equation(
+            r"\alpha(t, u) = \alpha(t-1, u)\,p(\text{blank})",
+            r"+ \alpha(t, u-1)\,p(\text{letter } u)",
+            caption="Here t frames have been heard, and u letters written. Each p is taken at the point that the "
+            "move leaves.",
+        ),
+        equation(r"P = \alpha(T, U)\,p(\text{blank})", f"= {probability(loss)}"),
+        loss_equation(loss),
+        equation(
+            r"\text{paths} = \binom{T + U - 1}{U}",
+            rf"= \binom{{{FRAMES + len(EXAMPLE) - 1}}}{{{len(EXAMPLE)}}} = {paths:,}",
+        ),
+    ])  # fmt: skip
     title, size = "A blank steps right, and a letter steps down", (x_of(FRAMES) + 6, y_of(len(EXAMPLE)) + 38)
     boards = [
         Board([Picture("lattice", title, sentence, svg(*size, paper, *drawing)), curve], GRID, sentence, note, worked)

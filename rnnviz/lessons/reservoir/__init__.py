@@ -1,7 +1,7 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "Reservoir",
-    "What does an untrained network remember?",
+    "Reservoir computing",
+    "What does an untrained RNN remember?",
     live=("radius", "delay"),
 )

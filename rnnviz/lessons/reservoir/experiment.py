@@ -27,11 +27,11 @@ RIDGE = 1e-14  # as a share of the states' summed squares: just above float64's 
 class Settings(BaseSettings):
     radius: float = setting(0.9, "Spectral radius", "The size of W's largest eigenvalue.", 0.1, 2, step=0.05)
     hidden: int = setting(30, "Units", "The size of the state.", 2, 200, stops=SIZES)
-    delay: int = setting(10, "Delay k", "How far back the example read-out looks.", 0, LONGEST_DELAY, step=1)
+    delay: int = setting(10, "Delay k", "The target is the input of this many steps ago.", 0, LONGEST_DELAY, step=1)
     input_scale: float = setting(
         0.1,
         "Input scale",
-        "The size of the input weights. Small ones keep tanh straight.",
+        "The size of the input weights. With small ones, tanh is almost a straight line.",
         0.001,
         3,
         stops=INPUT_SCALES,

@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "Scan",
-    "Can recurrence train in parallel?",
+    "Parallel scan",
+    "Can a recurrence run in parallel?",
     paper=Paper(
         2023,
         "Mamba: recurrence returns",

@@ -3,6 +3,7 @@
 import numpy as np
 
 from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import axis, count_axis, extent, frame, line, points
 from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS
 from rnnviz.core.arrays import Array
@@ -10,6 +11,12 @@ from rnnviz.core.notation import readable
 
 MOST_POINTS = 64  # of one curve
 LOOP, COLOUR = CELL_COLOURS["rnn"], DESIGN_COLOURS["scan"]
+MERGING = equation(
+    "a_2 (a_1 h + b_1) + b_2",
+    r"= \textcolor{scan}{a}\,h + \textcolor{scan}{b},",
+    r"\quad \textcolor{scan}{a} = a_2 a_1, \quad \textcolor{scan}{b} = a_2 b_1 + b_2",
+    caption="Two linear steps merge into one.",
+)
 
 
 def drawn(steps: int) -> Array:
@@ -18,7 +25,7 @@ def drawn(steps: int) -> Array:
 
 
 def thinning_note(steps: int) -> str:
-    return f" Charts show {MOST_POINTS} of the steps; differences are over all." * (steps > MOST_POINTS)
+    return f" The chart shows {MOST_POINTS} of the steps." * (steps > MOST_POINTS)
 
 
 def dots(name: str, t: Array, values: Array, colour: str, symbol: str = "circle") -> Json:

@@ -28,9 +28,9 @@ MOST_SYMBOLS, WEIGHTS_SHOWN = 48, 32
 
 
 class Settings(BaseSettings):
-    steps: int = setting(12, "Steps T", "The length of the sequence.", 1, 4096, stops=STEPS)
+    steps: int = setting(12, "Length T", "The number of steps in the sequence.", 1, 4096, stops=STEPS)
     forget_bias: float = setting(2.0, "Forget-gate bias", "The gate is σ(bias + noise).", -3, 6, step=0.1)
-    sequence: str = setting(EXAMPLE, "Sequence", "Four letters from abcd, among full stops.", high=200)
+    sequence: str = setting(EXAMPLE, "Sequence", "Four letters from abcd, among dots.", high=200)
     decay: float = setting(0.2, "Decay w", "RWKV: each step back multiplies a weight by e^−w.", 0, 3, step=0.05)
     bonus: float = setting(0.5, "Bonus u", "RWKV: added to the present token's key.", -3, 5, step=0.1)
     updates: int = setting(1200, "Updates", "How many times the weights are updated.", 1, 5000)
@@ -80,10 +80,22 @@ class Tree(NamedTuple):
     b: Array  # [level, t]
 
 
-def _tree(steps: int, forget_bias: float, seed: int) -> Tree:
-    a, b = pairs(steps, forget_bias, seed)
+def _scanned(a: Array, b: Array) -> Tree:
     by_level = np.array([np.stack(pair) for pair in scans.levels(a, b)])
     return Tree(scans.step_by_step(a, b), by_level[:, 0], by_level[:, 1])
+
+
+def _tree(steps: int, forget_bias: float, seed: int) -> Tree:
+    return _scanned(*pairs(steps, forget_bias, seed))
+
+
+def _totals(steps: int, seed: int) -> Tree:
+    return _scanned(np.ones(steps), np.random.default_rng(seed).integers(1, 10, steps).astype(float))
+
+
+def totals(settings: Settings) -> Plan[Tree]:
+    """The running totals of random digits: the recurrence with every gate at 1."""
+    return pooled(_totals, settings.steps, settings.seed, cost=1e-5 * settings.steps)
 
 
 def tree(settings: Settings) -> Plan[Tree]:

@@ -1,46 +1,55 @@
 """Why tanh in the loop forbids the scan."""
 
+import numpy as np
+
 from rnnviz.charts.board import Board, Chart
+from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import axis, frame, line
-from rnnviz.charts.theme import GREY, INK
+from rnnviz.charts.theme import GREY
 from rnnviz.core.notation import readable
-from rnnviz.lessons.scan.curves import COLOUR, against_steps, dots, drawn, fitted_axis, loop_line, thinning_note
+from rnnviz.lessons.scan.curves import (
+    COLOUR,
+    LOOP,
+    MERGING,
+    against_steps,
+    dots,
+    drawn,
+    fitted_axis,
+    loop_line,
+    thinning_note,
+)
 from rnnviz.lessons.scan.experiment import Merging, gap
 
 
 def board(both: dict[str, Merging]) -> Board:
     linear, tanh = both["linear"], both["tanh"]
-    steps, bend = len(linear.stepwise), gap(tanh.two_steps, tanh.one_step)
-    misses = {name: readable(gap(each.scanned, each.stepwise), 2) for name, each in both.items()}
-
-    def compared(name: str, title: str) -> Chart:
-        loop, tree = both[name].stepwise, both[name].scanned
-        traces = [loop_line("loop", loop), dots("tree", drawn(steps), tree, COLOUR)]
-        summary = f"The loop and the tree differ by at most {misses[name]}."
-        return against_steps(name, title, summary, traces, steps, fitted_axis("state h", loop, tree))
-
-    curves = [
-        line("linear", linear.start, linear.two_steps, COLOUR),
-        line("tanh", tanh.start, tanh.two_steps, INK),
-        line("nearest line", tanh.start, tanh.one_step, GREY, 2.5, "dot"),
-    ]
-    layout = frame(axis("starting state h₀", -3, 3), fitted_axis("a₂·h₁ + b₂", *(each["y"] for each in curves)))
-    bending = f"With tanh they bend, up to <b>{readable(bend, 2)}</b> from the nearest line"
+    steps, bend = len(linear.stepwise), readable(gap(tanh.two_steps, tanh.one_step), 2)
     sentence = (
-        f"Two linear steps are a straight line in h₀, so one step can stand for both. {bending}, "
-        f"and the tree misses the loop by <b>{misses['tanh']}</b>, against <b>{misses['linear']}</b> without."
+        f"With <b>tanh</b> in the loop, the scan's states are wrong by up to "
+        f"<b>{readable(gap(tanh.scanned, tanh.stepwise), 2)}</b>. Without tanh, they are right."
     )
     if steps == 1:
-        sentence = "One step needs no merge, so the tree is right even with tanh. Add a second."
+        sentence = "One step needs no merge, so the scan is right even with tanh. Add a second step."
+    curves = [
+        line("linear", linear.start, linear.two_steps, COLOUR),
+        line("with tanh", tanh.start, tanh.two_steps, LOOP),
+        line("nearest line", tanh.start, tanh.one_step, GREY, 2.5, "dot"),
+    ]
+    layout = frame(axis("starting state", -3, 3), fitted_axis("after two steps", *(each["y"] for each in curves)))
+    bending = f"Two linear steps are a straight line. With tanh they are up to {bend} from the nearest line."
+    traces = [loop_line("loop (correct)", tanh.stepwise), dots("scan", drawn(steps), tanh.scanned, COLOUR)]
+    states = against_steps(
+        "tanh", "The states with tanh", sentence, traces, steps, fitted_axis("state h", np.array([-1, 1]))
+    )
     return Board(
-        [
-            Chart("merge", "Can two steps be one?", f"Two linear steps are straight. {bending}.", curves, layout),
-            compared("linear", "Linear steps"),
-            compared("tanh", "With tanh in the loop"),
-        ],
-        '"merge linear tanh" 1fr / 1fr 1fr 1fr',
+        [Chart("merge", "Two steps together", bending, curves, layout), states],
+        '"merge tanh" 1fr / 1fr 1fr',
         sentence,
-        f"On the right the tree merges as if the steps were linear, and applies tanh at the end.{thinning_note(steps)}",
-        "<p>a₂·(a₁·h + b₁) + b₂ = a·h + b <small>with a = a₂·a₁ and b = a₂·b₁ + b₂</small></p>"
-        f"<p>a₂·tanh(a₁·h + b₁) + b₂ ≠ a·h + b <small>the nearest line misses by {readable(bend, 2)}</small></p>",
+        f"The scan merges the steps as if they were linear, and applies tanh at the end.{thinning_note(steps)}",
+        MERGING
+        + equation(
+            r"\textcolor{rnn}{a_2 \tanh(a_1 h + b_1) + b_2}",
+            r"\ne a\,h + b",
+            caption=f"The nearest line misses by {bend}.",
+        ),
     )

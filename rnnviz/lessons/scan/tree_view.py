@@ -2,16 +2,28 @@
 
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import arrow, box, group, svg, text, wire
+from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.theme import GREY
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, fixed, readable
-from rnnviz.lessons.scan.curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
+from rnnviz.lessons.scan.curves import (
+    COLOUR,
+    MERGING,
+    against_steps,
+    dots,
+    drawn,
+    factor,
+    fitted_axis,
+    loop_line,
+    thinning_note,
+)
 from rnnviz.lessons.scan.experiment import Tree, gap
 from rnnviz.models.scans import depth, merges
 
 MOST_DRAWN, FEWEST_ROWS = 16, 4
-WIDE, HIGH, LEFT, TOP, HALF = 56, 72, 76, 46, 15  # a cell's size, the room for labels, and half a box's height
+WIDE, HIGH, LEFT, TOP, HALF = 60, 76, 92, 20, 16  # a cell's size, the room for labels, and half a box's height
+SIZE = 22  # of the text
 
 
 def place(level: int, position: int) -> tuple[float, float]:
@@ -28,77 +40,85 @@ def wires(steps: int, level: int) -> str:
     return "".join(parts)
 
 
-def row(values: Array, level: int, computed: bool) -> str:
-    parts = [text(0, place(level, 0)[1], f"level {level}" if level else "inputs b", 18, "start", bold=computed)]
+def row(values: Array, level: int, computed: bool, places: int, colour: str = COLOUR) -> str:
+    parts = [text(0, place(level, 0)[1], f"round {level}" if level else "inputs", SIZE, "start")]
     for t, value in enumerate(values.tolist()):
         finished = computed and t < 2**level
-        shown = fixed(value, 1 if abs(value) < 9.95 else 0) * computed
-        parts.append(
-            box(*place(level, t), WIDE - 6, 2 * HALF, shown, COLOUR if finished else GREY, shade=0.4 * finished)
-        )
+        shown, outline = fixed(value, places if abs(value) < 9.95 else 0) * computed, colour if finished else GREY
+        parts.append(box(*place(level, t), WIDE - 6, 2 * HALF, shown, outline, shade=0.4 * finished, size=SIZE))
     return "".join(parts)
+
+
+def drawing_of(b: Array, reached: int, places: int) -> list[str]:
+    """The rows of b[level, t] and the arrows between them. Levels after `reached` are left empty."""
+    levels, steps = range(len(b)), b.shape[1]
+    parts = [group(wires(steps, level), opacity=1 if level <= reached else 0.2) for level in levels[1:]]
+    return parts + [row(b[level], level, level <= reached, places) for level in levels]
 
 
 def tree_picture(b: Array, reached: int) -> Picture:
     """b[level, t]. The tree of the first few steps is a corner of the whole tree, so that is what is drawn."""
     steps = min(b.shape[1], MOST_DRAWN)
     levels = range(depth(steps) + 1)
-    parts = [text(0, 12, "step t", 18, "start"), *(text(place(0, t)[0], 12, str(t + 1), 18) for t in range(steps))]
-    parts += [group(wires(steps, level), opacity=1 if level <= reached else 0.2) for level in levels[1:]]
-    parts += [row(b[level, :steps], level, level <= reached) for level in levels]
-    title = "The tree" + f", for the first {steps} of {b.shape[1]:,} steps" * (steps < b.shape[1])
-    summary = f"A tree over {counted(steps, 'step')}. Each level doubles the number of finished states."
+    title = "The rounds of the scan" + f", for the first {steps} of {b.shape[1]:,} steps" * (steps < b.shape[1])
+    summary = f"A scan over {counted(steps, 'step')}. Each round doubles the number of finished states."
     records: list[list[str | float]] = [["level", "t", "b"]]
     records += [[level, t + 1, b.item(level, t)] for level in levels[: reached + 1] for t in range(steps)]
-    height = TOP + HIGH * (max(len(levels), FEWEST_ROWS) - 1) + HALF + 2
-    return Picture("tree", title, summary, svg(LEFT + WIDE * steps, height, *parts), records)
+    size = LEFT + WIDE * steps, TOP + HIGH * (max(len(levels), FEWEST_ROWS) - 1) + HALF + 2
+    return Picture("tree", title, summary, svg(*size, *drawing_of(b[: len(levels), :steps], reached, 1)), records)
 
 
 def tree_sentence(tree: Tree, level: int) -> str:
     steps, finished = len(tree.stepwise), 2**level
     if finished >= steps:
+        difference = gap(tree.b[level], tree.stepwise)
         return (
-            f"The loop needs <b>{counted(steps, 'step')}</b>, one after another, and the tree "
-            f"<b>{counted(level, 'level')}</b>. Their states differ by at most "
-            f"<b>{readable(gap(tree.b[level], tree.stepwise), 1)}</b>."
+            f"The <b>scan</b> needs <b>{counted(level, 'round')}</b>, and the loop needs {steps - 1:,}. Their states "
+            + (
+                f"differ only by rounding, at most {readable(difference, 1)}."
+                if difference
+                else "are exactly the same."
+            )
         )
     if level == 0:
-        return "Every step's a and b are made at once, from its input alone. Only h₁ = b₁ is finished."
-    return f"Level {level} makes all its merges at once, and doubles the finished states to <b>{finished:,}</b>."
+        return "The gate a and the input b of every step are computed at once. Only the first state is finished."
+    return f"Round {level} makes all its merges at the same time. Now <b>{finished:,}</b> states are finished."
+
+
+def rounds_equation(steps: int) -> str:
+    rounds = r"\textcolor{scan}{\text{rounds}} = \lceil \log_2 T \rceil"
+    caption = f"The brackets mean “round up”. The loop needs T − 1 = {steps - 1:,}."
+    return equation(rounds, rf"= \lceil \log_2 {steps} \rceil = {depth(steps)}", caption=caption)
 
 
 def tree_worked(tree: Tree) -> str:
-    rule = (
-        "<p>h<sub>t</sub> = a<sub>t</sub>·h<sub>t−1</sub> + b<sub>t</sub> "
-        "<small>a is a forget gate, and h₀ = 0</small></p>"
-        "<p>a₂·(a₁·h + b₁) + b₂ = (a₂·a₁)·h + (a₂·b₁ + b₂) <small>two steps make one of the same kind</small></p>"
-    )
+    rule = equation("h_t = a_t h_{t-1} + b_t", caption="The state starts at 0.") + MERGING
     if len(tree.stepwise) < 2:
         return rule
     operands = [*tree.a[0, :2], *tree.b[0, :2]]
     digits = digits_for(lambda a1, a2, b1, b2: [a2 * a1, a2 * b1 + b2], *operands)
     a1, a2, b1, b2 = (factor(operand, digits) for operand in operands)
-    return (
-        f"{rule}<p>the first merge: a = {a2}·{a1} = <b>{readable(tree.a[1, 1])}</b>, and "
-        f"b = {a2}·{b1} + {b2} = <b>{readable(tree.b[1, 1])}</b></p>"
-    )
+    a, b = readable(tree.a[1, 1]), readable(tree.b[1, 1])
+    rule += equation(r"\textcolor{scan}{a}", rf"= {a2} \cdot {a1} = {a}", caption="This is the first merge.")
+    rule += equation(r"\textcolor{scan}{b}", rf"= {a2} \cdot {b1} + {b2} = {b}")
+    return rule + rounds_equation(len(tree.stepwise))
 
 
 def board(tree: Tree) -> Board:
     steps = len(tree.stepwise)
     t, y = drawn(steps), fitted_axis("state h", tree.b)
-    note = "An arrow merges an earlier run of steps into a later one. A filled box holds a finished state."
+    note = "An arrow merges earlier steps into later ones. A coloured box is a finished state."
     note, worked = note + thinning_note(steps), tree_worked(tree)
 
     def still(level: int) -> Board:
         sentence, finished = tree_sentence(tree, level), t < 2**level
         traces = [
             loop_line("loop", tree.stepwise),
-            dots("tree", t[finished], tree.b[level], COLOUR),
+            dots("scan", t[finished], tree.b[level], COLOUR),
             dots("unfinished", t[~finished], tree.b[level], GREY, "circle-open"),
         ]
-        panels = [tree_picture(tree.b, level), against_steps("states", "Loop and tree", sentence, traces, steps, y)]
+        panels = [tree_picture(tree.b, level), against_steps("states", "The states", sentence, traces, steps, y)]
         return Board(panels, '"tree states" 1fr / 3fr 2fr', sentence, note, worked)
 
     levels = range(len(tree.b))
-    return filmed([still(level) for level in levels], [f"level {level} of {levels[-1]}" for level in levels])
+    return filmed([still(level) for level in levels], [f"round {level} of {levels[-1]}" for level in levels])

@@ -20,7 +20,14 @@ def bidirectional_influence(shown):
 
 
 def bidirectional_beliefs(shown):
-    return [1, 14, shown.result.beliefs.max(axis=2)[:, word_named(shown)]]
+    """Each model's probability of the tag that the bidirectional one gives."""
+    beliefs = shown.result.beliefs[:, word_named(shown)]
+    return [1, 14, beliefs[:, np.arange(beliefs.shape[1]), beliefs[1].argmax(axis=1)]]
 
 
-DERIVED = {"beliefs": bidirectional_beliefs, "influence": bidirectional_influence, "stream": bidirectional_stream}
+DERIVED = {
+    "beliefs": bidirectional_beliefs,
+    "influence": bidirectional_influence,
+    "stream": bidirectional_stream,
+    "noun": bidirectional_beliefs,
+}

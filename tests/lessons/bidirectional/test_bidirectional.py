@@ -18,13 +18,15 @@ from rnnviz.lessons.bidirectional.sentences import (
     grammatical_length,
 )
 from rnnviz.training.shipped import load
-from tests.every_lesson import board_of, charts_of, page_of
+from tests.every_lesson import board_of, charts_of, step_scenes
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 1, "seeds": 1, "hidden": 2}
 FORWARD, BOTH = 0, 1
 ANIMAL, THING = map(TAGS.index, WORD_SENSES)
 BAT, VERB = 1, 6  # in the example
+BREAKS, FLIES = (EXAMPLE.replace("splinters", verb) for verb in ("breaks", "flies"))
+SHOWN = {FLIES, "a bat flies but a bat splinters", *(scene.settings.text for scene in step_scenes("bidirectional"))}
 NUMBERS = [WORDS.index(word) for word in EXAMPLE.split()]
 
 
@@ -43,10 +45,9 @@ def wording(sentences):
     return {" ".join(token.word for token in sentence) for sentence in sentences}
 
 
-def test_neither_the_held_out_sentences_nor_those_of_the_presets_are_trained_on():
+def test_neither_the_held_out_sentences_nor_those_of_the_guide_are_trained_on():
     training, held_out = map(wording, corpus())
-    presets = {preset.settings.get("text", EXAMPLE) for preset in page_of("bidirectional").presets}
-    assert len(held_out) == 500 and not training & (held_out | presets)
+    assert len(held_out) == 500 and not training & (held_out | SHOWN)
 
 
 def test_a_cue_stands_where_its_noun_says():
@@ -96,13 +97,11 @@ def test_on_held_out_sentences_a_later_cue_needs_both_ways_and_an_earlier_one_do
     assert_usually(claim)
 
 
-def test_the_verb_decides_both_ways_while_forward_only_says_half_and_half():
+@pytest.mark.parametrize(("text", "sense"), [(EXAMPLE, THING), (BREAKS, THING), (FLIES, ANIMAL)])
+def test_the_verb_decides_both_ways_while_forward_only_says_half_and_half(text, sense):
     def claim(seed):
-        splinters, flies = (
-            result(seed).beliefs[:, BAT],
-            result(seed, EXAMPLE.replace("splinters", "flies")).beliefs[:, BAT],
-        )
-        return abs(splinters[FORWARD, THING] - 0.5) < 0.1 and min(splinters[BOTH, THING], flies[BOTH, ANIMAL]) > 0.9
+        forward, both = result(seed, text).beliefs[:, BAT, sense]
+        return abs(forward - 0.5) < 0.1 and both > 0.9
 
     assert_usually(claim)
 
@@ -122,10 +121,11 @@ def test_two_bats_in_one_sentence_get_two_senses():
     assert_usually(claim)
 
 
-def test_of_the_later_words_the_verb_has_most_influence_and_revises_the_noun():
+@pytest.mark.parametrize("text", [EXAMPLE, BREAKS])
+def test_of_the_later_words_the_verb_has_most_influence_and_revises_the_noun(text):
     def claim(seed):
-        before, after = result(seed).streamed[BOTH, -2:, BAT, THING]
-        return BAT + 1 + result(seed).influence[BOTH, BAT, BAT + 1 :].argmax() == VERB and after > before + 0.1
+        before, after = result(seed, text).streamed[BOTH, -2:, BAT, THING]
+        return BAT + 1 + result(seed, text).influence[BOTH, BAT, BAT + 1 :].argmax() == VERB and after > before + 0.1
 
     assert_usually(claim)
 
@@ -136,12 +136,12 @@ def test_retraining_trains():
     assert rnnviz.run("bidirectional", updates=150, seeds=1).accuracy["before"].min() > 0.9
 
 
-def test_each_still_names_its_word_and_only_both_ways_revises():
+def test_each_still_names_its_word_and_the_last_gives_the_revision():
     stills = board_of("bidirectional", view="stream")["panels"][0]["stills"]
     for word, still in zip(EXAMPLE.split(), stills, strict=True):
-        assert still["sentence"].startswith(f"“{word}” arrives. Forward only, no earlier word is revised.")
+        assert still["sentence"].startswith(f"When “{word}” arrives")
     before, after = result(0).streamed[BOTH, -2:, BAT, THING]
-    assert f"“bat” is <b>revised from {before:.0%} to {after:.0%} thing" in stills[-1]["sentence"]
+    assert f"“bat” <b>from {before:.0%} to {after:.0%} thing" in stills[-1]["sentence"]
 
 
 @pytest.mark.parametrize(
@@ -170,7 +170,7 @@ def test_the_grammar_takes_every_sentence_of_the_corpus_and_no_pair_of_words_tha
     ("text", "length"),
     [("bat flies", 0), ("the flies", 1), ("the wooden bat flies", 3), ("a bat flies but a bat flies but", 7)],
 )
-@pytest.mark.parametrize("view", ["beliefs", "influence", "stream"])
+@pytest.mark.parametrize("view", ["beliefs", "influence", "stream", "noun"])
 def test_a_sentence_outside_the_grammar_gets_a_warning(view, text, length):
     warning = bidirectional.unfamiliar(text.split())
     assert grammatical_length(text.split()) == length
@@ -178,6 +178,12 @@ def test_a_sentence_outside_the_grammar_gets_a_warning(view, text, length):
     assert warning in bidirectional.summary(Settings(text=text), result(0, text))
 
 
-def test_no_preset_is_outside_the_grammar():
-    for preset in page_of("bidirectional").presets:
-        assert not bidirectional.unfamiliar(preset.settings.get("text", EXAMPLE).split())
+def test_no_sentence_of_the_guide_is_outside_the_grammar():
+    assert not any(bidirectional.unfamiliar(text.split()) for text in SHOWN)
+
+
+def test_the_opening_picture_passes_the_state_to_the_noun_and_draws_each_models_answer():
+    reading, answers = board_of("bidirectional", view="noun", text=BREAKS)["panels"]
+    assert reading["svg"].count("<polygon") == BAT + VERB  # forward from the earlier words, both ways from all others
+    assert [row[2] for row in answers["records"][1:]] == pytest.approx(result(0, BREAKS).beliefs[:, BAT, :2].ravel())
+    assert "cannot tell" in answers["svg"] and "“thing”" in answers["svg"]

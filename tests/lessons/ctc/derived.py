@@ -14,13 +14,12 @@ def repeats(word):
 def ctc_collapse(shown):
     """Stars and bars: with r repeats, L letters have C(T + L − r, 2L) alignments over T frames."""
     word, frames = shown.result.transcript, len(examples.read_frames(shown.settings.frames)[0])
-    return [30, frames, math.comb(frames + len(word) - repeats(word), 2 * len(word)) - 1]
+    return [30, frames, math.comb(frames + len(word) - repeats(word), 2 * len(word))]
 
 
 def ctc_transducer(shown):
-    """A path puts the 4 letters among the first 25 of the 26 blanks."""
     streamed = ctc.stream(shown.settings, assembled(ctc.trained(shown.settings, "transducer"))[0][0])
-    return [26, math.comb(29, 4), float(streamed.lattice.loss), [frame + 1 for frame, _ in streamed.written[:1]]]
+    return [26, [frame + 1 for frame, _ in streamed.written[:1]]]
 
 
 def ctc_lattice(shown):

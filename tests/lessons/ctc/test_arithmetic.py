@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from rnnviz.core.notation import value_of
-from tests.arithmetic import slack
+from tests.arithmetic import checked, slack
 from tests.every_lesson import board_of
 from tests.lessons.worked import (
     check_equations,
@@ -26,7 +26,7 @@ def lattice(rng):
     [
         ("lattice", lattice, 25, 7),
         ("decoding", lambda rng: {"probs": table(rng, 2, rng.integers(2, 5), 1, 9)}, 40, 1),
-        ("transducer", lambda rng: {"seeds": 1, "updates": 20}, 1, 1),
+        ("transducer", lambda rng: {"seeds": 1, "updates": 20}, 1, 2),
     ],
 )
 def test_printed_operands_give_the_printed_result(view, draw, tries, fewest):
@@ -35,9 +35,8 @@ def test_printed_operands_give_the_printed_result(view, draw, tries, fewest):
 
 def test_the_printed_probability_gives_the_printed_loss():
     boards = [board_of("ctc", view="lattice", **lattice(np.random.default_rng(seed))) for seed in range(25)]
-    boards.append(board_of("ctc", view="lattice", frames="ab", target="ab", confidence=0.9999))
-    for board in [*boards, board_of("ctc", view="transducer", seeds=1, updates=20)]:
-        pairs = re.findall("<b>([^<]*)</b>(?:, and the loss is −ln P =|: a loss of) <b>(.*?)</b>", str(board))
-        assert pairs
-        for probability, loss in (map(value_of, pair) for pair in pairs):
-            assert -math.log(probability) == pytest.approx(loss, abs=slack(str(loss)))
+    for board in [*boards, board_of("ctc", view="lattice", frames="ab", target="ab", confidence=0.9999)]:
+        (pair,) = re.findall("P = <b>(.*?)</b>.* is <b>(.*?)</b>", board["sentence"])
+        probability, loss = map(value_of, pair)
+        assert -math.log(probability) == pytest.approx(loss, abs=slack(str(loss)))
+        assert checked(board["worked"]) >= 3

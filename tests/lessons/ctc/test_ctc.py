@@ -32,10 +32,10 @@ def shipped(model, seed):
 @pytest.mark.parametrize(
     ("frames", "said"),
     [
-        ("bb-oo-o-k-", "<b>“book”</b>. So do <b>1,286 other strings</b> of 10 frames. Dropping the blanks first would"),
+        ("bb-oo-o-k-", "<b>“book”</b>. It is one of <b>1,287 alignments</b>"),
         ("bb-oooo-k-", "<b>“bok”</b>"),
-        ("---", "<b>nothing</b>. No other string"),
-        ("B o", "<b>“bo”</b>. No other string"),
+        ("---", "<b>nothing</b>. It is the only"),
+        ("B o", "<b>“bo”</b>. It is the only"),
     ],
 )
 def test_repeats_go_before_blanks(frames, said):
@@ -57,7 +57,13 @@ def test_the_example_by_hand():
     assert result.target_loss == pytest.approx(-math.log(total))
     assert result.posterior[1, 2] == pytest.approx(right**3 / total)
     assert result.logit_gradient[1, 0] == pytest.approx(right - right**3 / total)
-    assert f"holds <b>{right**3 / total:.0%}</b>" in sentence("lattice", frames="h-i", target="hi")
+    likeliest = board_of("ctc", view="lattice", frames="h-i", target="hi")["panels"][-1]["records"][1]
+    assert likeliest == ["h-i", pytest.approx(right**3 / total)]
+
+
+def test_the_shortest_alignment_of_hello_has_six_frames():
+    assert [alignments_of("hello", frames) for frames in (5, 6)] == [0, 1]
+    assert "“hello”" in sentence("collapse", frames="hel-lo")
 
 
 def test_the_film_fills_in_a_column_at_a_time_and_ends_on_the_posterior():
@@ -90,11 +96,11 @@ def test_an_impossible_target_has_an_infinite_loss_and_a_reason(settings, reason
 @pytest.mark.parametrize(
     ("settings", "said"),
     [
-        ({}, "gives <b>“b”</b>, of probability <b>0.224</b>. A beam of 3 finds <b>“ab”</b>"),
-        ({"beam": 1}, "agree on <b>“b”</b>, of probability <b>0.224</b>. The beam is too narrow"),
-        ({"probs": "0.6 0.4; 0.6 0.4"}, "<b>0.36</b>. A beam of 3 finds <b>“a”</b>, of probability <b>0.64</b>"),
-        ({"probs": "9 1"}, "agree on <b>the empty transcript</b>"),
-        ({"probs": "0 9; 9 0; 0 9"}, "agree on <b>“aa”</b>, of probability <b>1</b>. No transcript is likelier"),
+        ({}, "gives <b>“b”</b> (probability 0.224). <b>Beam search</b> finds <b>“ab”</b>"),
+        ({"beam": 1}, "agree on <b>“b”</b> (probability 0.224). The beam is too narrow"),
+        ({"probs": "0.6 0.4; 0.6 0.4"}, "0.36). <b>Beam search</b> finds <b>“a”</b> (probability 0.64)"),
+        ({"probs": "9 1"}, "agree on <b>the empty word</b>"),
+        ({"probs": "0 9; 9 0; 0 9"}, "agree on <b>“aa”</b> (probability 1). No word is more likely"),
     ],
 )
 def test_the_verdict_on_the_decoders(settings, said):
@@ -124,6 +130,14 @@ def test_a_click_raises_a_probability_and_gives_a_setting_that_fits():
 )
 def test_bad_input_gets_a_message(view, settings, said):
     assert said in sentence(view, **settings)
+
+
+@pytest.mark.parametrize("probs", ["", "1 x", "1 1; 0 0", "1 1; 1", "1 1 1 1 1", "0,5"])
+def test_an_error_names_the_box_on_the_page_and_the_setting_in_a_program(probs):
+    said = sentence("decoding", probs=probs)
+    assert Settings.specs()["probs"].label in said and "probs" not in said
+    with pytest.raises(ValueError, match="probs"):
+        rnnviz.run("ctc", probs=probs, **BRIEF)
 
 
 def test_a_recording_is_its_letters_tones_in_order_at_an_unknown_time():

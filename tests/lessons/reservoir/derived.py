@@ -6,16 +6,21 @@ def reservoir_capacity(shown):
     return [radii[capacity.argmax()]]
 
 
-def median_and_ends(values):
-    return [np.median(values), values.min(), values.max()]
+def reservoir_example(shown):
+    return [shown.result.recall[0, shown.settings.delay]]
 
 
 def reservoir_recall(shown):
-    return median_and_ends(shown.result.recall.sum(axis=1))
+    return [np.median(shown.result.recall.sum(axis=1))]
 
 
 def reservoir_echo(shown):
     return [4, *(y[x == 4] for x, y in shown.curves("echo").values())]
 
 
-DERIVED = {"recall": reservoir_recall, "capacity": reservoir_capacity, "echo": reservoir_echo}
+DERIVED = {
+    "recall": reservoir_recall,
+    "capacity": reservoir_capacity,
+    "echo": reservoir_echo,
+    "example": reservoir_example,
+}

@@ -75,6 +75,21 @@ def test_the_capacity_view_is_the_lesson_at_each_radius_and_size():
     assert by_size["y"] == [capacity(hidden=units) for units in by_size["x"]]
 
 
+def test_recent_inputs_are_remembered_and_older_ones_fade():
+    def claim(seed):
+        recent, older, old = run(seed=seed).recall[0, [5, 10, 30]]
+        return recent > 0.95 and recent > older > 0.05 > old
+
+    assert_usually(claim)
+
+
+@pytest.mark.parametrize(
+    ("delay", "verdict"), [(5, "is remembered"), (10, "is partly remembered"), (30, "is forgotten")]
+)
+def test_the_example_says_how_well_its_input_is_remembered(delay, verdict):
+    assert charts_of(board_of("reservoir", view="example", delay=delay))["example"]["title"].endswith(verdict)
+
+
 def test_a_small_radius_and_a_large_one_both_remember_less():
     assert_usually(lambda seed: max(capacity(radius=r, seed=seed) for r in (0.3, 1.5)) < 0.7 * capacity(seed=seed))
 

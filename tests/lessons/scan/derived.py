@@ -6,21 +6,25 @@ from tests.lessons.sentences import gap
 
 
 def scan_tanh(shown):
-    linear, tanh = assembled(scan.merging(shown.settings)).values()
-    return [gap(tanh.two_steps, tanh.one_step), gap(tanh.scanned, tanh.stepwise), gap(linear.scanned, linear.stepwise)]
+    tanh = assembled(scan.merging(shown.settings))["tanh"]
+    return [gap(tanh.scanned, tanh.stepwise)]
 
 
 def scan_selective(shown):
     copying = assembled(scan.copying(shown.settings))
-    return [4, 48, sum(symbol in "abcd" for symbol in copying.sequence), *copying.right.values()]
+    return [4, 48, sum(symbol in "abcd" for symbol in copying.sequence)]
+
+
+def scan_totals(shown):
+    return [shown.settings.steps - 1, math.ceil(math.log2(shown.settings.steps))]
 
 
 def scan_tree(shown):
-    return [math.ceil(math.log2(shown.settings.steps)), gap(shown.result.scanned, shown.result.stepwise)]
+    return [*scan_totals(shown), gap(shown.result.scanned, shown.result.stepwise)]
 
 
 def scan_rwkv(shown):
     return [gap(shown.result.wkv_parallel, shown.result.wkv_recurrent)]
 
 
-DERIVED = {"tree": scan_tree, "tanh": scan_tanh, "selective": scan_selective, "rwkv": scan_rwkv}
+DERIVED = {"tree": scan_tree, "tanh": scan_tanh, "selective": scan_selective, "rwkv": scan_rwkv, "totals": scan_totals}

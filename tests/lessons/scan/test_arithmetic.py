@@ -9,6 +9,8 @@ def scan(rng):
     return {"seed": rng.integers(99)}
 
 
-@pytest.mark.parametrize(("view", "draw", "tries", "fewest"), [("tree", scan, 10, 2), ("rwkv", scan, 10, 1)])
+@pytest.mark.parametrize(
+    ("view", "draw", "tries", "fewest"), [("tree", scan, 10, 2), ("rwkv", scan, 10, 1), ("totals", scan, 3, 1)]
+)
 def test_printed_operands_give_the_printed_result(view, draw, tries, fewest):
     check_equations("scan", view, draw, tries, fewest)

@@ -1,16 +1,19 @@
 import math
 from itertools import islice
 from unittest.mock import Mock
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import torch
+from scipy.special import expit
 
 import rnnviz
 from rnnviz.lessons.scan import copier, wkv
 from rnnviz.lessons.scan import experiment as scan
 from rnnviz.lessons.scan.experiment import EXAMPLE, Settings, gap
 from rnnviz.lessons.scan.selective_copy import BLANK, CHANCE, examples
+from rnnviz.models import scans
 from tests.every_lesson import board_of
 from tests.seeds import assert_usually
 
@@ -84,10 +87,11 @@ def test_only_the_selective_layer_copies_bunched_letters(sequence):
     assert right["selective"] >= 8 and right["invariant"] <= 2
 
 
-def test_the_sentence_counts_the_seeds_that_are_right():
+def test_the_board_counts_the_seeds_that_are_right():
     answers = [rnnviz.run("scan", seed=seed, seeds=1).answer for seed in range(5)]
     selective, invariant = (sum(each[model] == "cadb" for each in answers) for model in scan.MODELS)
-    assert f"right on <b>{selective}</b> and <b>{invariant}</b>" in board_of("scan", view="selective")["sentence"]
+    worked = board_of("scan", view="selective")["worked"]
+    assert f"on {selective} of 5 seeds by the selective layer, and on {invariant} with" in worked
 
 
 @pytest.mark.parametrize(
@@ -101,12 +105,38 @@ def test_the_sentence_counts_the_seeds_that_are_right():
 )
 def test_a_bad_sequence_gets_a_notice_and_an_answer(typed, notice):
     sentence = board_of("scan", view="selective", sequence=typed, seeds=1)["sentence"]
-    assert notice in sentence and "they answer" in sentence
+    assert notice in sentence and "answer “" in sentence
 
 
 def test_the_film_draws_each_merge_that_the_scan_makes():
     stills = board_of("scan", steps=5)["panels"][0]["stills"]
-    assert [still["label"] for still in stills] == [f"level {level} of 3" for level in range(4)]
+    assert [still["label"] for still in stills] == [f"round {level} of 3" for level in range(4)]
     assert [len(still["panels"][1]["data"][1]["x"]) for still in stills] == [1, 2, 4, 5]
     assert stills[-1]["panels"][0]["svg"].count("<polygon") == 2 + 2 + 1
-    assert "<b>5 steps</b>, one after another, and the tree <b>3 levels</b>" in stills[-1]["sentence"]
+    assert "<b>3 rounds</b>, and the loop needs 4." in stills[-1]["sentence"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_each_round_doubles_the_finished_totals_and_both_pictures_end_on_them(seed):
+    def numbers(picture):
+        texts = ElementTree.fromstring(picture["svg"]).iterfind(".//{*}text")
+        return [int(each.text) for each in texts if each.text.isdigit()]
+
+    loop, tree = board_of("scan", view="totals", steps=8, seed=seed)["panels"]
+    rows = np.reshape(numbers(tree), (4, 8))
+    totals = np.cumsum(rows[0])
+    assert (rows == totals).sum(axis=1).tolist() == [1, 2, 4, 8]
+    assert numbers(loop) == [*totals[1:], *rows[0]]
+
+
+def test_a_gate_and_an_input_may_be_any_function_of_x_but_not_of_the_state():
+    def claim(seed):
+        x, gated_by_input, gated_by_state = np.random.default_rng(seed).standard_normal(16), [0], [0]
+        for each in x:
+            gated_by_input.append(expit(each) * gated_by_input[-1] + np.tanh(each))
+            gated_by_state.append(expit(gated_by_state[-1]) * gated_by_state[-1] + each)
+        first_gates = np.full(16, expit(0))  # all that is known of them before any state is
+        right, wrong = scans.scan(expit(x), np.tanh(x)), scans.scan(first_gates, x)
+        return gap(right, gated_by_input[1:]) < 1e-12 and gap(wrong, gated_by_state[1:]) > 0.1
+
+    assert_usually(claim)
