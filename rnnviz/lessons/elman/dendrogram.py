@@ -59,13 +59,13 @@ def dendrogram(tree: Branch, tallest: float, summary: str) -> Picture:
         x, y = left + pitch * middle, 36 + row * middle
         wide += [patch(x, 236, count * pitch - 4, 30, colour, 0.25, 4), text(x, 236, kind, 21)]
         narrow += [patch(308, y, 96, count * row - 3, colour, 0.25, 4), text(308, y, kind, 15)]
-    for kind, x, anchor in ("nouns", 0, "start"), ("verbs", 1200, "end"):
-        wide.append(text(x, 14, kind, 24, anchor, COLOURS[kind], bold=True))
-        narrow.append(text(120 + x / 10, 10, kind, 16, colour=COLOURS[kind], bold=True))
+    for kind, shade, x, anchor in ("nouns", "blue", 0, "start"), ("verbs", "orange", 1200, "end"):
+        wide.append(text(x, 14, f"{shade}: {kind}", 22, anchor, COLOURS[kind], bold=True))
+        narrow.append(text(120 + x / 10, 10, f"{shade}: {kind}", 16, colour=COLOURS[kind], bold=True))
     forks = [[" ".join(WORDS[word] for word in each.words), each.height] for each in tree.branches() if each.halves]
     return Picture(
         "tree",
-        "Words that leave similar hidden states join early in this tree",
+        "Words that leave similar hidden states share a branch",
         summary,
         svg(1200, 254, *wide),
         [["words", "distance"], *forks],

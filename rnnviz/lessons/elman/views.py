@@ -51,7 +51,7 @@ def text_chart(words: Sequence[str], surprise: Array, best: Array, top: float, s
     ]
     ticks = [f"<b>{letter}</b>" if start else letter for letter, start in zip(letters, starts, strict=True)]
     across = axis(
-        "the letters that the network reads, with no spaces",
+        "the text, with no spaces",
         -0.6,
         len(x) - 0.4,
         showgrid=False,
@@ -84,7 +84,7 @@ def outside_sentence(letters: str, surprise: Array, forbidden: int) -> str:
     """For a text that leaves the language at letter `forbidden`, where the long stream's means do not apply."""
     return (
         f"<b>This text is outside the language that the network learned.</b> Its mean surprise is "
-        f"<b>{fixed(surprise.mean())}</b>. The forbidden <b>{letters[forbidden]}</b> costs "
+        f"<b>{fixed(surprise.mean())}</b>. The unexpected <b>{letters[forbidden]}</b> has "
         f"<b>{fixed(surprise[forbidden])}</b>."
     )
 

@@ -156,19 +156,21 @@ def sharing_board(settings: Settings) -> Board:
         [["steps", "shared", "separate"], [len(letters), count, count * len(letters)]],
         narrow=sharing_drawing(letters, units, count, narrow=True),
     )
+    shapes = (
+        "W<sub>hh</sub> is units × units. W<sub>xh</sub> is units × input size, and an input here has "
+        f"{EMBEDDING_SIZE} numbers. The bias b has one number for each unit."
+    )
     terms = (rf"{units} \times {units}", rf"{units} \times {EMBEDDING_SIZE}", str(units))
     return Board(
         [picture],
         '"sharing" 1fr / 1fr',
         sentence,
-        about_the_text(
-            settings, f"The state has {counted(units, 'unit')}, and each input has {EMBEDDING_SIZE} numbers."
-        ),
+        about_the_text(settings, shapes),
         equation(
             r"\text{parameters}",
             r"= \text{units} \times \text{units}",
-            r"+ \text{units} \times \text{inputs}",
-            r"+ \text{units}",
+            r"{} + \text{units} \times \text{inputs}",
+            r"{} + \text{units}",
         )
         + equation(" + ".join(coloured(term, WEIGHT) for term in terms), f"= {count}", caption="with one bias vector"),
     )

@@ -31,7 +31,7 @@ def worked_count(settings: Settings, count: int) -> str:
     total = f"{hidden} × {hidden} + {hidden} × {inputs} + 2 × {hidden}"
     if above:
         total += f" + {len(above)} × ({hidden} × {hidden} + {hidden} × {above[0]} + 2 × {hidden})"
-    layer = r"\text{units} × \text{units}", r"+ \text{units} × \text{inputs}", r"+ 2 × \text{units}"
+    layer = r"\text{units} × \text{units}", r"{} + \text{units} × \text{inputs}", r"{} + 2 × \text{units}"
     return equation(*layer, caption="W<sub>hh</sub>, W<sub>xh</sub> and the biases of one RNN layer") + equation(
         f"2 × ({total})" if settings.directions == "two" else total, f"= {count:,}"
     )

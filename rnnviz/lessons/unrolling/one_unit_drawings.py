@@ -109,7 +109,7 @@ def going_back(made: Example) -> tuple[str, str]:
     small = [
         arrow([(COLUMN + 33, end + 80), (150, end + 80), (150, end + 25)], GRADIENT, 4),
         text(166, end + 46, error[0], 15, "start") + text(166, end + 68, error[1], 15, "start", bold=True),
-        text(110, TOP + DOWN - 46, "The gradient goes up", 16, "start", GRADIENT, bold=True),
+        text(110, TOP + DOWN - 46, "The gradient goes back", 16, "start", GRADIENT, bold=True),
     ]
     for t in STEPS:
         x, down = left + pitch * t, TOP + DOWN * t

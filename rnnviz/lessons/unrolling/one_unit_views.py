@@ -45,8 +45,8 @@ def board(made: Example, title: str, drawings: tuple[str, str], sentence: str, n
 def unroll_board(w: float) -> Board:
     made, x = example(w), coloured(f"x_{LAST}", INPUT)
     sentence = (
-        f"The <b>forward pass</b> goes from left to right. It ends at {fixed(made.h[LAST])} and misses the target, "
-        f"so the loss is <b>{fixed(made.loss)}</b>."
+        f"The <b>forward pass</b> computes the states in order. It ends at {fixed(made.h[LAST])} and misses the "
+        f"target, so the loss is <b>{fixed(made.loss)}</b>."
     )
     step = worked_out(r"\tanh(# × # + #)", lambda w, h, x: np.tanh(w * h + x), w, made.h[LAST - 1], INPUTS[-1])
     loss = worked_out("0.5 × (# - #)²", lambda h, y: (h - y) ** 2 / 2, made.h[LAST], TARGET)
@@ -55,8 +55,8 @@ def unroll_board(w: float) -> Board:
         "An RNN with one unit reads three inputs",
         unrolling(made),
         sentence,
-        f"Each hidden state is h<sub>t</sub> = tanh({OF_W}·h<sub>t−1</sub> + x<sub>t</sub>). "
-        f"The loss is L = ½(h<sub>{LAST}</sub> − y)².",
+        f"Each hidden state is h<sub>t</sub> = tanh({OF_W}·h<sub>t−1</sub> + x<sub>t</sub>), "
+        f"with W<sub>xh</sub> = 1 and b = 0. The loss is L = ½(h<sub>{LAST}</sub> − y)².",
         equation(rf"{state(LAST)} = \tanh({W} \cdot {state(LAST - 1)} + {x})", *step)
         + equation(rf"L = \tfrac12 ({state(LAST)} - y)^2", *loss),
     )
@@ -65,8 +65,8 @@ def unroll_board(w: float) -> Board:
 def back_board(w: float) -> Board:
     made = example(w)
     sentence = (
-        f"The <b>backward pass</b> starts with a gradient of {readable(made.gradient[LAST], 2)} at the last state. "
-        f"The gradient that reaches h<sub>1</sub> is <b>{readable(made.gradient[1], 2)}</b>."
+        f"The <b>backward pass</b> starts with a gradient of {fixed(made.gradient[LAST])} at the last state. "
+        f"The gradient that reaches h<sub>1</sub> is <b>{fixed(made.gradient[1])}</b>."
     )
     hops = [
         equation(
@@ -103,11 +103,11 @@ def update_board(w: float) -> Board:
         points("now", [w], [made.loss]) | {"marker": {"size": 16, "color": INK}},
         points("after one update", [updated.w], [updated.loss]) | {"marker": {"size": 16, "color": WEIGHT}},
     ]
-    layout = frame(axis(f"weight {OF_W}", weights[0], weights[-1]), axis("loss L", 0, 1.2 * curve.max()))
+    layout = frame(axis(f"weight {OF_W}", weights[0], weights[-1]), axis("loss L", -0.04, 1.1 * curve.max()))
     step = worked_out("# - # × #", lambda w, rate, slope: w - rate * slope, w, RATE, made.total)
     return Board(
-        [Chart("slope", "The loss for each value of the weight", sentence, traces, layout)],
-        '"slope" 1fr / 1fr',
+        [Chart("descent", "The loss for each value of the weight", sentence, traces, layout)],
+        '"descent" 1fr / 1fr',
         sentence,
         f"The update is: new weight = weight − learning rate × gradient. The learning rate is {exact(RATE)}.",
         equation(rf"\text{{new }} {W} = {W} - \text{{learning rate}} × {BY_W}", *step),

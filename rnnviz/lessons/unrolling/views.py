@@ -60,7 +60,7 @@ def worked(settings: Settings, passes: Passes) -> str:
         equation(rf"{delta} = (1 - {state('t')}^2) \odot {by_state('t')}", caption="back through tanh, unit by unit")
         + equation(rf"{W}^\top {delta}", caption="what step t sends back to h<sub>t−1</sub>")
         + equation(rf"{BY_W} = \sum_t {delta} \, {state('t-1')}^\top")
-        + equation(first, *(f"+ {term}" for term in others), total, caption="the first entry of that sum")
+        + equation(first, *(f"{{}} + {term}" for term in others), total, caption="the first entry of that sum")
         + one_unit(settings)
     )
 

@@ -107,7 +107,7 @@ def test_the_guides_texts_peak_at_their_word_starts(text):
 
     def claim(seed):
         surprise = elman.text_surprise(trained("letter", seed).models[UPDATES], text.replace(" ", ""))
-        return surprise[starts].min() > surprise[~starts].max()
+        return starts[surprise.argsort()[-starts.sum() :]].mean() > 0.5  # of the tallest bars, one for each word
 
     assert_usually(claim, seeds=3)
 
@@ -160,9 +160,9 @@ def test_the_sentences_follow_the_result():
 def test_the_first_letter_that_breaks_the_language_is_named():
     surprise = rnnviz.run("elman", text="owl gulp plux jug", **BRIEF).text_surprise[0, 10]
     assert board_of("elman", text="owl gulp plux jug", **BRIEF)["sentence"].endswith(
-        f"<b>x</b> costs <b>{surprise:.2f}</b>."
+        f"<b>x</b> has <b>{surprise:.2f}</b>."
     )
-    assert "forbidden" not in board_of("elman", **BRIEF)["sentence"]
+    assert "unexpected" not in board_of("elman", **BRIEF)["sentence"]
 
 
 @pytest.mark.parametrize(

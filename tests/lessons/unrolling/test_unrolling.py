@@ -141,7 +141,7 @@ def test_the_one_unit_example_is_autograds_and_its_update_lowers_the_loss(w):
     assert made.loss == pytest.approx(loss.item())
     assert list(made.parts.values()) == pytest.approx(gradients(loss, copies))
     assert list(made.gradient.values()) == pytest.approx(gradients(loss, h[1:]))
-    curve, tangent, now, after = charts_of(board_of("unrolling", view="update", w=w))["slope"]["data"]
+    curve, tangent, now, after = charts_of(board_of("unrolling", view="update", w=w))["descent"]["data"]
     slope = np.interp(w, curve["x"], np.gradient(curve["y"], curve["x"]))
     assert np.diff(tangent["y"]) / np.diff(tangent["x"]) == pytest.approx([slope], abs=0.01)
     assert after["y"] < now["y"]
