@@ -24,7 +24,7 @@ METAS: dict[str, Json | str] = {"unclipped": marks.unaffected_by("clip"), "clipp
 def ranks(settings: Settings, result: Result) -> Array:
     """How many of the runs that stay finite get each of the VERDICTS, against always predicting 0."""
     losses = experiment.final_loss(result)[np.isnan(result.died_at)]
-    margin = max(1.25, 1 + 2.5 / np.sqrt(updates_made(result.loss)))  # one batch's loss varies by a third
+    margin = max(1.25, np.exp(2 / np.sqrt(updates_made(result.loss))))  # one batch's loss varies by a third
     return np.bincount(np.digitize(losses / settings.steps, (1 / margin, margin)), minlength=len(VERDICTS))
 
 
@@ -45,7 +45,7 @@ def crosses(curves: list[tuple[Array, Array]]) -> Json:
 
 def loss_frame(settings: Settings, traces: list[Json], room: float, rules: list[Rule], notes: list[Json]) -> Json:
     """`room` is the share of the curves' height that is left free above them, and again below."""
-    least, greatest = extent([[settings.steps / 3, settings.steps * 1.7], *(trace["y"] for trace in traces)])
+    least, greatest = extent([[settings.steps / 4, settings.steps * 1.7], *(trace["y"] for trace in traces)])
     more = (greatest / least) ** room
     y = log_axis("loss (log axis)", least / more, greatest * more)
     return frame(count_axis("update of the weights", 0, settings.updates), y, rules, notes)
@@ -87,7 +87,8 @@ def outcome(settings: Settings, result: Result) -> str:
     made = updates_made(result.loss)
     learn = f"{some_runs(learned, runs)} learn{'s' * (learned == 1)}" if learned else "no run learns"
     if died:
-        return f"the gradient <b>explodes</b>: the loss becomes <b>NaN in {some_runs(died, runs)}</b>, and {learn}"
+        explodes = f"the gradient <b>explodes</b>: the loss becomes <b>NaN in {some_runs(died, runs)}</b>"
+        return explodes + f", but {learn}" * bool(learned)
     return f"the run is at update {made:,} of {settings.updates:,}" if made < settings.updates else f"<b>{learn}</b>"
 
 

@@ -28,11 +28,11 @@ def gradient_chart(settings: Settings, norms: Array) -> Chart:
     side = "left" if at < settings.updates / 4 else "right" if at > 3 * settings.updates / 4 else "center"
     font = {"size": 16, "color": VERMILION}
     note = label(f"largest: {written(largest)}", x=at + 1, y=largest, xanchor=side, yanchor="bottom", font=font)
-    y = axis("norm before clipping", 0, 1.2 * largest, exponentformat="power")
+    y = axis("norm before clipping", 0, 1.2 * largest, tickformat=",.3~r" if largest < 1e6 else ".1e", nticks=5)
     layout = frame(count_axis("update", 0, settings.updates), y, notes=[note])
     trace = line("gradient norm", kept + 1, norms[kept], VERMILION, 2, showlegend=False)
     summary = f"The gradient's norm is usually {written(float(np.median(norms)))}, and once {written(largest)}."
-    return Chart("gradient", "1. The gradient at each update", summary, [trace], layout)
+    return Chart("gradient", "1. The gradient's largest spike", summary, [trace], layout)
 
 
 def bar_chart(name: str, title: str, values: dict[str, float], names: dict[str, str]) -> Chart:
@@ -64,12 +64,12 @@ def spike_board(settings: Settings, spike: Spike) -> Board:
     )
     charts = [
         gradient_chart(settings, spike.grad_norm),
-        bar_chart("update", "2. Size of that update", sizes, UPDATES),
+        bar_chart("update", "2. The update's size", sizes, UPDATES),
         bar_chart("loss", "3. The loss that follows", losses, BARS),
     ]
     worked = CLIPPING_RULE + "".join(
         update_equation(settings.lr, largest, clip, f"At update {update}, {'with' if clip else 'without'} clipping.")
         for clip in clips.values()
     )
-    note = "Both updates start from the same weights and use the same batch. The loss is measured on new sequences."
+    note = f"Both updates start from the same weights. Before any training, the loss is about {settings.steps}."
     return Board(charts, '"gradient update loss" 1fr / 5fr 3fr 4fr', sentence, note, worked)

@@ -44,7 +44,7 @@ def arrows(unit: Array, norm: float, clip: float | None, origin: Point, radius: 
     circle = patch(x, y, 2 * radius, 2 * radius, GREY, 0.15, radius) + wire(ring, GREY, dashed=True)
     circle += wire([origin, (x - radius, y)], GREY) + text(x, y + 0.3 * radius, "threshold", size)
     circle += text(x, y + 0.3 * radius + 1.15 * size, exact(clip), size)
-    after = vector(min(length, 1), BLUE, thickness)
+    after = vector(min(length, 1), BLUE, thickness * (1.7 if length > 1 else 0.9))
     if length > 1.4:
         after += text(x + radius + size / 3, along(1)[1] + size, "after clipping", size, "start", BLUE, bold=True)
     return [circle, part("gradient", before), part("clipped", after)]

@@ -55,8 +55,9 @@ class Strip:
             middle, width = self.x((steps[0] + steps[-1]) / 2), len(steps) * self.pitch
             number = steps[0] // self.settings.window + 1
             shapes.append(patch(middle, bottom / 2, width - min(6, self.pitch / 5), bottom, GREY, 0.17, 6))
-            if width > 1.3 * size:
-                shapes.append(text(middle, 0.75 * size, "window " * (width > 5 * size) + str(number), size))
+            name = "end of " * (len(steps) < self.settings.window) + f"window {number}"
+            fitting = [each for each in (name, str(number)) if 0.5 * size * (len(each) + 1) < width]
+            shapes += [text(middle, 0.75 * size, each, size) for each in fitting[:1]]
         return "".join(shapes)
 
     def letters(self) -> list[str]:
@@ -138,7 +139,7 @@ def linked_equation(settings: Settings) -> str:
     return equation(
         coloured(r"\text{share of whole arrows}", "blue"),
         r"= \frac{\max(0,\ \text{window} - \text{lag})}{\text{window}}",
-        rf"= \frac{{\max(0, {window} - {lag})}}{{{window}}}",
+        rf"= \frac{{\max(0,\ {window} - {lag})}}{{{window}}}",
         "= " + percent(linked_share(window, lag)).replace("%", r"\%"),
         caption="An arrow is whole if the target and its source are in the same window.",
     )
@@ -150,7 +151,7 @@ def sequence_board(settings: Settings) -> Board:
     if window > lag:
         sentence = (
             f"With a window of {window}, the gradient reaches the source for {share}. "
-            "Only those teach the network to remember. A longer window cuts fewer arrows."
+            "Only those can teach the network to remember. For more of them, use a <b>longer window</b>."
         )
     else:
         sentence = (

@@ -22,6 +22,7 @@ from rnnviz.training.echo import CHANCE
 SWEEP_WINDOWS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32)
 MAP_LAGS = (1, 2, 3, 4, 6, 8, 12, 16)
 LAST = 100  # windows that `truncation.final_accuracy` averages
+A_LITTLE = CHANCE + 0.15  # an accuracy that is clearly more than guessing
 FILLING = "Each result is a network trained from scratch. They appear as they finish."
 GUESSING = Rule(CHANCE, " <br>guessing one of the 4 letters", below=True)  # a line lower, clear of a curve at chance
 Scores = dict[tuple[int, int], Array]  # (window, lag): the final accuracy of each finished run
@@ -42,7 +43,7 @@ def reaches_the_mark(accuracy: float) -> bool:
 
 
 def verdict(accuracy: float) -> str:
-    return "learned" if reaches_the_mark(accuracy) else "partly learned" if accuracy > CHANCE + 0.1 else "not learned"
+    return "learned" if reaches_the_mark(accuracy) else "partly learned" if accuracy > A_LITTLE else "not learned"
 
 
 def training_board(settings: Settings, result: Result) -> Board:
@@ -56,7 +57,7 @@ def training_board(settings: Settings, result: Result) -> Board:
     if finished and settings.updates >= LAST:
         sentence += f"Accuracy ends at <b>{fixed(accuracy)}</b>, so the task is <b>{verdict(accuracy)}</b>."
         title += f": {verdict(accuracy)}"
-        if linked > 0.25 and accuracy <= CHANCE + 0.1:
+        if linked > 0.25 and accuracy <= A_LITTLE:
             sentence += " A path for the gradient is not enough."
         elif linked == 0 and final.min() > CHANCE + 0.1:
             sentence += " The output layer reads what the state keeps by accident."
@@ -89,11 +90,11 @@ def sweep_plan(settings: Settings) -> Plan[Board]:
             runs, colour = padded(list(ready.values()), seeds).T, CELL_COLOURS[settings.cell]
             traces += spread(f"accuracy, {over_seeds(seeds)}", np.array(list(ready)), runs, colour, width=4.5)
         every = np.arange(1, windows[-1] + 1)
-        expected = np.array([CHANCE + (1 - CHANCE) * linked_share(window, lag) for window in every.tolist()])
-        traces.append(line("if it only guessed at each cut arrow", every, expected, INK, 2, "dot", meta=None))
-        rules = [GUESSING, Rule(lag, "window = lag", 0.02, upright=True)]
+        whole = np.array([linked_share(window, lag) for window in every.tolist()])
+        traces.append(line("share of whole arrows", every, whole, INK, 2, "dot", meta=None))
+        rules = [GUESSING, Rule(lag, "window = lag", 0.88, upright=True)]
         x = count_axis("window, in steps", 1, windows[-1])
-        layout = frame(x, axis("share of right answers", 0, 1.04), rules)
+        layout = frame(x, axis("share of the targets", 0, 1.04), rules)
         medians = {window: float(np.median(runs)) for window, runs in ready.items()}
         sentence = sweep_sentence(lag, medians, len(ready) == len(windows))
         chart = Chart("windows", f"Accuracy after training, at lag {lag}", sentence, traces, layout)

@@ -17,7 +17,7 @@ def clipping_training(shown):
 def clipping_task(shown):
     """The counts of runs, and of those that end clearly below always predicting 0."""
     results = assembled(clipping.comparison(shown.settings)).values()
-    clearly = shown.settings.steps / max(1.25, 1 + 2.5 / np.sqrt(shown.settings.updates))
+    clearly = shown.settings.steps / max(1.25, np.exp(2 / np.sqrt(shown.settings.updates)))
     learned = [(np.median(result.loss[:, -100:], axis=1) < clearly).sum() for result in results]
     return [*learned, *(clipping_deaths(result)[0] for result in results)]
 

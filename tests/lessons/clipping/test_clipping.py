@@ -9,6 +9,7 @@ import rnnviz
 from rnnviz.cells.weights import unpack
 from rnnviz.lessons.clipping import experiment as clipping
 from tests.reference import CELLS, cell_with, input_gradient
+from tests.seeds import assert_usually
 
 run = cache(partial(rnnviz.run, "clipping"))
 ANSWERING_ZERO = 60
@@ -47,6 +48,11 @@ def test_clipping_leaves_the_rnn_hard_of_hearing_and_not_the_lstm():
     rnn, lstm = run(seeds=11).log10_input_gradient, run(cell="lstm", seeds=5).log10_input_gradient
     assert abs(np.median(rnn[:, -1])) < 0.3  # a perfect adder has log10 1 = 0 at every input
     assert np.median(rnn[:, 0]) < -0.5 < np.median(lstm[:, 0])
+
+
+def test_on_most_seeds_the_clipped_rnn_adds_the_last_input_and_almost_ignores_the_first():
+    effect = 10 ** run(seeds=11).log10_input_gradient
+    assert_usually(lambda seed: effect[seed, -1] > 0.5 and effect[seed, 0] < 0.25)
 
 
 def test_an_lstm_survives_without_clipping_but_learns_only_with_it():

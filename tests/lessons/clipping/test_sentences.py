@@ -42,7 +42,7 @@ def test_the_opening_conclusion_holds_from_other_seeds(seed):
     assert finals.max() < 60
 
     first_step = said("clipping", view="task", seed=seed)
-    assert f"NaN in {'all' if dead.all() else f'{dead.sum()} of'} 5 runs, and no run learns" in first_step
+    assert f"NaN in {'all' if dead.all() else f'{dead.sum()} of'} 5 runs. With" in first_step
     assert first_step.endswith("all 5 runs learn.")
 
 
@@ -53,7 +53,7 @@ def test_gentle_training_is_not_said_to_explode():
 
 @pytest.mark.parametrize("seed", range(0, 50, 5))
 def test_an_untrained_network_is_never_said_to_beat_the_baseline(seed):
-    assert said("clipping", updates=1, seed=seed).count("about the same as the baseline") == 2
+    assert said("clipping", updates=1, seed=seed).count(", about the same as the baseline") == 2
     assert said("clipping", view="task", updates=1, seed=seed).count("no run learns") == 2
 
 
