@@ -82,20 +82,20 @@ class Layout:
     def highway(self, symbol: str, factor: float, colour: str) -> str:
         """The way back, beside the memory's line."""
         x, y = self.at["highway"]
-        way, times = arrow([self.at["leaves"], self.at["arrives"]], colour, 4), f"× {against_one(factor)}"
-        lines: Sequence[str] = ["gradient", "highway", times]
+        way, times = arrow([self.at["leaves"], self.at["arrives"]], colour, 4), against_one(factor)
+        lines: Sequence[str] = ["gradient", "highway", f"× {times}"]
         if not self.upright:
-            lines = [f"gradient highway: on its way back, the gradient is only multiplied by {symbol} = {times[2:]}"]
+            lines = [f"gradient highway: on its way back, the gradient is multiplied only by {symbol} = {times}"]
         width, line = self.size * (1.2 + 0.5 * max(map(len, lines))), 1.2 * self.size
         rows = (text(x, y + line * (row - (len(lines) - 1) / 2), each, self.size) for row, each in enumerate(lines))
         return part("highway", way, box(x, y, width, line * (len(lines) + 0.4), colour=colour, shade=0.1), *rows)
 
     def backdrop(self) -> str:
-        return "" if self.upright else patch(600, 184, 812, 268, GREY, 0.09, 18)
+        return "" if self.upright else patch(600, 189, 824, 278, GREY, 0.09, 18)
 
 
 # fmt: off
-WIDE = Layout(1200, 320, 19, {
+WIDE = Layout(1200, 332, 19, {
     "arrives": (90, 22), "highway": (600, 22), "leaves": (1110, 22),
     "old": (86, 88), "keep": (290, 88), "kept": (420, 88), "sum": (585, 88), "branch": (770, 88), "new": (1114, 88),
     "added": (585, 141), "left": (487, 186), "store": (585, 186), "right": (683, 186),
@@ -103,13 +103,13 @@ WIDE = Layout(1200, 320, 19, {
     "tanh": (770, 136), "bend": (770, 186), "squashed": (828, 186), "read": (912, 186), "hidden": (1114, 186),
 })
 NARROW = Layout(360, 590, 14, {
-    "arrives": (324, 56), "highway": (324, 160), "leaves": (324, 320),
+    "arrives": (319, 60), "highway": (319, 160), "leaves": (319, 320),
     "old": (250, 26), "keep": (250, 96), "kept": (250, 152), "sum": (250, 254), "branch": (250, 372), "new": (250, 350),
     "added": (189, 254), "left": (140, 196), "store": (140, 254), "right": (140, 312),
     "forget": (63, 96), "input": (63, 196), "candidate": (63, 312), "output": (63, 494),
     "tanh": (250, 404), "bend": (250, 430), "squashed": (250, 444), "read": (250, 494), "hidden": (250, 564),
 })
-WIDE_GRU = Layout(1200, 320, 19, WIDE.at | {
+WIDE_GRU = Layout(1200, 332, 19, WIDE.at | {
     "update": (290, 262), "fork": (290, 186), "rest": (487, 186), "store": (700, 186), "added": (700, 141),
     "sum": (700, 88), "kept": (487, 88), "candidate": (880, 262), "right": (880, 186),
 })

@@ -17,7 +17,8 @@ MOST_HOPS = 7  # of a longer path, the middle is drawn as one hop
 class Path(NamedTuple):
     name: str  # of its part
     title: str
-    rule: str  # what one hop multiplies by
+    factor: str  # what one hop multiplies by
+    meaning: str  # of the factor, in words
     letter: str  # of its states
     colour: str
     factors: Array  # [T]
@@ -40,9 +41,10 @@ class Path(NamedTuple):
         """Of each of the T + 1 states. The drawn ones are evenly spaced."""
         return np.interp(np.arange(len(self.log10_left)), self.stops, np.linspace(first, last, len(self.stops)))
 
-    def outline(self, places: Array, widest: float) -> list[Point]:
-        """The band's corners, as (along, across). It is no wider for a gradient above 1."""
-        edge = list(zip(places, widest / 2 * 10 ** np.minimum(self.log10_left, 0), strict=True))
+    def outline(self, places: Array, widest: float, ends: Point) -> list[Point]:
+        """The band's corners, as (along, across). It runs on to `ends`, and is no wider for a gradient above 1."""
+        halves = widest / 2 * 10 ** np.minimum(self.log10_left, 0)
+        edge = [(ends[0], halves[0]), *zip(places, halves, strict=True), (ends[1], halves[-1])]
         return edge + [(along, -across) for along, across in reversed(edge)]
 
 
@@ -61,8 +63,9 @@ def _state(path: Path, step: int, at: Point, size: float) -> str:
 def _row(path: Path) -> str:
     """One path from right to left, about y = 0."""
     x = path.places(250, 1150)
-    heading = f'<tspan font-weight="700">{path.title}:</tspan> each hop back multiplies the gradient by {path.rule}'
-    shapes = [text(0, -78, heading, 21, "start"), facet(path.outline(x, 66), path.colour, 0.5)]
+    rule = f"each hop back multiplies the gradient by {path.factor} ({path.meaning})"
+    heading = f'<tspan font-weight="700">{path.title}:</tspan> {rule}'
+    shapes = [text(0, -78, heading, 20, "start"), facet(path.outline(x, 66, (182, 1196)), path.colour, 0.5)]
     for earlier, later in pairwise(path.stops):
         shapes += [
             arrow([(x[later] - 30, 0), (x[earlier] + 30, 0)], PEN, 1.5, dashed=later > earlier + 1),
@@ -82,10 +85,10 @@ def _row(path: Path) -> str:
 def _column(path: Path) -> str:
     """One path from the bottom up, in a column 176 wide."""
     y, middle = path.places(140, 500), 36
-    band = [(middle + across, along) for along, across in path.outline(y, 60)]
+    band = [(middle + across, along) for along, across in path.outline(y, 60, (104, 520))]
     shapes = [
         text(86, 10, path.title, 15, bold=True),
-        text(86, 30, f"each hop: × {path.rule.split()[-1]}", 14),
+        text(86, 30, f"each hop: × {path.factor}", 14),
         box(86, 76, 168, 56, colour=path.colour, shade=0.14),
         text(86, 66, share(path.log10_left[0]), 22, bold=True),
         text(86, 90, "it has vanished" if path.vanished else "arrives at step 0", 14),
@@ -104,9 +107,9 @@ def _column(path: Path) -> str:
 
 def wide(paths: Sequence[Path]) -> str:
     start = text(1198, 14, "the gradient starts here ↓", anchor="end")
-    return svg(1200, 320, start, *(group(_row(path), at=(0, 92 + 166 * row)) for row, path in enumerate(paths)))
+    return svg(1200, 332, start, *(group(_row(path), at=(0, 92 + 178 * row)) for row, path in enumerate(paths)))
 
 
 def narrow(paths: Sequence[Path]) -> str:
-    start = text(180, 534, "↑ the gradient starts here, at the last step", 14)
+    start = text(180, 536, "↑ the gradient starts here, at the last step", 14)
     return svg(360, 548, start, *(group(_column(path), at=(186 * at, 0)) for at, path in enumerate(paths)))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Picture, View, drawn_from
-from rnnviz.charts.marks import count_axis, extent, frame, label, line, power_axis, rung
+from rnnviz.charts.limits import ROUNDS_AWAY
+from rnnviz.charts.marks import Rule, count_axis, extent, frame, label, line, power_axis, rung
 from rnnviz.charts.theme import CELL_COLOURS, GATE_COLOURS
 from rnnviz.core.notation import counted, from_log10, percent
 from rnnviz.core.plan import at_once
@@ -35,6 +36,8 @@ def cell_board(s: Settings) -> Board:
     sentence = f"The cell {_keeping(s.forget_gate)} and {storing}, so the new cell state is <b>{number(c)}</b>."
     if s.output_gate:
         sentence += f" <b>Reading</b> it gives the hidden state <b>{number(h)}</b>."
+    else:
+        sentence += f" Going back, {percent(s.forget_gate)} of the gradient passes."
     wide, narrow = (cell.lstm_diagram(layout, s, h, c) for layout in (cell.WIDE, cell.NARROW))
     records = _one_row(cell_state=round(c, 13), hidden_state=round(h, 13))
     picture = Picture("lstm-cell", "One time step of one LSTM unit", sentence, wide, records, narrow=narrow)
@@ -50,8 +53,17 @@ def _arriving(path: Path) -> str:
 def highway_board(s: Settings) -> Board:
     gates, slopes = experiment.lstm_factors(s), experiment.rnn_factors(s)
     paths = lstm, rnn = (
-        Path("lstm", "LSTM", "the forget gate f", "c", GATE_COLOURS["cell"], gates, log10_left(gates)),
-        Path("rnn", "Plain RNN", "w·tanh′", "h", CELL_COLOURS["rnn"], slopes, log10_left(slopes)),
+        Path("lstm", "LSTM", "f", "the forget gate", "c", GATE_COLOURS["cell"], gates, log10_left(gates)),
+        Path(
+            "rnn",
+            "Plain RNN",
+            "w·tanh′",
+            "weight × slope of tanh",
+            "h",
+            CELL_COLOURS["rnn"],
+            slopes,
+            log10_left(slopes),
+        ),
     )
     sentence = (
         f"After {counted(s.steps, 'step')} back on the LSTM's <b>gradient highway</b>, {_arriving(lstm)}. "
@@ -69,7 +81,7 @@ def highway_board(s: Settings) -> Board:
 def _verdict(log10_ratio: float) -> str:
     if abs(log10_ratio) <= LOG10_CLOSE:
         return "The two are close"
-    return "The other paths add to the highway" if log10_ratio > 0 else "The other paths work against the highway"
+    return f"The whole gradient is {'larger' if log10_ratio > 0 else 'smaller'}"
 
 
 def whole_board(s: Settings, gradients: Gradients) -> Board:
@@ -77,19 +89,21 @@ def whole_board(s: Settings, gradients: Gradients) -> Board:
     verdict, t = _verdict(whole[0] - product[0]), np.arange(s.steps + 1)
     sentence = (
         f"At step 0, the product of the forget gates is <b>{from_log10(product[0], 2)}</b>, and the "
-        f"<b>whole gradient</b> is <b>{from_log10(whole[0], 2)}</b>. {verdict}."
-    )
+        f"<b>whole gradient</b> is <b>{from_log10(whole[0], 2)}</b>. "
+    ) + ("Both have <b>vanished</b>." if max(whole[0], product[0]) < ROUNDS_AWAY else f"{verdict}.")
     curves = [
         line("Whole gradient: all paths", t, whole, CELL_COLOURS["lstm"], 4),
         line("Product of the forget gates: the highway alone", t, product, GATE_COLOURS["forget"], 4, "dash"),
     ]
     least, greatest = extent(gradients)
-    low = -rung(-1.05 * least, (4, 8, 18, 32, 50, 100))
+    low = -rung(max(-1.05 * least, 0.35 * s.steps), (12, 18, 36, 50, 100))  # it stays put for a bias of 0 or more
+    vanished = Rule(ROUNDS_AWAY, "↓ vanished", 0.01 if whole[0] < 2 * ROUNDS_AWAY else 0.99, below=True)
     corner = {"x": 0.99, "y": 0.04, "xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
     layout = frame(
         count_axis("step (the gradient goes from right to left)", 0, s.steps),
         power_axis("size of the gradient", low, max(1, greatest + 0.3, -low / 16)),
-        notes=[label(f"<b>{verdict}</b>", **corner)],
+        [vanished],
+        [label(f"<b>{verdict}</b>", **corner)],
     )
     chart = Chart("whole", "The gradient at each cell state of a real LSTM", sentence, curves, layout)
     note = f"The LSTM has {UNITS} units, is untrained, and reads random inputs. The axis shows powers of ten."
@@ -99,8 +113,8 @@ def whole_board(s: Settings, gradients: Gradients) -> Board:
 def gru_board(s: Settings) -> Board:
     h, u = experiment.gru_step(s), s.update_gate
     sentence = (
-        f"The GRU {_keeping(u)}, and the candidate supplies the rest, so the new hidden state is <b>{number(h)}</b>. "
-        f"Its <b>gradient highway</b> passes {percent(u)} at each step."
+        f"The GRU {_keeping(u)}, and its new hidden state is <b>{number(h)}</b>. "
+        f"Going back, {percent(u)} of the gradient passes."
     )
     wide, narrow = (cell.gru_diagram(layout, s, h) for layout in (cell.WIDE_GRU, cell.NARROW_GRU))
     records = _one_row(hidden_state=round(h, 13))

@@ -68,7 +68,7 @@ def _multiplied(factors: Array) -> list[str]:
 
 def highway(s: Settings, lstm: Path, rnn: Path) -> str:
     product = rf"\prod_{{t=1}}^{{{s.steps}}}"
-    slope = coloured(r"w \cdot \tanh'(a_t)", "rnn")
+    slope = coloured(r"w \cdot \text{tanh′}(a_t)", "rnn")
     return equation(
         f"{_ends('c', s.steps, 'cell')} = {product} {F}",
         f"= {coloured(f'({exact(s.forget_gate)})', 'forget')}^{{{s.steps}}}",

@@ -115,7 +115,7 @@ def test_the_whole_gradient_rises_with_the_highway_and_both_vanish_at_bias_0():
     def claim(seed):
         product, whole = np.array([experiment.whole_gradient(bias, 50, seed) for bias in (-2, 0, 2, 3, 6)])[..., 0].T
         rising = (np.diff(product) > 0).all() and (np.diff(whole) > 0).all() and (whole > product).all()
-        return rising and product[1] + 2 < whole[1] < ROUNDS_AWAY and whole[3] > -2
+        return rising and product[1] + 2 < whole[1] < ROUNDS_AWAY and product[3] > -2
 
     assert_usually(claim)
 

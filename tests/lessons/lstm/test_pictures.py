@@ -1,4 +1,4 @@
-"""The numbers and widths that the drawings show, and the sums under them."""
+"""The numbers and widths that the drawings show."""
 
 import re
 from xml.etree import ElementTree
@@ -38,7 +38,7 @@ def test_the_grus_wires_carry_its_values(layout):
 
 
 def test_terms_that_cancel_give_a_plain_zero():
-    assert said("lstm", forget_gate=0.1, c_prev=3, input_gate=0.3, candidate=-1, output_gate=0).endswith(" is 0.")
+    assert "cell state is 0. " in said("lstm", forget_gate=0.1, c_prev=3, input_gate=0.3, candidate=-1)
 
 
 @each_layout
@@ -52,7 +52,7 @@ def test_each_hop_has_its_factor_and_the_width_is_what_is_left(layout, name, ste
     assert drawn == pytest.approx(factors if steps <= 7 else [*factors[:2], *factors[-3:]], rel=0.05)
     assert steps <= 7 or f"{steps - 5} more hops" in labels
     corners = np.array([each.split(",") for each in path.find(f"{SVG}polygon").get("points").split()], dtype=float)
-    widths = np.abs(corners - corners[::-1]).sum(axis=1)[: steps + 1]
+    widths = np.abs(corners - corners[::-1]).sum(axis=1)[1 : steps + 2]
     assert widths / widths[-1] == pytest.approx(10 ** result[f"log10_{name}_path"], abs=0.003)
 
 
