@@ -67,7 +67,7 @@ def with_limits(layout: Json, traces: Sequence[Json] = ()) -> Json:
     """A `gradient_frame` with the limits that now fall in its range. Of two that are too close, the outer is drawn."""
     (low, high), floats, side = layout["yaxis"]["range"], layout["meta"]["floats"], layout["meta"]["side"]
     along, height = 0.01 if side == "left" else 0.99, LABEL_HEIGHT * (high - low)
-    limits = [Rule(ROUNDS_AWAY, "too small to learn from ↓", 1 - along, below=True)]
+    limits = [Rule(ROUNDS_AWAY, "too small to use", 1 - along, below=True)]
     for name in floats:
         limits += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
         limits += [Rule(OVERFLOW[name], f"{name} overflows", along)]

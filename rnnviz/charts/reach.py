@@ -25,15 +25,15 @@ def fitted_frame(x: Json, title: str, curves: Iterable[Array], side: str, traces
     return gradient_frame(x, title, *fitted_range(curves), side=side, traces=traces)
 
 
-def with_end_labels(layout: Json, x: float, ends: Mapping[str, float]) -> Json:
-    """The layout with two-line labels in its right margin, for curves that end at x. `ends` gives their heights."""
-    low, high = layout["yaxis"]["range"]
+def with_end_labels(layout: Json, ends: Mapping[str, float]) -> Json:
+    """The layout with two-line labels in its right margin, each near the height that `ends` gives it."""
+    x, (low, high) = layout["xaxis"]["range"][1], layout["yaxis"]["range"]
     apart, order = 0.2 * (high - low), sorted(ends, key=ends.__getitem__)
     levels: list[float] = []
     for at, name in enumerate(order):
         floor, ceiling = levels[-1] + apart if levels else low + apart / 2, high - apart * (len(order) - at - 0.5)
         levels.append(min(max(ends[name], floor), ceiling))
-    place = {"x": x, "xanchor": "left", "yanchor": "middle", "xshift": 8, "align": "left", "font": {"size": 15}}
+    place = {"x": x, "xanchor": "left", "yanchor": "middle", "xshift": 4, "align": "left", "font": {"size": 15}}
     labels = [label(name, y=level, **place) for name, level in zip(order, levels, strict=True)]
     return layout | {"annotations": [*layout["annotations"], *labels], "margin": layout["margin"] | {"r": 112}}
 

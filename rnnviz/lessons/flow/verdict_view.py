@@ -3,7 +3,7 @@
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart
-from rnnviz.charts.limits import ROUNDS_AWAY, clearest
+from rnnviz.charts.limits import ROUNDS_AWAY, clearest, crossings
 from rnnviz.charts.marks import Rule, count_axis, frame, power_axis, spread, unaffected_by
 from rnnviz.charts.reach import fitted_range, line_name, seeds_note, with_end_labels
 from rnnviz.charts.theme import CELL_COLOURS
@@ -11,6 +11,8 @@ from rnnviz.core.arrays import median
 from rnnviz.lessons.flow import wording
 from rnnviz.lessons.flow.experiment import ComparisonSettings as Settings
 from rnnviz.lessons.flow.experiment import Result
+
+LOWEST = -40  # power of ten. On a longer axis, all that is usable would be one thin strip
 
 
 def verdict_board(settings: Settings, results: dict[str, Result]) -> Board:
@@ -21,14 +23,15 @@ def verdict_board(settings: Settings, results: dict[str, Result]) -> Board:
         traces += spread(name, np.arange(settings.steps), curves[:, ::-1], CELL_COLOURS[key], width=4.5, meta=meta)
         first = float(median(curves[:, 0]))
         short = "LSTM, default" if key == "lstm" else line_name(key, settings.forget_bias)
-        ends[f"{short}<br><b>{wording.verdict(first)}</b>"] = first
-    x = count_axis("steps back from the last input", 0, settings.steps - 1)
-    y = power_axis("gradient size (log axis)", *fitted_range(runs.values()))
-    sides = [Rule(ROUNDS_AWAY, "↓ vanished", below=True)]
-    sides += [Rule(ROUNDS_AWAY, "↑ usable")] * (y["range"][0] > -100)  # on a longer axis there is no room above
-    rules = [clearest([rule], frame(x, y), traces) for rule in sides]
-    layout = frame(x, y, rules)
-    layout = with_end_labels(layout | {"shapes": layout["shapes"][:1]}, settings.steps - 1, ends)
+        ends[f"{short}<br><b>{wording.verdict(first)}</b>{' ↓' * (first < LOWEST)}"] = first
+    x = count_axis("steps back: from the last input to the first", 0, settings.steps - 1)
+    low, high = fitted_range(np.maximum(curves, 0.85 * LOWEST) for curves in runs.values())
+    y = power_axis("gradient size (log axis)", low, high)
+    bare = frame(x, y, [Rule(ROUNDS_AWAY, "")])
+    sides = Rule(ROUNDS_AWAY, "↑ usable"), Rule(ROUNDS_AWAY, "↓ vanished", below=True)
+    placed = [clearest([rule], bare, traces) for rule in sides]
+    labels = frame(x, y, [rule for rule in placed if not any(crossings(rule, bare, traces))])["annotations"]
+    layout = with_end_labels(bare | {"annotations": labels}, ends)
     sentence = wording.first_input_sentence(settings, {key: curves[:, 0] for key, curves in runs.items()})
     chart = Chart("gradient", "The gradient that reaches each input", sentence, traces, layout)
     note = seeds_note(runs.values()) + " The loss adds up all the states." * (settings.loss == "all")

@@ -84,6 +84,8 @@ def lengths_table(computed: dict[reference.FlowLine, Array]) -> Table:
 
 
 def printed_table(computed: dict[reference.FlowLine, Array]) -> str:
+    if np.isnan(list(computed.values())).any():  # still being computed
+        return ""
     header = "".join(f"<th>{line_name(*each)}</th>" for each in _line_keys())
     rows = "".join(
         f"<tr><th>{steps}</th>"

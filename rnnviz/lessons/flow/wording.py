@@ -38,6 +38,8 @@ def rival(settings: Settings) -> tuple[str, str]:
 def first_input_sentence(settings: Settings, first: dict[str, Array]) -> str:
     """`first` holds each line's log10 gradient at the first input, by seed."""
     focus, name = rival(settings)
+    if np.isnan([median(first[key]) for key in ("rnn", focus)]).any():
+        return "The results appear as they finish."
 
     def outcome(key: str) -> str:
         size = float(median(first[key]))

@@ -87,7 +87,7 @@ def product_chart(settings: Settings, result: Result) -> Chart:
     ]
     low, high = decades([values[:, 0]], room=1.5)
     high = max(high, min(-low, 1.1 * result.log10_bound[-1]))
-    layout = frame(count_axis("step t", 0, settings.steps), power_axis("singular value (log axis)", low, high))
+    layout = frame(count_axis("step t", 0, settings.steps), power_axis("singular value", low, high))
     summary = f"The largest singular value goes from 1 to {from_log10(values[-1, 0], 2)}."
     return Chart("product", f"Singular values of {PRODUCT}", summary, traces, layout)
 
@@ -114,7 +114,7 @@ def verdict(settings: Settings, result: Result) -> str:
     if bound[1] < 0:
         return (
             f"‖W‖ = {norm} is below 1, so <b>vanishing is certain</b>. The bound {after} is {allowed}, "
-            f"and the real factor is {end}."
+            f"and the actual factor is {end}."
         )
     fate = ("shrinks to", "ends at", "grows to")[int(np.digitize(largest[-1], (-0.5, 0.5)))]
     return f"The bound allows the gradient to grow {allowed} times {after}. In fact it <b>{fate} {end}</b>."
@@ -124,14 +124,15 @@ def bound_board(settings: Settings, result: Result) -> Board:
     largest, bound = result.log10_singular_values[:, 0], result.log10_bound
     t = np.unique(np.linspace(0, len(result.slope), MOST_POINTS + 1).round().astype(int))
     traces = [
-        line("real: the largest singular value", t, largest[t], VERMILION, 5, mode="lines"),
+        line("actual: the largest singular value", t, largest[t], VERMILION, 5, mode="lines"),
         line("upper bound ‖W‖ᵗ", t, bound[t], INK, 2.5, "dash"),
     ]
-    low, high = decades([largest, bound], room=1.05)
+    low, high = decades([largest])
+    high = max(high, min(1.1 * bound[-1], 18))  # a bound far above it would flatten the curve
     trend = ("vanishing", "steady", "exploding")[int(np.digitize(largest[-1], (-0.5, 0.5)))]
-    ends = {f"real:<br><b>{trend}</b>": max(largest[-1], low), "upper<br>bound": bound[-1] + ROUNDING}
+    ends = {f"actual:<br><b>{trend}</b>": max(largest[-1], low), "upper<br>bound": bound[-1] + ROUNDING}
     x, y = count_axis("steps t: Jacobians multiplied", 0, settings.steps), power_axis("factor (log axis)", low, high)
-    layout = with_end_labels(frame(x, y, [Rule(0, "")]), len(result.slope), ends)
+    layout = with_end_labels(frame(x, y, [Rule(0, "")]), ends)
     sentence, norm = verdict(settings, result), 10 ** bound[1]
     chart = Chart("bound", "The most that the product can stretch a gradient", sentence, traces, layout)
     note = (
@@ -204,9 +205,7 @@ def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
         onsets if len(finished) == len(growths) else "The results appear as they finish."
     )
     x, y = axis("gain", 0, 3.05, showgrid=False), axis("average factor per step", -0.03, 2.05, dtick=0.5)
-    layout = with_end_labels(
-        frame(x, y, [Rule(1, "")]), 3, {"↑ gradient<br>grows": 1.25, "↓ gradient<br>shrinks": 0.75}
-    )
+    layout = with_end_labels(frame(x, y, [Rule(1, "")]), {"↑ gradient<br>grows": 1.25, "↓ gradient<br>shrinks": 0.75})
     band = {"type": "rect", "x0": 0, "x1": permitted, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     layout["shapes"].append({**band, "fillcolor": faded(GREY, 0.15), "line": {"width": 0}})
     chart = Chart("gain", "What the bound allows, and what happens", sentence, traces, layout)

@@ -71,7 +71,7 @@ def wide(links: Sequence[Link], product: str, verdict: str) -> str:
 
 def narrow(links: Sequence[Link], product: str, verdict: str) -> str:
     """The gradient starts at the top, and goes down."""
-    places, half = np.linspace(200, 14, len(links)), 42 if links[-1].state else 26
+    places, half = np.linspace(254, 14, len(links)), 42 if links[-1].state else 26
     left, middle = 2 * half + 10, half + 2
     bars, chain = [], []
     for link, y, share in zip(links, places, lengths(links), strict=True):
@@ -86,5 +86,5 @@ def narrow(links: Sequence[Link], product: str, verdict: str) -> str:
             arrow([(middle, later + 12), (middle, earlier - 12)], VERMILION),
             text(left, (earlier + later) / 2, link.hop, 13, "start", BLUE, bold=True),
         ]
-    conclusion = text(180, 230, product, 14), text(180, 254, verdict, 16, colour=VERMILION, bold=True)
-    return svg(360, 266, part("bars", *bars), part("hops", *chain), part("product", *conclusion))
+    conclusion = text(180, 286, product, 14), text(180, 310, verdict, 16, colour=VERMILION, bold=True)
+    return svg(360, 324, part("bars", *bars), part("hops", *chain), part("product", *conclusion))

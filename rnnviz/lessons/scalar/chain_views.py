@@ -44,7 +44,7 @@ def chain_board(settings: Settings, result: Result) -> Board:
     shown = list(range(steps + 1)) if steps <= MOST_FACTORS else [0, 1, 2, steps - 2, steps - 1, steps]
     links = []
     for before, t in zip([0, *shown], shown, strict=False):
-        factor = readable(result.factor[t - 1], 3) if tanh else exact(settings.w)
+        factor = readable(result.factor[t - 1], 4) if tanh else exact(settings.w)
         hop = f"× {factor}" if t - before == 1 else counted(t - before, "step")
         state = fixed(result.state[t]) if tanh and steps < 100 else ""
         links.append(Link(t, state, result.log10_gradient[steps - t], signed(settings.w, result, steps - t), hop))

@@ -30,7 +30,7 @@ def gradient_chart(settings: Settings, result: Result) -> Chart:
     else:
         curve["mode"], ending = "markers", {"<b>exactly 0</b>": low}
     summary = f"The gradient goes from 1 at the last state to {first} at the first."
-    layout = with_end_labels(layout, settings.steps, ending)
+    layout = with_end_labels(layout, ending)
     return Chart("gradient", "The gradient that reaches each earlier state", summary, [curve], layout)
 
 

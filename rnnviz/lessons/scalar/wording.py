@@ -77,7 +77,6 @@ def both_counts(settings: Settings, result: Result) -> str:
     return (
         f"Counted from h<sub>0</sub>, the product has {counted(steps, 'factor')}. Counted from h<sub>1</sub>, it has "
         f"{steps - 1:,}: {derivative(steps, 1)} = {signed(settings.w, result, steps - 1)}."
-        + lost_in(result.log10_gradient[-1])
     )
 
 
@@ -114,9 +113,10 @@ def worked(settings: Settings, result: Result) -> str:
             equation(
                 typeset_derivative(steps, first),
                 *[f"= {W}^{{{back}}}"] * linear,
-                *(("= " if at == 0 else r"\times ") + term for at, term in enumerate(terms)),
+                *(("= " if at == 0 else r"{} \times ") + term for at, term in enumerate(terms)),
                 f"= {signed(settings.w, result, back)}",
-                caption=f"counted from h<sub>{first}</sub>: {counted(back, 'factor')}",
+                caption=f"counted from h<sub>{first}</sub>: {counted(back, 'factor')}."
+                + lost_in(result.log10_gradient[back]),
             )
         )
     return "".join(lines) + _handout_table(settings)

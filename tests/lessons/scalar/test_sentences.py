@@ -45,8 +45,11 @@ def test_the_sentence_names_what_happens(query, words):
         ({"w": 0.4, "steps": 1000}, "In float64 it would be 0."),
         ({"w": 2, "steps": 128}, "In float32 it would be infinite."),
         ({"w": 2, "steps": 127}, "In float16 it would be infinite."),
-        ({"w": 0.5, "steps": 5}, "∂h5/∂h1 = 0.0625."),
     ],
 )
-def test_the_note_counts_from_h1_and_names_a_format_that_fails(query, words):
-    assert words in said("scalar", "note", **query)
+def test_the_equations_name_a_format_that_fails(query, words):
+    assert words in said("scalar", "worked", **query)
+
+
+def test_the_note_counts_from_h1_too():
+    assert "∂h5/∂h1 = 0.0625." in said("scalar", "note", w=0.5, steps=5)
