@@ -141,10 +141,10 @@ def test_an_answer_exactly_half_way_may_be_rounded_to_either_side_and_no_further
 
 # Where each link shows its answer: the part of the board, and the words that lead up to the figure.
 SHOWN_AT = {
-    "update": ("worked", "(?s).*<mo>=</mo>"),
+    "update": ("worked", "(?s).*>=</mo>"),
     "sharing": ("sentence", "an RNN has <b>"),
-    "bptt": ("worked", "(?s).*<mo>=</mo>"),
-    "detach": ("worked", "(?s).*<mo>=</mo>"),
+    "bptt": ("worked", "(?s).*>=</mo>"),
+    "detach": ("worked", "(?s).*>=</mo>"),
     "jacobian_product": ("sentence", "<b>[a-z ]+"),
     "from_first_state": ("sentence", "<b>[a-z ]+"),
     "from_initial_state": ("sentence", "<b>[a-z ]+"),
