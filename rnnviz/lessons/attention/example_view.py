@@ -47,8 +47,8 @@ def computed_cell(numbers: Array, shades: Array, colour: str, under: Callable[[i
         large, small = short(numbers[row, column]), under(row, column) if under else ""
         parts = [
             patch(0, 0, WIDE - 4, HIGH - 8, colour, round(0.07 + 0.63 * shades[row, column], 2), 5),
-            text(0, -13 * bool(small), large, fitting(large, 22), bold=True),
-            text(0, 14, small, fitting(small, 20)),
+            text(0, 13 * bool(small), large, fitting(large, 22), bold=True),
+            text(0, -14, small, fitting(small, 20)),
         ]
         return group(*parts, attribute=picks("position", row + 1))
 
@@ -121,7 +121,7 @@ def worked(typed: Example, stages: Stages, row: int) -> str:
     logits = vector(stages.logits[row], partial(short, places=places_for(softmax, stages.logits[row])))
     places = places_for(lambda shares: shares @ typed.values, weights)
     terms = [
-        rf"{'+' * bool(key)} {coloured(short(weight, places), WEIGHT)} \cdot {coloured(vector(value, exact), VALUE)}"
+        rf"{'{}+' * bool(key)} {coloured(short(weight, places), WEIGHT)} \cdot {coloured(vector(value, exact), VALUE)}"
         for key, (weight, value) in enumerate(zip(weights, typed.values, strict=True))
     ]
     return (
@@ -170,6 +170,6 @@ def board(settings: Settings) -> Board:
         panels,
         f'"inputs logits weights output" 1fr / {" ".join(f"{width}fr" for width in widths)}',
         sentence,
-        f"{D_K} is the size of a key. Click a number in Q, K or V to add 1, or a computed row to follow it.",
+        f"{D_K} is how many numbers a key holds. Click Q, K or V to add 1, or a row of weights to follow it.",
         worked(typed, stages, row),
     )

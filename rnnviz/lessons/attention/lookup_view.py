@@ -18,9 +18,10 @@ def wide(word: str, scores: Array, weights: Array, verdict: str) -> str:
     parts = [
         patch(list(x.values())[best], 166, 132, 232, WEIGHT, 0.13, 8),
         text(0, 74, "The sentence", 21, "start", bold=True),
-        text(0, 120, "Key: is it (a person, food)?", 21, "start", KEY, bold=True),
+        text(0, 120, "Key: how much (person, food)", 21, "start", KEY, bold=True),
         text(0, 160, "Score: the match, query · key", 21, "start", bold=True),
-        text(0, 240, "Weight: softmax of the scores", 21, "start", bold=True),
+        text(0, 234, "Weight: softmax of the scores", 21, "start", bold=True),
+        text(0, 260, "The weights add up to 100%.", 20, "start"),
         text(0, 304, "Output", 21, "start", VALUE, bold=True),
         text(354, 304, verdict, 21, "start", bold=True),
         box(min(x[word], 956), 19, 480, 34, asks, QUERY, shade=0.15, size=21),
@@ -33,7 +34,7 @@ def wide(word: str, scores: Array, weights: Array, verdict: str) -> str:
                 x[each], 74, 116, 38, each + stop, QUERY if each == word else GREY, size=25, shade=0.15 * (each == word)
             ),
             text(x[each], 120, vector(key), 22, colour=KEY, bold=True),
-            text(x[each], 160, exact(score), 22),
+            text(x[each], 160, f"{query[0]}·{key[0]} + {query[1]}·{key[1]} = {exact(score)}", 20),
             patch(x[each], 280 - height / 2, 70, height, WEIGHT),
             text(x[each], 266 - height, percent(weight, 1), 21, bold=weight == weights.max()),
         ]
@@ -68,7 +69,8 @@ def worked(word: str, scores: Array, weights: Array) -> str:
     best = list(SENTENCE)[weights.argmax()]
     products = " + ".join(rf"{q} \cdot {k}" for q, k in zip(PRONOUNS[word][1], SENTENCE[best], strict=True))
     terms = [
-        f"{'+' if place else '='} {coloured(fixed(weight, 3), WEIGHT)}\\," + coloured(rf"v_{{\text{{{each}}}}}", VALUE)
+        f"{'{}+' if place else '='} {coloured(fixed(weight, 3), WEIGHT)}\\,"
+        + coloured(rf"v_{{\text{{{each}}}}}", VALUE)
         for place, (each, weight) in enumerate(zip(SENTENCE, weights, strict=True))
     ]
     shares = vector(weights, lambda weight: fixed(weight, 3))
@@ -93,7 +95,7 @@ def board(pronoun: str) -> Board:
         "lookup",
         f"Which word does “{word}” stand for?",
         sentence,
-        wide(word, scores, weights, f"“{word}” gets a weighted mix of the words' information, mostly from “{best}”."),
+        wide(word, scores, weights, f"“{word}” gets information from each word by its weight: mostly from “{best}”."),
         records,
         narrow=narrow(word, scores, weights, f"“{word}” gets its information mostly from “{best}”."),
     )

@@ -5,7 +5,9 @@ import numpy as np
 from rnnviz.charts.board import Board, Chart, Picture
 from rnnviz.charts.drawing import abridged, arrow, box, group, part, svg, text, wire
 from rnnviz.charts.equations import coloured, equation
-from rnnviz.charts.marks import count_axis, extent, frame, label, points, power_axis, rung, spread
+from rnnviz.charts.limits import ROUNDS_AWAY
+from rnnviz.charts.marks import count_axis, frame, points, power_axis, spread
+from rnnviz.charts.reach import fitted_range, with_end_labels
 from rnnviz.charts.theme import CELL_COLOURS, GREY
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, exact, from_log10, readable
@@ -86,28 +88,27 @@ def steps_board(settings: Settings, gradients: Gradients) -> Board:
     title = f"The gradient's path from token {last} back to token {first}"
     wide, narrow = (lanes(first, last, gradients, each) for each in (False, True))
     picture = Picture("path", title, sentence, wide, records, narrow=narrow)
-    return Board([picture], '"path" 1fr / 1fr', sentence, note(gradients), worked(first, last))
+    shared = f"Attention shares the gradient among all the tokens. {note(gradients)}"
+    return Board([picture], '"path" 1fr / 1fr', sentence, shared, worked(first, last))
 
 
 def gradient_board(settings: Settings, gradients: Gradients) -> Board:
     first, last = settings.ends
-    hops, biased = last - first, f"LSTM, forget-gate bias {exact(settings.forget_bias)}"
+    hops, biased = last - first, f"LSTM, bias {exact(settings.forget_bias)}"
     names = {"transformer": "attention", "biased": biased, "lstm": "default LSTM", "rnn": "RNN"}
     arrived = {key: float(median(gradients[key][:, hops])) for key in names}
     distance = np.unique([*np.linspace(0, last - 1, MOST_POINTS).astype(int), hops])
     traces = []
     for key, name in names.items():
-        traces += spread(name, distance, gradients[key][:, distance].round(3), COLOURS[key])
+        traces += spread(name, distance, gradients[key][:, distance].round(3), COLOURS[key], showlegend=False)
     traces.append(points(f"token {first}", [hops] * 4, list(arrived.values()), symbol="circle-open"))
-    least, greatest = extent(gradients.values())
-    low = -rung(-1.12 * least, (11, 22, 40, 75, 150, 260, 480))
-    place = {"xref": "paper", "yref": "paper", "font": {"size": 16}}
-    verdicts = [
-        label("<b>Attention: level at any distance</b>", x=0.99, y=1, xanchor="right", yanchor="top", **place),
-        label("<b>RNN: it vanishes</b>", x=0.01, y=0.02, xanchor="left", yanchor="bottom", **place),
-    ]
+    ends = {key: median(runs[:, -1]).item() for key, runs in gradients.items()}
+    labels = {key: f"{names[key]}<br><b>{'vanishes' if ends[key] < ROUNDS_AWAY else 'arrives'}</b>" for key in ends}
     x = count_axis(f"distance back from token {last}", 0, last - 1)
-    y = power_axis("gradient (log scale)", low, greatest + 0.2 * (greatest - low))
+    y = power_axis("gradient (log scale)", *fitted_range(gradients.values()))
+    layout = with_end_labels(frame(x, y), {labels[key]: ends[key] for key in ends})
+    for end_label, key in zip(layout["annotations"], sorted(ends, key=ends.__getitem__), strict=True):
+        end_label["font"] = end_label["font"] | {"color": COLOURS[key]}
     sentence = (
         f"Across {counted(hops, 'step')}, the RNN's gradient comes to <b>{from_log10(arrived['rnn'], 2)}</b>. "
         f"Through <b>attention</b> it is <b>{from_log10(arrived['transformer'], 2)}</b>."
@@ -116,7 +117,5 @@ def gradient_board(settings: Settings, gradients: Gradients) -> Board:
         sentence += (
             f" The LSTM with a forget-gate bias gets more, since attention shares its weight among {last} tokens."
         )
-    chart = Chart(
-        "gradient", "The gradient that reaches each token", sentence, traces, frame(x, y, [], verdicts * (last > 9))
-    )
+    chart = Chart("gradient", "The gradient that reaches each token", sentence, traces, layout)
     return Board([chart], '"gradient" 1fr / 1fr', sentence, note(gradients), worked(first, last))

@@ -10,7 +10,7 @@ from rnnviz.charts.marks import Rule, axis, bars, count_axis, frame, label, line
 from rnnviz.charts.theme import GREY, INK
 from rnnviz.core.arrays import Array, log10
 from rnnviz.core.notation import digits_for, fixed, percent, readable
-from rnnviz.lessons.attention.experiment import KEYS, Sharpness, typical_query
+from rnnviz.lessons.attention.experiment import KEYS, QUERIES, Sharpness, typical_query
 from rnnviz.lessons.attention.symbols import D_K, WEIGHT, K, Q
 from rnnviz.models.attention import softmax
 
@@ -64,7 +64,7 @@ def variance_board(d_k: int, divisor: str, drawn: dict[int, Array]) -> Board:
     ]
     rule, in_short = {
         "none": (f"which is about {D_K}", f"Larger {D_K}, wider scores"),
-        "root": (f"and it is about 1 at every {D_K}", f"The same width at every {D_K}"),
+        "root": (f"which is about 1, as at every {D_K}", f"The same width at every {D_K}"),
         "full": (f"which is about 1/{D_K}", f"Larger {D_K}, narrower scores"),
     }[divisor]
     sentence = (
@@ -72,9 +72,15 @@ def variance_board(d_k: int, divisor: str, drawn: dict[int, Array]) -> Board:
         f"<b>{variance[d_k]}</b>, {rule}. Their standard deviation is {readable(float(scores[d_k].std()))}."
     )
     y = axis("share of the scores", 0, 1.25 * max(each.max() for each in shares.values()), tickformat=".0%")
-    layout = frame(axis(f"score q · k, {DIVIDED[divisor]}", -reach, reach, showgrid=False), y, [], [verdict(in_short)])
+    layout = frame(
+        axis(f"score q · k, {DIVIDED[divisor]}", -1.06 * reach, 1.06 * reach, showgrid=False),
+        y,
+        [],
+        [verdict(in_short)],
+    )
     chart = Chart("scores", "The scores of random queries and keys", sentence, traces, layout)
-    return Board([chart], '"scores" 1fr / 1fr', sentence, worked=derivation(d_k))
+    note = f"The variance is measured on {drawn[d_k].size:,} random scores, so it differs a little from the formula."
+    return Board([chart], '"scores" 1fr / 1fr', sentence, note, derivation(d_k))
 
 
 def slope_chart(scores: Array, slope: float, saturated: bool) -> Chart:
@@ -118,7 +124,7 @@ def softmax_board(d_k: int, divisor: str, drawn: dict[int, Array]) -> Board:
         caption="p is the best key's weight, and s is its score",
     )
     panels = [chart, slope_chart(scores, slope, saturated)]
-    note = "The query and its keys are random. Half of such queries spread their weight more, and half less."
+    note = f"This is a typical random query: the median of {QUERIES}."
     return Board(panels, '"weights slope" 1fr / 1fr 1fr', sentence, note, worked + derivation(d_k))
 
 

@@ -24,7 +24,7 @@ def schedule(steps: int, width: int, size: int, most: int) -> str:
     parts = []
     for top, (design, heading) in zip((0.9 * size, 8.3 * size), headings.items(), strict=True):
         colour, y = COLOURS[design], top + 3.7 * size
-        parts.append(text(2, top, heading, round(1.2 * size), "start", bold=True))
+        parts.append(text(8, top, heading, round(1.2 * size), "start", bold=True))
         for at, token in zip(x, tokens, strict=True):
             if token is None:
                 parts.append(text(at, y, "…", size))

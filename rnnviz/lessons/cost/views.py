@@ -184,7 +184,7 @@ def timed_plan(settings: Settings) -> Plan[Board]:
 
 
 def job(name: str, title: str, example: str, choice: str, facts: dict[str, dict[str, str]], reason: str) -> Text:
-    verdict = f'<p style="margin-top:0.4em"><b>{choice}:</b> {reason}</p>'
+    verdict = f'<p style="margin-top:0.4em"><b>Choose {choice}.</b><br>{reason}</p>'
     return Text(name, title, f"<p>{example}</p>{table(*facts.values(), header=list(facts))}{verdict}")
 
 
@@ -201,18 +201,18 @@ def jobs_board(settings: Settings) -> Board:
     }
     panels = [
         job(
-            "local", "Short patterns", f"Spot a phrase among {SHORT_TOKENS} tokens.", "A 1D CNN", local,
-            "it sees three tokens at a time, which is enough here.",
+            "local", "Short patterns", f"Spot a phrase among {SHORT_TOKENS} tokens.", "a 1D CNN", local,
+            "It sees three tokens at a time, which is enough here.",
         ),
         job(
-            "text", "Long text", f"Link the first and last of {counted(steps, 'token')}.", "Attention, or a scan",
+            "text", "Long text", f"Link the first and last of {counted(steps, 'token')}.", "attention, or a scan",
             {"path length": hops, "training memory": counts("activations", steps, width)},
-            "both train in parallel. A scan keeps only a summary.",
+            "Both train in parallel. A scan keeps only a summary.",
         ),
         job(
             "endless", "An endless stream", f"{FRAMES_A_SECOND} frames a second, on a small device.",
-            "An LSTM, or a scan", {"a day's state": after_a_day, "remembers": memory},
-            f"a KV cache fills {size(DEVICE_BYTES // BYTES)} in "
+            "an LSTM, or a scan", {"a day's state": after_a_day, "remembers": memory},
+            f"Their state never grows. A KV cache fills {size(DEVICE_BYTES // BYTES)} in "
             f"<b>{readable(frames / FRAMES_A_SECOND, 2)} s</b>.",
         ),
     ]  # fmt: skip

@@ -10,7 +10,7 @@ from rnnviz.charts.drawing import PEN, arrow, box, group, part, svg, text, wire
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.heatmap import category_axis, heatmap
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, points, spread
-from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS, GREY, VERMILION
+from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS, GREY, GRID, VERMILION
 from rnnviz.core.arrays import Array, padded
 from rnnviz.core.notation import counted, fixed, percent
 from rnnviz.core.plan import Plan
@@ -32,7 +32,7 @@ def rightness(result: Result, model: int) -> list[bool]:
 def verdict(result: Result, model: int) -> str:
     right, wanted = sum(rightness(result, model)), len(result.letters)
     overruns = right == wanted < len(result.outputs[model])
-    return f"<b>{right} of {wanted}</b> right" + " (but does not stop)" * overruns
+    return f"<b>{right} of {wanted}</b> letters right" + " (but does not stop)" * overruns
 
 
 def lane(result: Result, model: int, left: float, width: float, size: float) -> str:
@@ -77,13 +77,19 @@ def models_picture(result: Result) -> Picture:
             text(322, 21, "encoder reads", 21, "end"),
             text(322, 118, "decoder writes", 21, "end"),
         ]
-        wide.append(group(part(name, *labels, lane(result, model, 330, 1200, 21)), at=(0, 168 * model)))
+        wide.append(group(part(name, *labels, lane(result, model, 330, 1200, 21)), at=(0, 180 * model)))
         heading = text(0, -12, f"{title}: {score}", 16, "start", bold=True)
-        narrow.append(group(part(name, heading, lane(result, model, 0, 360, 15)), at=(0, 22 + 134 * model)))
+        narrow.append(group(part(name, heading, lane(result, model, 0, 360, 15)), at=(0, 22 + 150 * model)))
     written = zip(MODELS, result.outputs, strict=True)
     summary = " ".join(f"The model {name} writes {output or 'nothing'}." for name, output in written)
     title = f"Input “{result.letters}”, target “{result.letters[::-1]}”"
-    return Picture("models", title, summary, svg(1200, 320, *wide), narrow=svg(360, 270, *narrow))
+    return Picture(
+        "models",
+        title,
+        summary,
+        svg(1200, 330, *wide, wire([(0, 165), (1200, 165)], GRID)),
+        narrow=svg(360, 286, *narrow),
+    )
 
 
 def alignment_chart(result: Result) -> Chart:
@@ -140,11 +146,11 @@ def worked(settings: Settings, result: Result) -> str:
 
 def string_board(settings: Settings, result: Result) -> Board:
     sentence = (
-        f"Through the <b>bottleneck</b> of one state, the decoder gets {verdict(result, 0)}. "
+        f"Through <b>one state</b> alone, the decoder gets {verdict(result, 0)}. "
         f"With attention, it gets {verdict(result, 1)}."
     )
     if len(result.letters) > settings.steps:
-        sentence += f" Neither model was trained on more than {counted(settings.steps, 'letter')}."
+        sentence += f" Training went up to {counted(settings.steps, 'letter')}."
     note = "A cross marks a wrong letter. An orange line shows which letter the decoder looks at."
     sentence = noticed(result.notice, sentence, ADVICE)
     return Board([models_picture(result)], '"models" 1fr / 1fr', sentence, note, worked(settings, result))
