@@ -45,9 +45,9 @@ def cell_board(s: Settings) -> Board:
     return _alone(picture, sentence, note, worked.lstm_step(s, h, c))
 
 
-def _arriving(path: Path) -> str:
+def _arriving(path: Path, gradient: str) -> str:
     left = share(path.log10_left[0])
-    return f"the gradient has <b>vanished</b> ({left})" if path.vanished else f"<b>{left}</b> of the gradient arrives"
+    return f"{gradient} <b>vanishes</b> ({left})" if path.vanished else f"<b>{left}</b> of {gradient} arrives"
 
 
 def highway_board(s: Settings) -> Board:
@@ -66,8 +66,8 @@ def highway_board(s: Settings) -> Board:
         ),
     )
     sentence = (
-        f"After {counted(s.steps, 'step')} back on the LSTM's <b>gradient highway</b>, {_arriving(lstm)}. "
-        f"In the plain RNN, {_arriving(rnn)}."
+        f"After {counted(s.steps, 'step')} on the LSTM's <b>highway</b>, {_arriving(lstm, 'the gradient')}. "
+        f"In the plain RNN, {_arriving(rnn, 'it')}."
     )
     rows = zip(range(s.steps + 1), lstm.log10_left.tolist(), rnn.log10_left.tolist(), strict=True)
     records = [("t", "log10_lstm_path", "log10_rnn_path"), *rows]
@@ -124,21 +124,21 @@ def gru_board(s: Settings) -> Board:
 
 
 VIEWS = {
-    "cell": View("The cell", lambda s: at_once(lambda: cell_board(s)), pinnable=False),
+    "cell": View("Cell", lambda s: at_once(lambda: cell_board(s)), pinnable=False),
     "highway": View(
-        "The gradient highway",
+        "Gradient highway",
         lambda s: at_once(lambda: highway_board(s)),
         pinnable=False,
         task="A gradient goes back through T steps of an LSTM, and of a plain RNN. How much of it arrives at step 0?",
     ),
     "whole": View(
-        "The whole gradient",
+        "Whole gradient",
         drawn_from(whole_board, experiment.gradients),
         task="In a real LSTM, the gradient also goes back through the gates. How close is the product of the forget "
         "gates to the whole gradient?",
     ),
     "gru": View(
-        "The GRU",
+        "GRU",
         lambda s: at_once(lambda: gru_board(s)),
         pinnable=False,
         task="A GRU has no cell state. One update gate mixes its old hidden state with the candidate. Set it by hand.",

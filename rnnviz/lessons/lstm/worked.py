@@ -63,7 +63,7 @@ def _multiplied(factors: Array) -> list[str]:
         return []
     digits = digits_for(np.prod, factors)
     first, *others = (coloured(readable(factor, digits), "rnn") for factor in factors)
-    return [f"= {first}", *(rf"\times {factor}" for factor in others)]
+    return [f"= {first}", *(rf"{{}} \times {factor}" for factor in others)]
 
 
 def highway(s: Settings, lstm: Path, rnn: Path) -> str:
@@ -88,7 +88,7 @@ def whole_gradient(s: Settings, gradients: Gradients) -> str:
     return equation(
         coloured(_derivative("c_t", "c_{t-1}"), "lstm"),
         rf"= \operatorname{{diag}}({F})",
-        f"+ {other_paths}",
+        f"{{}} + {other_paths}",
         caption="the highway, plus the paths through the hidden state and the gates",
     ) + equation(
         rf"\prod_{{t=1}}^{{{s.steps}}} {F} = {coloured(product, 'forget')},\quad",

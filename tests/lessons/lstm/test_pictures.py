@@ -58,5 +58,5 @@ def test_each_hop_has_its_factor_and_the_width_is_what_is_left(layout, name, ste
 
 def test_the_sentence_says_vanished_only_of_a_path_that_has():
     highway, plain = said("lstm", view="highway", steps=50, forget_gate=0.99).split(". ")
-    assert "61%" in highway and "vanished" not in highway and "vanished" in plain
-    assert said("lstm", view="highway", steps=50, forget_gate=0.5).count("vanished") == 2
+    assert "61%" in highway and "vanishes" not in highway and "vanishes" in plain
+    assert said("lstm", view="highway", steps=50, forget_gate=0.5).count("vanishes") == 2
