@@ -57,7 +57,8 @@ def main() -> int:
             tab.context.close()
         with serving(RNNVIZ_PREPARE="off") as server:
             tab = Tab(browser, server.url)
-            held = [typing(tab.open("language", view=view), view, TARGET_MS) for view in VIEWS]
+            typed = [view for view in VIEWS if view != "embedding"]  # which has no text
+            held = [typing(tab.open("language", view=view), view, TARGET_MS) for view in typed]
     return int(not all(held))
 
 

@@ -1,7 +1,7 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "Language",
-    "What does a language model keep track of?",
+    "Language model",
+    "What does an LSTM learn from text?",
     typed=("text",),
 )

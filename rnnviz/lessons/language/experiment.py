@@ -11,7 +11,7 @@ from rnnviz.core.plan import Memory, Plan, pooled, together
 from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import BaseSettings, seed_setting, setting
 from rnnviz.lessons.language import probes
-from rnnviz.lessons.language.probes import Clamp, Embedding, Explanation, Intervention, Reading, Writing
+from rnnviz.lessons.language.probes import Clamp, Embedding, Explanation, Forecast, Intervention, Reading, Writing
 from rnnviz.lessons.language.units import UNITS, Ranking, Search, probe_text, ranking
 
 MOST_CHARACTERS = 1000
@@ -24,7 +24,7 @@ EXAMPLES = {
 }
 MODELS = {"python": "Python", "english": "English"}
 FEATURES = {"line": "Line", "quotes": "Quotes", "brackets": "Brackets"}
-CLAMPS = {"silence": "Silence", "f0": "f = 0", "f1": "f = 1", "i0": "i = 0", "i1": "i = 1", "o1": "o = 1"}
+CLAMPS = {"silence": "Off", "f0": "f = 0", "f1": "f = 1", "i0": "i = 0", "i1": "i = 1", "o1": "o = 1"}
 
 
 class Settings(BaseSettings):
@@ -40,7 +40,7 @@ class Settings(BaseSettings):
         "brackets", "Look for", "Position in the line, being inside quotes, or being inside brackets.", choices=FEATURES
     )
     pattern: str = setting(
-        "", "Or a pattern", "A regular expression, such as `#.*`, that the line so far has to end with.", high=40
+        "", "Pattern", "Look for this instead: a regular expression, such as `#.*`, that ends the line so far.", high=40
     )
     unit: int | None = setting(
         None, "Unit", "The best is the one that the search finds.", 0, UNITS - 1, stops=range(UNITS), none="best"
@@ -52,12 +52,12 @@ class Settings(BaseSettings):
         None, "Position", "The predicted character, counted from 0.", 0, MOST_CHARACTERS, none="chosen for you"
     )
     clamp: Literal["silence", "f0", "f1", "i0", "i1", "o1"] = setting(
-        "silence", "Clamp", "Hold the unit's output at 0, or its forget, input or output gate still.", choices=CLAMPS
+        "silence", "Change", "Switch the unit off, or hold its forget, input or output gate still.", choices=CLAMPS
     )
     count: int = setting(
-        1, "Units clamped", "The unit, and then the next best.", 1, UNITS, stops=[2**n for n in range(9)]
+        1, "Units changed", "The unit, and then the next best.", 1, UNITS, stops=[2**n for n in range(9)]
     )
-    temperature: float = setting(0.6, "Temperature", "The logits are divided by it.", 0.05, 2, step=0.05)
+    temperature: float = setting(0.6, "Temperature", "A higher one makes the choice more random.", 0.05, 2, step=0.05)
     length: int = setting(240, "Length", "How many characters the model writes.", 1, 400, step=1)
     seed: int = seed_setting()
 
@@ -105,6 +105,12 @@ def reading(settings: Settings) -> Plan[Reading]:
 
 def untrained_ranking(settings: Settings) -> Plan[Ranking]:
     return pooled(ranking, settings.search, settings.seed, cost=0.2, memory=_memory(len(probe_text(settings.model))))
+
+
+def continuation(settings: Settings) -> Plan[Forecast]:
+    text = settings.passage
+    cost = 0.01 + SECONDS_A_STEP * len(text)
+    return pooled(probes.predict, settings.model, text, cost=cost, memory=_memory(len(text)))
 
 
 def explanation(settings: Settings) -> Plan[Explanation]:

@@ -75,6 +75,13 @@ def forecast(alphabet: Alphabet, text: str, logits: Array, position: int | None 
     return Forecast(alphabet, surprise, at, np.exp(ln_p[at]), int(target))
 
 
+def predict(model: str, text: str, position: int | None = None) -> Forecast:
+    from rnnviz.lessons.language import text_model
+
+    network = shipped(model)
+    return forecast(text_model.alphabet_of(network), text, text_model.logits(network, text), position)
+
+
 class Explanation(NamedTuple):
     forecast: Forecast
     dependence: Array  # [t]  the size of the target logit's gradient at each earlier character
@@ -83,9 +90,8 @@ class Explanation(NamedTuple):
 def explain(model: str, text: str, position: int | None) -> Explanation:
     from rnnviz.lessons.language import text_model
 
-    network = shipped(model)
-    made = forecast(text_model.alphabet_of(network), text, text_model.logits(network, text), position)
-    return Explanation(made, text_model.dependence(network, text[: made.position], made.target))
+    made = predict(model, text, position)
+    return Explanation(made, text_model.dependence(shipped(model), text[: made.position], made.target))
 
 
 class Clamp(NamedTuple):

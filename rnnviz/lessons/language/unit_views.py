@@ -10,6 +10,7 @@ from rnnviz.charts import coloured_text
 from rnnviz.charts.board import Board, Chart, Picture, Table, Text
 from rnnviz.charts.coloured_text import UNDERLINED, UNKNOWN, Scale, named, spans
 from rnnviz.charts.drawing import group, patch, svg, text, wire
+from rnnviz.charts.equations import equation, folded
 from rnnviz.charts.marks import axis, frame, picks, points
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, ORANGE, swatch
 from rnnviz.core.arrays import Array
@@ -19,17 +20,19 @@ from rnnviz.lessons.language.probes import Reading
 from rnnviz.lessons.language.text_features import correlations
 from rnnviz.lessons.language.units import UNITS, Ranking, probe_text
 
-LISTED = 7  # units in the ranking
+LISTED = 5  # units in the ranking
 STRENGTHS = {0.8: "closely", 0.5: "in part", 0.25: "only weakly", 0.0: "hardly at all"}  # by the least |r|
 SIGMOIDS = ("forget", "input", "output")
 SIGNALS = {"candidate": "candidate", "cell": "cell state", "hidden": "hidden state"} | {
     gate: f"{gate} gate" for gate in SIGMOIDS
 }
+CELL_UPDATE = r"\textcolor{cell}{c_t} = \textcolor{forget}{f_t} \textcolor{cell}{c_{t-1}} + \textcolor{input}{i_t} g_t"
+OUTPUT = r"\textcolor{hidden}{h_t} = \textcolor{output}{o_t} \tanh(\textcolor{cell}{c_t})"
 
 
 def sought(ranking: Ranking) -> str:
     search = ranking.search
-    return f"the pattern <code><bdi>{escape(search.pattern)}</bdi></code>" if search.pattern else search.name
+    return f"the pattern <code><bdi>{escape(search.pattern)}</bdi></code>" if search.pattern else f"“{search.name}”"
 
 
 def problem(ranking: Ranking) -> str:
@@ -50,7 +53,9 @@ def signal_text(passage: str, read: Reading, signal: str, underlined: Array, row
         high = max(1, float(np.abs(values).max())) if signal == "cell" else 1
         scale = Scale(label, GATE_COLOURS[signal], high, ORANGE if signal == "cell" else BLUE)
     body = spans(passage, values, scale, {UNDERLINED: underlined, UNKNOWN: np.flatnonzero(~read.known)})
-    return coloured_text.panel("text", f"Unit {read.unit}", passage, values, scale, body, (rows, 80))
+    return coloured_text.panel(
+        "text", f"Unit {read.unit} as it reads the text", passage, values, scale, body, (rows, 80)
+    )
 
 
 def ranking_picture(ranking: Ranking, unit: int, untrained: float) -> Picture:
@@ -78,8 +83,8 @@ def ranking_picture(ranking: Ranking, unit: int, untrained: float) -> Picture:
         *row(LISTED, "untrained", untrained, GREY),
         wire([(left, 0), (left, bottom), (left + width, bottom)], GREY),
     ]
-    parts += [text(left + width * tick, bottom + 15, f"{tick:g}", 18) for tick in (0, 0.5, 1)]
-    parts.append(text(left + width / 2, bottom + 38, "size of the correlation, |r|", 19))
+    parts += [text(left + width * tick, bottom + 15, f"{tick:g}") for tick in (0, 0.5, 1)]
+    parts.append(text(left + width / 2, bottom + 38, "size of the correlation"))
     records: list[list[str | float]] = [["unit", "correlation"]]
     records += [[each, ranking.correlation[each]] for each in ranking.order.tolist()]
     summary = f"Unit {listed[0]} leads the ranking, with a correlation of {fixed(ranking.correlation[listed[0]])}."
@@ -91,29 +96,37 @@ def search_board(settings: Settings, read: Reading, untrained: Ranking) -> Board
     r, chance = ranking.correlation[read.unit], untrained.correlation[untrained.order[0]]
     strength = next(words for least, words in STRENGTHS.items() if round(abs(r), 2) >= least)
     sentence = (
-        f"{problem(ranking)}Unit {read.unit} follows {sought(ranking)} {strength}: <b>r = {fixed(r)}</b>. "
-        f"The best unit of an untrained network has <b>{fixed(chance)}</b>."
+        f"{problem(ranking)}Unit {read.unit} follows {sought(ranking)} <b>{strength}</b>: the correlation is "
+        f"<b>{fixed(r)}</b>. The best unit of an untrained network has {fixed(chance)}."
     )
     counts = ranking.search.feature == "line" and not ranking.search.pattern
     underlined = np.flatnonzero(read.feature * (not counts))
     here = fixed(correlations(cell[:, None], read.feature)[0])
     note = f'<span style="{UNDERLINED}">Underlined</span>: {sought(ranking)}. ' * bool(underlined.size)
-    note += (
-        f"Units are ranked on half of a {len(probe_text(settings.model)):,}-character probe text, and r is from the "
-        f"other half.{f' On the text above, r = {here}.' * bool(np.ptp(read.feature))} Click a unit to see it."
+    note += "The correlations come from a longer test text."
+    note += " It has no quotes or brackets to look for." * (ranking.search.feature != settings.feature)
+    note += " To look for something else, clear <b>Pattern</b> under <b>More</b>." * bool(ranking.search.pattern)
+    method = (
+        f"<p>Units are ranked on one half of {len(probe_text(settings.model)):,} characters, and r is from the other "
+        f"half.{f' On the text above, r is {here}.' * bool(np.ptp(read.feature))}</p>"
     )
-    note += " The probe text has no quotes or brackets to look for." * (ranking.search.feature != settings.feature)
-    note += " Clear the pattern to look for something else." * bool(ranking.search.pattern)
-    squared = fixed(abs(r), digits_for(np.square, r, result=percent, operand=fixed, least=2))
+    squared = fixed(abs(r), digits_for(np.square, r, result=fixed, operand=fixed, least=2))
     return Board(
         [signal_text(passage, read, "cell", underlined, 15), ranking_picture(ranking, read.unit, chance)],
         '"text ranking" 1fr / 2fr 1fr',
         sentence,
         note + unknown_note(read.known),
-        f"<p>r = cov(c, y) / (σ<sub>c</sub>·σ<sub>y</sub>) = <b>{fixed(r)}</b> "
-        f"<small>c is the cell state of unit {read.unit}, and y is {sought(ranking)}</small></p>"
-        f"<p>r² = {squared}² = <b>{percent(r**2)}</b> "
-        "<small>of the unit's variance goes with y, and the rest does not</small></p>",
+        equation(
+            r"r = \frac{\operatorname{cov}(\textcolor{cell}{c}, y)}{\sigma_c \, \sigma_y}",
+            f"= {fixed(r)}",
+            caption=f"c is the cell state of unit {read.unit}, and y is {sought(ranking)}.",
+        )
+        + equation(
+            f"r^2 = {squared}^2",
+            f"= {fixed(r**2)}",
+            caption="This share of the unit's variance goes with y, and the rest does not.",
+        )
+        + folded("For instructors: how the units are ranked", method),
     )
 
 
@@ -125,8 +138,8 @@ def saturation_chart(read: Reading, summary: str) -> Chart:
         traces.append(points(gate, *read.shares[gate].round(3), marker=marker, text=units, hovertemplate=hover))
     ringed = np.array([read.shares[gate][:, read.unit] for gate in SIGMOIDS]).T
     traces.append(points(f"unit {read.unit}", *ringed.round(3), symbol="circle-open"))
-    x, y = (axis(f"share of steps {end}", -0.04, 1.04, tickformat=".0%") for end in ("below 0.1", "above 0.9"))
-    return Chart("saturation", "", summary, traces, frame(x, y))
+    x, y = (axis(f"steps {end}", -0.04, 1.04, tickformat=".0%") for end in ("shut", "open"))
+    return Chart("saturation", "All units", summary, traces, frame(x, y))
 
 
 def last_step(passage: str, read: Reading) -> str:
@@ -139,15 +152,14 @@ def last_step(passage: str, read: Reading) -> str:
     now = {name: float(values[-1]) for name, values in read.signals.items()}
     if len(passage) > 1:
         terms = now["forget"], float(read.signals["cell"][-2]), now["input"], now["candidate"]
-        update = "{} × {} + {} × {} = ".format(*operands(lambda f, c, i, g: f * c + i * g, *terms))
+        update = [r"= {} \times {} + {} \times {}".format(*operands(lambda f, c, i, g: f * c + i * g, *terms))]
     else:
-        update = ""  # the state before the text's first character is not shown
+        update = []  # the state before the text's first character is not shown
     o, c = operands(lambda o, c: o * np.tanh(c), now["output"], now["cell"])
     last = named(passage[-1]) if read.known[-1] else "an unknown one"
-    return (
-        f"<p>c ← f·c + i·g = {update}<b>{fixed(now['cell'])}</b> "
-        f"<small>unit {read.unit}, at the last character: {last}</small></p>"
-        f"<p>h = o·tanh(c) = {o} × tanh({c}) = <b>{fixed(now['hidden'])}</b></p>"
+    caption = f"This is unit {read.unit} at the last character, which is {last}."
+    return equation(CELL_UPDATE, *update, f"= {fixed(now['cell'])}", caption=caption) + equation(
+        OUTPUT, rf"= {o} \times \tanh({c})", f"= {fixed(now['hidden'])}"
     )
 
 
@@ -159,15 +171,14 @@ def gates_board(settings: Settings, read: Reading) -> Board:
     records: list[list[str | float]] = [["gate", "unit_below", "unit_above", "all_below", "all_above"]]
     records += [[gate, *shares[gate]] for gate in SIGMOIDS]
     gate = settings.signal if settings.signal in SIGMOIDS else "forget"
-    shut, opened, all_shut, all_opened = map(percent, shares[gate])
+    shut, opened = map(percent, shares[gate][:2])
     sentence = (
-        f"{problem(read.ranking)}Unit {unit}'s {gate} gate is open on <b>{opened}</b> of these steps and shut on "
-        f"<b>{shut}</b>. Over all {UNITS} units, it is open on <b>{all_opened}</b> and shut on "
-        f"<b>{all_shut}</b>."
+        f"{problem(read.ranking)}The <b>{gate} gate</b> of unit {unit} is open at <b>{opened}</b> of these steps, and "
+        f"shut at <b>{shut}</b>."
     )
     return Board(
         [
-            signal_text(passage, read, settings.signal, np.array([], int), 8),
+            signal_text(passage, read, settings.signal, np.array([], int), 6.5),
             Table("shares", "Share of steps", header, rows, records),
             saturation_chart(read, sentence),
         ],

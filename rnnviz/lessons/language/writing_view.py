@@ -1,4 +1,4 @@
-"""The language lesson's board of the model's two ends: the vectors that go in, and the text that comes out."""
+"""The language lesson's boards of the model's two ends: the vectors that go in, and the text that comes out."""
 
 import numpy as np
 from scipy.special import softmax
@@ -6,6 +6,7 @@ from scipy.special import softmax
 from rnnviz.charts import coloured_text
 from rnnviz.charts.board import Board, Chart, Json
 from rnnviz.charts.coloured_text import SURPRISE, UNKNOWN, Marks, glyph, named, spans
+from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import axis, frame, points
 from rnnviz.charts.theme import BLUE, GREEN, INK, PURPLE, VERMILION
 from rnnviz.core.notation import exact, fixed, percent, readable
@@ -33,10 +34,18 @@ def embedding_chart(embedding: Embedding) -> Chart:
     low, high = embedding.plane.min(axis=0) - 0.5, embedding.plane.max(axis=0) + 0.5
     x, y = (axis(f"principal component {n + 1}", low[n], high[n], showgrid=False) for n in range(2))
     summary = "Each character's learned vector, on the two directions in which the vectors differ most."
-    return Chart("embedding", "The embedding", summary, traces, frame(x, y))
+    return Chart("embedding", "Where each character lies", summary, traces, frame(x, y))
 
 
-def writing_board(settings: Settings, writing: Writing, embedding: Embedding) -> Board:
+def embedding_board(settings: Settings, embedding: Embedding) -> Board:
+    sentence = (
+        f"The <b>embedding</b> of a character is a vector of {embedding.vectors.shape[1]} numbers. These two "
+        f"directions hold only <b>{percent(embedding.explained)}</b> of the variance of those vectors."
+    )
+    return Board([embedding_chart(embedding)], '"embedding" 1fr / 1fr', sentence)
+
+
+def writing_board(settings: Settings, writing: Writing) -> Board:
     prompt, forecast, temperature = settings.passage, writing.forecast, settings.temperature
     start = max(len(prompt) - PROMPT_SHOWN, prompt.rfind("\n", 0, -1) + 1)
     shown, cut, own = prompt[start:] + writing.text, len(prompt) - start, forecast.surprise[len(prompt) :]
@@ -44,22 +53,23 @@ def writing_board(settings: Settings, writing: Writing, embedding: Embedding) ->
     marks: Marks = {"font-weight:700;": range(cut), UNKNOWN: np.flatnonzero(~forecast.known[start:])}
     body = spans(shown, values, SURPRISE, marks)
     sentence = (
-        f"At temperature {exact(temperature)} the model's own text surprises it by <b>{fixed(mean_bits(own))}</b> bits "
-        f"a character, and <b>{percent((own > np.log2(100)).mean())}</b> of the characters had less than a 1% chance."
+        f"At <b>temperature</b> {exact(temperature)}, the model's own text has a mean surprise of "
+        f"<b>{fixed(mean_bits(own))}</b> bits. <b>{percent((own > np.log2(100)).mean())}</b> of its characters are "
+        "unlikely."
     )
     p = forecast.probabilities[:-1]
     top, tempered = int(p.argmax()), softmax(np.log(p) / temperature)
+    title, first = "What it writes, coloured by surprise", named(forecast.alphabet.characters[top])
     return Board(
-        [
-            coloured_text.panel("written", "What it writes", shown, values, SURPRISE, body, (15.5, 66)),
-            embedding_chart(embedding),
-        ],
-        '"written embedding" 1fr / 6fr 5fr',
+        [coloured_text.panel("written", title, shown, values, SURPRISE, body, (14, 120))],
+        '"written" 1fr / 1fr',
         sentence,
-        f"It goes on from the text, whose end is in bold. The plane holds {percent(embedding.explained)} of the "
-        f"variance of the {embedding.vectors.shape[1]} numbers that stand for a character."
-        f"{unknown_note(forecast.known)}",
-        f"<p>p = softmax(z / {exact(temperature)}) <small>each character is drawn from p, and then read</small></p>"
-        f"<p>for the first, p({named(forecast.alphabet.characters[top])}) = <b>{readable(tempered[top])}</b> "
-        f"<small>and {readable(p[top] / p.sum())} at temperature 1</small></p>",
+        "The model goes on from the words in bold. A character is unlikely if its probability was under 1%."
+        + unknown_note(forecast.known),
+        equation(
+            rf"p = \operatorname{{softmax}}(z / {exact(temperature)})_k",
+            f"= {readable(tempered[top])}",
+            caption=f"z holds the logits for the first character, and k stands for {first}. At temperature 1, p is "
+            f"{readable(p[top] / p.sum())}.",
+        ),
     )

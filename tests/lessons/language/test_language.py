@@ -1,6 +1,7 @@
 import re
 from html import unescape
 from importlib.resources import files
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ from rnnviz.lessons.language.experiment import EXAMPLES, MODELS
 from rnnviz.lessons.language.probes import Clamp, mean_bits
 from rnnviz.lessons.language.units import UNITS, Search, probe_text, ranking, shipped
 from rnnviz.lessons.language.views import VIEWS
-from tests.every_lesson import board_of, scene_of
+from tests.every_lesson import board_of, scene_of, step_scenes
 from tests.seeds import assert_usually
 
 BRIEF = {"text": 'f("y")+', "length": 12}
@@ -84,7 +85,7 @@ def test_the_embeddings_plane_is_its_first_two_principal_components():
     assert embedding.explained == pytest.approx(variances[:2].sum() / variances.sum())
 
 
-@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("view", [view for view in VIEWS if view not in ("predict", "embedding")])
 def test_typed_text_shows_as_typed_and_unknown_characters_are_marked(view):
     text = "<b>&lt; $x$ **a** 👩‍🔬 e\u0301 שלום"
     board = board_of("language", view=view, text=text, length=1)
@@ -94,6 +95,30 @@ def test_typed_text_shows_as_typed_and_unknown_characters_are_marked(view):
     marked = [plain(inside) for style, inside in re.findall("<span (.*?)>(.*?)</span>", html) if UNKNOWN in style]
     assert "".join(marked) == "👩‍🔬e\u0301שלום"
     assert "does not know 8 characters" in plain(board["note"])
+
+
+def test_the_task_picture_shows_the_end_of_a_typed_text_as_text():
+    board = board_of("language", view="predict", text="x" * 30 + "<b>&é")
+    for drawing in (board["panels"][0]["svg"], board["panels"][0]["narrow"]):
+        labels = "".join(ElementTree.fromstring(drawing).itertext())
+        assert "é&>b<xxx" in labels and "…" in labels  # drawn from the last character back
+    assert "does not know 1 character" in plain(board["note"])
+
+
+def test_the_guides_two_opening_predictions():
+    first, second = (scene.settings for scene in step_scenes("language")[:2])
+    for settings, expected in ((first, "e"), (second, ")")):
+        result = rnnviz.run("language", text=settings.text, model=settings.model, length=1)
+        assert result.alphabet[result.probabilities.argmax()] == expected
+        shown = board_of("language", view="predict", text=settings.text, model=settings.model)["sentence"]
+        assert f"“{expected}”" in shown and f"{result.probabilities.max():.0%}" in shown
+    unopened = probes.predict("python", second.text.replace("(", "_"))
+    assert unopened.probabilities[result.alphabet.index(")")] < result.probabilities.max() / 10
+
+
+def test_the_bracket_unit_is_high_inside_the_examples_brackets():
+    read = probes.read(BRACKETS, CODE, None)
+    assert pearsonr(read.signals["cell"], read.feature).statistic > 0.6
 
 
 def test_lines_stay_lines_however_they_end():
@@ -113,7 +138,7 @@ def test_a_useless_pattern_is_refused_and_the_page_still_works(pattern, cause):
 
 def test_a_feature_that_english_lacks_gives_way_to_one_that_it_has():
     board = board_of("language", model="english")
-    assert "follows position in the line" in board["sentence"] and "no quotes or brackets" in board["note"]
+    assert "follows “position in the line”" in board["sentence"] and "no quotes or brackets" in board["note"]
 
 
 def test_brackets_have_a_close_unit_and_quotes_do_not():
