@@ -1,6 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "Pitfalls",
-    "Which bug is this?",
+    "Common pitfalls",
+    "How do you recognize a bug?",
 )

@@ -34,10 +34,15 @@ CARRYING = {
 
 class Settings(BaseSettings):
     clip_from: int = setting(
-        200, "Clip from update", "When the late cure switches clipping on.", 1, MOST_NAN_UPDATES, step=1
+        200, "Clip from update", "The update at which clipping is switched on.", 1, MOST_NAN_UPDATES, step=1
     )
     lr: float = setting(
-        0.01, "Lower rate", f"The learning rate that replaces {TOO_FAST}.", 0.0001, 0.1, stops=LEARNING_RATES[:9]
+        0.01,
+        "Lower learning rate",
+        f"The learning rate that replaces {TOO_FAST}.",
+        0.0001,
+        0.1,
+        stops=LEARNING_RATES[:9],
     )
     cause: Literal["cell", "bias", "window"] = setting("cell", "Cause", "Why the network forgets.", choices=CAUSES)
     lag: int = setting(20, "Lag", "Steps from the first number to the answer.", 2, 60, step=1)
@@ -258,7 +263,7 @@ def summary(settings: Settings, result: Result) -> str:
 
     return "\n".join(
         [
-            f"The loss goes NaN. Final loss by seed; answering 0 scores {SUMMED}:",
+            f"The loss goes NaN. Final loss by seed; always predicting 0 scores {SUMMED}:",
             *(row(program, final_loss(loss)) for program, loss in result.nan_loss.items()),
             f"Early inputs have no effect ({CAUSES[settings.cause].lower()}). The first one's, by seed; 1 is right:",
             *(row(program, 10 ** values[:, -1]) for program, values in result.log10_influence.items()),

@@ -6,7 +6,9 @@ import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json
 from rnnviz.charts.curves import over_seeds, trailing
-from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, power_axis, rung, spread, unaffected_by
+from rnnviz.charts.equations import coloured, equation, folded
+from rnnviz.charts.marks import axis, count_axis, extent, frame, line, points, power_axis, rung, spread, unaffected_by
+from rnnviz.charts.theme import INK
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import from_log10, readable
 from rnnviz.lessons.pitfalls.experiment import UNITS, Forgetting, Settings, final_loss
@@ -26,21 +28,21 @@ def programs(settings: Settings) -> dict[str, Program]:
     return {"broken": Program("Broken", BROKEN, broken), "fixed": Program("Fixed", FIXED, fixed)}
 
 
-def spreads(settings: Settings, curves: Callable[[str], tuple[Array, Array]]) -> list[Json]:
+def spreads(settings: Settings, curves: Callable[[str], tuple[Array, Array]], legend: bool = False) -> list[Json]:
     """Each program's curve over the seeds. It names the settings that it does not depend on, the other bugs' too."""
     traces = []
     for name, program in programs(settings).items():
         biased = name == "fixed" and settings.cause == "bias"
         meta = unaffected_by("clip_from", "lr", "windows", "padding", "cell", *["forget_bias"] * (not biased))
-        traces += spread(program.label, *curves(name), program.colour, meta=meta)
+        traces += spread(program.label, *curves(name), program.colour, meta=meta, showlegend=legend)
     return traces
 
 
 def loss_chart(settings: Settings, runs: dict[str, Forgetting]) -> Chart:
-    traces = spreads(settings, lambda name: trailing(runs[name].loss, LAST, robust=True))
-    y = axis("mean squared error", 0, max(2.3, 1.05 * extent(trace["y"] for trace in traces)[1]))
-    baseline = label("1: answering the last number", x=0.99, xref="paper", xanchor="right", y=0.7)  # under the curves
-    layout = frame(count_axis("update", 0, settings.updates), y, [Rule(2, "answering 0"), Rule(1, "")], [baseline])
+    traces = spreads(settings, lambda name: trailing(runs[name].loss, LAST, robust=True), legend=True)
+    y = axis("loss", 0, max(2.3, 1.05 * extent(trace["y"] for trace in traces)[1]))
+    traces.append(line("best with no memory", np.array([0, settings.updates]), np.ones(2), INK, 1.5, "dash", meta=None))
+    layout = frame(count_axis("update", 0, settings.updates), y)
     ends = {name: readable(float(np.median(final_loss(each.loss))), 2) for name, each in runs.items()}
     summary = f"The loss is {ends['broken']} broken, and {ends['fixed']} fixed. With no memory the best is 1."
     return Chart("symptom", "Symptom: the loss", summary, traces, layout)
@@ -51,14 +53,15 @@ def influence_chart(settings: Settings, runs: dict[str, Forgetting], summary: st
     steps = np.arange(settings.lag + 1)
     traces = spreads(settings, lambda name: (steps, runs[name].log10_influence[:, ::-1]))
     low = -rung(-extent([[-1], *(each.log10_influence for each in runs.values())])[0], (3, 6, 10, 15, 24, 48))
-    y = power_axis("|∂answer/∂x<sub>t</sub>|", low, -low / 7)
-    layout = frame(count_axis("step t", 0, settings.lag), y, [Rule(0, "right for the first and the last", 0.1)])
-    return Chart("measured", "Measure: each input's effect", summary, traces, layout)
+    traces.append(points("correct", [0, settings.lag], [0, 0], symbol="circle-open"))
+    x = count_axis("input, from the first to the last", 0, settings.lag)
+    layout = frame(x, power_axis("effect", low, -low / 7))
+    return Chart("measured", "Test: each input's effect on the answer", summary, traces, layout)
 
 
 def outcome(runs: Forgetting) -> str:
     loss = readable(float(np.median(final_loss(runs.loss))), 2)
-    return f"<b>{runs.remembers.sum()} of {len(runs.loss)}</b> remember; loss {loss}"
+    return f"<b>{runs.remembers.sum()} of {len(runs.loss)}</b> runs remember; loss {loss}"
 
 
 def forgetting_board(settings: Settings, runs: dict[str, Forgetting]) -> Board:
@@ -66,11 +69,11 @@ def forgetting_board(settings: Settings, runs: dict[str, Forgetting]) -> Board:
         {name: from_log10(median(each.log10_influence)[k], 2) for name, each in runs.items()} for k in (-1, 0)
     )
     sentence = (
-        f"The first number moves the answer by <b>{first['broken']}</b> in the broken network, and by "
-        f"<b>{first['fixed']}</b> in the fixed one. It should be 1."
+        f"The effect of the first number on the answer should be 1. It is <b>{first['broken']}</b> in the broken "
+        f"network, and <b>{first['fixed']}</b> in the fixed one."
     )
     if settings.window <= settings.lag:
-        sentence += f" A window of {settings.window} links no answer to its first number: raise it above the lag."
+        sentence += f" A window of {settings.window} is too short: raise it above the lag."
     largest = readable(runs["broken"].largest_grad_norm, 2)
     return Board(
         [
@@ -80,13 +83,22 @@ def forgetting_board(settings: Settings, runs: dict[str, Forgetting]) -> Board:
         ],
         '"symptom measured" 1fr "programs programs" auto / 1fr 1fr',
         sentence,
-        f"The task is to give first + last of {settings.lag + 1} numbers; {over_seeds(len(runs['fixed'].loss))}. "
-        f"A loss is the median of the last {LAST} updates. "
-        f"To remember is to have an effect above 0.5. Broken, the largest gradient norm was {largest}.",
-        f"<p>right: answer = 1·x<sub>0</sub> + 1·x<sub>{settings.lag}</sub></p>"
+        f"Each sequence has {settings.lag + 1} numbers. Curves: {over_seeds(len(runs['fixed'].loss))}.",
+        equation(
+            rf"\text{{target}} = x_0 + x_{{{settings.lag}}}",
+            caption="So the derivative of a correct answer y is 1 for these two inputs.",
+        )
         + "".join(
-            f"<p>{name}: |∂answer/∂x<sub>0</sub>| = <b>{first[name]}</b>, "
-            f"|∂answer/∂x<sub>{settings.lag}</sub>| = <b>{last[name]}</b></p>"
-            for name in runs
+            equation(
+                coloured(rf"\text{{{program.label}:}}\quad", program.colour),
+                rf"\left| \frac{{\partial y}}{{\partial x_0}} \right| = {first[name]},",
+                rf"\quad \left| \frac{{\partial y}}{{\partial x_{{{settings.lag}}}}} \right| = {last[name]}",
+            )
+            for name, program in programs(settings).items()
+        )
+        + folded(
+            "For instructors: how this is measured",
+            f"<p>A loss is the median of the last {LAST} mean squared errors. A run remembers if the first number has "
+            f"an effect above 0.5. The largest gradient norm of the broken program was {largest}.</p>",
         ),
     )

@@ -4,6 +4,7 @@ from rnnviz.lessons.pitfalls import carried_state, experiment, padding
 PAGE = Page(
     controls=["clip_from", "lr"],
     view_controls={
+        "late": ["clip_from"],
         "forgetting": ["cause", "lag", "window"],
         "detach": ["windows", "cell"],
         "padding": ["padding", "cell"],

@@ -21,7 +21,7 @@ def listing(programs: Mapping[str, Program], outcomes: Mapping[str, str]) -> Tex
     """The key to a board's colours too. Each row wraps on a narrow screen, which a table's would not."""
     rows = [
         '<div style="display:flex;flex-wrap:wrap;gap:0 1em;padding:0.1em 0;border-top:1px solid #85858555">'
-        f'<b style="flex:0 0 7em">{swatch(colour)}{label}</b>'
+        f'<b style="flex:0 0 7.5em">{swatch(colour)}{label}</b>'
         f'<span class="typed" style="flex:auto">{escape(code)}</span>'
         f"<span>{outcomes[name]}</span></div>"
         for name, (label, colour, code) in programs.items()

@@ -6,6 +6,7 @@ from html import escape
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json, Text
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, line, spread
 from rnnviz.charts.theme import GREY, ORANGE, swatch
 from rnnviz.core.arrays import median
@@ -15,9 +16,9 @@ from rnnviz.lessons.pitfalls.experiment import EACH, SHORTEST, Carrying, Padded,
 from rnnviz.lessons.pitfalls.programs import ALSO_FIXED, BROKEN, FALSE_CURE, FIXED, Program, listing
 
 READERS = {
-    "broken": Program("Broken", BROKEN, "final = out[-1]; loss = error.mean()"),
+    "broken": Program("Broken", BROKEN, "final = out[-1]; loss = losses.mean()"),
     "packed": Program("Packed", FIXED, "out, state = rnn(pack_padded_sequence(x, lengths))"),
-    "masked": Program("Masked", ALSO_FIXED, "final = out[lengths - 1, each]; loss = error[real].mean()"),
+    "masked": Program("Masked", ALSO_FIXED, "final = out[lengths - 1, each]; loss = losses[real].mean()"),
 }
 
 
@@ -25,8 +26,8 @@ def carriers(cell: str) -> dict[str, Program]:
     detach = "state = tuple(each.detach() for each in state)" if cell == "lstm" else "state = state.detach()"
     return {
         "broken": Program("Broken", BROKEN, "out, state = rnn(x, state)"),
-        "retained": Program("Retained", FALSE_CURE, "loss.backward(retain_graph=True)"),
-        "silenced": Program("Silenced", ORANGE, "weights.data -= lr * weights.grad  # and retain_graph"),
+        "retained": Program("retain_graph", FALSE_CURE, "loss.backward(retain_graph=True)"),
+        "silenced": Program("Error hidden", ORANGE, "weights.data -= lr * weights.grad  # and retain_graph"),
         "detached": Program("Detached", FIXED, detach),
     }
 
@@ -40,21 +41,21 @@ def errors_text(programs: dict[str, Program], runs: dict[str, Carrying]) -> Text
         + "</p>"
         for name, error in raised.items()
     ]
-    return Text("symptom", "Symptom: what PyTorch raised", f'<div style="font-size:1.1em">{"".join(paragraphs)}</div>')
+    return Text("symptom", "Symptom: PyTorch's errors", "".join(paragraphs))
 
 
 def fate(run: Carrying) -> str:
     if run.error:
-        return f"<b>raises</b> at window {len(run.graph_size)}"
+        return f"<b>error</b> at window {len(run.graph_size)}"
     first, last = run.graph_size[[0, -1]]
     return f"graph <b>stays</b> at {first:,} nodes" if first == last else f"graph <b>grows</b> to {last:,} nodes"
 
 
 def detach_board(settings: Settings, runs: dict[str, Carrying]) -> Board:
-    programs, silenced = carriers(settings.cell), runs["silenced"].graph_size
+    programs, silenced, detached = carriers(settings.cell), runs["silenced"].graph_size, runs["detached"].graph_size
     sentence = (
-        f"With no detach the loop {fate(runs['broken'])}. Take the error's advice, and it {fate(runs['retained'])}. "
-        f"Silence that too, and the {fate(runs['silenced'])}."
+        f"Without <b>detach</b>, PyTorch stops with an error. If you hide the error, the graph grows to "
+        f"<b>{silenced[-1]:,}</b> nodes. With detach it stays at <b>{detached[-1]:,}</b>."
     )
     traces = [
         bars(label, 1 + np.arange(len(runs[name].graph_size)), runs[name].graph_size, colour)
@@ -65,16 +66,19 @@ def detach_board(settings: Settings, runs: dict[str, Carrying]) -> Board:
     return Board(
         [
             errors_text(programs, runs),
-            Chart("measured", "Measure: the graph behind each loss", sentence, traces, layout),
+            Chart("measured", "Test: the size of the graph", sentence, traces, layout),
             listing(programs, {name: fate(run) for name, run in runs.items()}),
         ],
         '"symptom measured" 1fr "programs programs" auto / 4fr 3fr',
         sentence,
-        "Silenced, the gradient is also wrong: it goes back through old windows with today's weights.",
-        f"<p>not detached: nodes = first window + (windows − 1) × each further one = {silenced[0]:,} + "
-        f"{len(silenced) - 1} × {silenced[1] - silenced[0]:,} = <b>{silenced[-1]:,}</b></p>"
-        f"<p>nodes visited in all: <b>{silenced.sum():,}</b>, against <b>{runs['detached'].graph_size.sum():,}</b> "
-        "detached</p>",
+        "The graph is the record of all the operations that the backward pass goes through. Each one is a node.",
+        equation(
+            coloured(r"\text{nodes}", ORANGE),
+            rf"= {silenced[0]:,} + {len(silenced) - 1} \times {silenced[1] - silenced[0]:,}",
+            f"= {silenced[-1]:,}",
+            caption="Without detach, each further window adds as many nodes again. All the backward passes together "
+            f"visit {silenced.sum():,} nodes, against {detached.sum():,} with detach.",
+        ),
     )
 
 
@@ -86,11 +90,11 @@ def answers_chart(padded: Padded) -> Chart:
             style: Json = {"mode": "lines", "legendgroup": name, "showlegend": not index}
             traces.append(line(name, steps[part], answers[part], colour, 3, **style))
     room = (greatest - least) / 7
-    y = axis("answer", least - room / 2, greatest + room)
-    layout = frame(count_axis("step", 1, len(steps)), y, [Rule(SHORTEST, "true end", 1, below=True, upright=True)])
+    y = axis("answer", least - room / 2, greatest + room / 2)
+    layout = frame(count_axis("step", 1, len(steps)), y, [Rule(SHORTEST, "", upright=True)])
     apart = [readable(float(np.ptp(padded.answers[t])), 2) for t in (SHORTEST - 1, -1)]
     summary = f"The answers lie within {apart[0]} of each other at the true end, and {apart[1]} after the padding."
-    return Chart("symptom", f"Symptom: {EACH} sequences' answers", summary, traces, layout)
+    return Chart("symptom", f"Symptom: {EACH} answers", summary, traces, layout)
 
 
 def drift_chart(padded: Padded, summary: str) -> Chart:
@@ -102,32 +106,34 @@ def drift_chart(padded: Padded, summary: str) -> Chart:
     traces = [
         trace
         for name, (label, colour, _) in READERS.items()
-        for trace in spread(label, padded.padding, padded.drift[name], colour, **styles[name])
+        for trace in spread(label, padded.padding, padded.drift[name], colour, showlegend=False, **styles[name])
     ]
     top = 1.05 * padded.drift["broken"].max()
-    y = axis("drift", -top / 20, top, tickformat=".0%")
+    y = axis("error", -top / 10, top, tickformat=".0%")
     layout = frame(count_axis("steps of padding", 0, int(padded.padding[-1])), y)
-    return Chart("measured", "Measure: the final state", summary, traces, layout)
+    return Chart("measured", "Test: the error of the final state", summary, traces, layout)
 
 
 def padding_board(settings: Settings, padded: Padded) -> Board:
     drift, loss = {name: median(each) for name, each in padded.drift.items()}, padded.loss
-    further = f", and {settings.padding} steps by <b>{percent(drift['broken'][-1])}</b>" * (settings.padding > 1)
-    agreement = f"to within <b>{readable(padded.disagreement, 1)}</b>" if padded.disagreement else "<b>exactly</b>"
+    agreement = f"to within {readable(padded.disagreement, 1)}" if padded.disagreement else "exactly"
     sentence = (
-        f"One step of padding moves the final state by <b>{percent(drift['broken'][1])}</b>{further}. "
-        f"The two fixes agree {agreement} in state, loss and gradient."
+        f"After {counted(settings.padding, 'step')} of <b>padding</b>, the final state is wrong by "
+        f"<b>{percent(drift['broken'][-1])}</b>. Both fixes give the true state."
     )
-    outcomes = {name: f"drift <b>{percent(drift[name][-1])}</b>; loss {fixed(loss[name], 4)}" for name in READERS}
+    outcomes = {name: f"error <b>{percent(round(drift[name][-1], 9))}</b>" for name in READERS}
     return Board(
         [answers_chart(padded), drift_chart(padded, sentence), listing(READERS, outcomes)],
         '"symptom measured" 1fr "programs programs" auto / 1fr 1fr',
         sentence,
-        f"An untrained {CELL_LABELS[settings.cell]}. Drift is the distance from the state with no padding, over that "
-        f"state's size: median and range of {EACH} sequences. "
-        f"With no padding the loss is {fixed(loss['unpadded'], 4)}.",
-        f"<p>drift = ‖h<sub>padded</sub> − h<sub>true</sub>‖ / ‖h<sub>true</sub>‖ = "
-        f"<b>{readable(drift['broken'][-1])}</b> <small>after {counted(settings.padding, 'step')} of zeros</small></p>"
-        f"<p>loss over every step = <b>{fixed(loss['broken'], 4)}</b>; "
-        f"over the real ones = <b>{fixed(loss['masked'], 4)}</b></p>",
+        f"This {CELL_LABELS[settings.cell]} is untrained. The error is the median and range of {EACH} sequences.",
+        equation(
+            coloured(r"\text{error}", BROKEN),
+            r"= \frac{\lVert h_\text{padded} - h_\text{true} \rVert}{\lVert h_\text{true} \rVert}",
+            f"= {readable(drift['broken'][-1])}",
+            caption=f"Even one step of padding gives {readable(drift['broken'][1])}.",
+        )
+        + f"<p>The loss is {fixed(loss['unpadded'], 4)} with no padding, {fixed(loss['broken'], 4)} if the padded "
+        f"steps count, and {fixed(loss['masked'], 4)} with the mask. The two fixes agree {agreement} in state, loss "
+        "and gradient.</p>",
     )

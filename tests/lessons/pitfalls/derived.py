@@ -1,12 +1,13 @@
 import numpy as np
 
-from rnnviz.lessons.pitfalls import experiment as pitfalls
-from tests.every_lesson import assembled
+from rnnviz.lessons.pitfalls.experiment import SUMMED
 
 
-def pitfalls_padding(shown):
-    drift = np.median(shown.result.drift["broken"], axis=0)
-    return [drift[1], assembled(pitfalls.padded(shown.settings)).disagreement]
+def pitfalls_late(shown):
+    """The chart has each update's loss, and the sentence has each run's median over its last 50."""
+    losses = np.median(shown.result.nan_loss["late"][:, -50:], axis=1)
+    broken = np.median(shown.result.nan_loss["broken"][:, -50:], axis=1)
+    return [SUMMED, losses, *([np.isnan(each).sum(), np.sum(each > 3 * SUMMED)] for each in (losses, broken))]
 
 
-DERIVED = {"padding": pitfalls_padding}
+DERIVED = {"late": pitfalls_late}

@@ -96,7 +96,7 @@ def test_the_nan_sentence_counts_only_runs_that_died_before_clipping():
     runs = dict.fromkeys(("broken", "late"), Explosion(loss, loss, np.array([1, 0.5, 0])))
     said = {start: nan_view.sentence(Settings(clip_from=start), runs) for start in (2, 3, 5)}
     assert "before any NaN" in said[2] and "has not reached" in said[5]
-    assert "<b>1 of 3</b>" in said[3] and "back <b>0</b>" in said[3] and "100%" in said[3]
+    assert "<b>1 of 3</b>" in said[3] and "repairs <b>none</b>" in said[3]
 
 
 @pytest.mark.parametrize(("steps", "lag"), [(1, 2), (4, 60), (10, 20), (40, 20)])

@@ -36,7 +36,7 @@ def test_a_broken_run_that_has_blown_up_but_is_not_yet_nan_is_not_called_a_succe
     board = board_of("pitfalls", updates=25, seeds=2)
     heights = [trace["y"] for trace in charts_of(board)["symptom"]["data"] if trace["name"] == "Broken"]
     assert np.max(heights) < 39 and np.median(heights, axis=1).min() > 3  # log10 of the loss
-    assert "Broken: <b>2 of 2</b> blown up." in board["sentence"]
+    assert "<b>2 of 2</b> blown up." in board["sentence"]
 
 
 def test_the_symptom_chart_saves_each_loss_and_not_the_height_at_which_nan_is_drawn():
@@ -46,6 +46,13 @@ def test_the_symptom_chart_saves_each_loss_and_not_the_height_at_which_nan_is_dr
     finite = heights < np.log10(np.finfo("float32").max)
     assert not finite.all() and np.isnan(saved[~finite]).all()
     assert saved[finite] == pytest.approx(10 ** heights[finite], rel=1e-3)
+
+
+def test_the_late_runs_change_colour_where_clipping_starts():
+    board = board_of("pitfalls", view="late", clip_from=3, updates=6, seeds=1)
+    before, after, clipped = charts_of(board)["symptom"]["data"]
+    assert (before["x"], after["x"], clipped["x"]) == ([1, 2, 3], [3, 4, 5, 6], [1, 2, 3, 4, 5, 6])
+    assert before["y"][-1] == after["y"][0] and before["y"][0] == clipped["y"][0]
 
 
 def test_a_training_curve_ends_on_the_figure_in_the_sentence():
