@@ -25,7 +25,7 @@ def trial(tab: Tab, file: Path, seed: int) -> tuple[float, float, float]:
     tab.page.wait_for_selector("[data-panel=loss]")
     tab.settle()
     seconds = time.perf_counter() - began
-    error = tab.page.locator(".worked b").inner_text()
+    error = tab.page.locator(".worked math").last.inner_text().replace("\n", "").lstrip("=")
     baseline = tab.page.locator(".sentence b").nth(1).inner_text()
     return seconds, float(error.replace(",", "")), float(baseline.replace(",", ""))
 

@@ -49,7 +49,7 @@ class UploadingTab(Tab):
     async def train_on(self, column: str) -> None:
         """Returns when the training is done."""
         await self._set(WidgetState(id=await self._widget("ask-data-column"), string_value=column))
-        while "Held-out" not in self.board["sentence"] or self.message["status"]["state"] != "done":
+        while "held-out" not in self.board["sentence"] or self.message["status"]["state"] != "done":
             await asyncio.sleep(0.1)
         self._stop_timer()
 

@@ -50,7 +50,7 @@ def signal_chart(name: str, values: Array, start: int = 0, digits: int = 2) -> C
     chart = heatmap(
         name, title, summary, shown, across, down, "value", GATE_COLOURS[name], (low, high), first=(0, start + 1)
     )
-    chart.layout["margin"] |= {"l": 56, "b": 46}
+    chart.layout["margin"] |= {"l": 56, "b": 54}
     return chart
 
 
@@ -60,14 +60,14 @@ def shares_chart(trace: Trace, index: int) -> Chart:
     x, (shut, wide) = np.arange(len(shares)), np.transpose(list(shares.values()))
     traces = [
         bars(name, x, y, colour, showlegend=True, text=list(map(percent, y)), textposition="outside")
-        for name, y, colour in [("below 0.1", shut, BLUE), ("above 0.9", wide, ORANGE)]
+        for name, y, colour in [("shut: below 0.1", shut, BLUE), ("open: above 0.9", wide, ORANGE)]
     ]
     across = axis("gate", -0.5, len(x) - 0.5, showgrid=False, tickvals=x, ticktext=list(shares))
     summary = "; ".join(
         f"{name}: {percent(low)} below 0.1, {percent(high)} above 0.9" for name, (low, high) in shares.items()
     )
-    layout = frame(across, axis("share of values", 0, 1.12, tickformat=".0%"))
-    return Chart("shares", f"Shut and open, {layer_name(trace, index)}", summary, traces, layout)
+    layout = frame(across, axis("share of values", 0, 1.18, tickformat=".0%"))
+    return Chart("shares", f"The gates of {layer_name(trace, index)}", summary, traces, layout)
 
 
 def gradient_chart(flows: Mapping[str, GradientFlow], colour: str = BLUE) -> Chart:
@@ -85,7 +85,7 @@ def gradient_chart(flows: Mapping[str, GradientFlow], colour: str = BLUE) -> Cha
     least, greatest = extent([*curves, [-3, 0]])
     room = (greatest - least) / 10
     x = count_axis("distance from the output, in steps", 0, max(1, furthest))
-    layout = gradient_frame(x, "‖∂loss/∂x‖", least - room, greatest + room, ("float32", "float64"), "left")
+    layout = gradient_frame(x, "gradient ‖∂loss/∂x‖", least - room, greatest + room, traces=traces)
     summary = " ".join(
         f"{counted(furthest, 'step')} {way} it is {from_log10(flow.log10_gradient[-1], 3)}, and it stays within a "
         f"thousandth of its peak for {counted(reach(flow), 'step')}."

@@ -62,7 +62,7 @@ def findings_board(report: Report, labels: Mapping[str, str], links: bool = True
     flagged = [finding.title[0].lower() + finding.title[1:] for finding in report.findings if finding.flagged]
     sentence = f"Nothing looks wrong on this input, in {counted(len(report.findings), 'measurement')}."
     if flagged:
-        sentence = f"<b>{counted(len(flagged), 'thing')} to check:</b> {', '.join(flagged)}."
+        sentence = f"The measurements point to <b>{counted(len(flagged), 'thing')} to check:</b> {', '.join(flagged)}."
     return Board([findings_panel(report, labels, links)], '"findings" 1fr / 1fr', sentence, about(report))
 
 
@@ -99,7 +99,8 @@ def gates_board(report: Report, layer: int = 0, signal: str = "", start: int = 0
     window = np.s_[start : start + MOST_STEPS, 0, :MOST_UNITS]
     panels = [signal_chart(name, every[name][window], start) for name in ([signal] if signal in every else every)]
     if signal in every and len(every) > 1:
-        panels.append(shares_chart(report.trace, layer))
+        titled = replace(panels[0], title=f"The {panels[0].title} of each unit, at each step")
+        panels = [titled, shares_chart(report.trace, layer)]
     names = [panel.name for panel in panels]
     half = len(names) // 2
     grid = {1: f'"{names[0]}" 1fr / 1fr', 2: f'"{" ".join(names)}" 1fr / 2fr 1fr'}.get(

@@ -2,5 +2,5 @@ from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
     "Workbench",
-    "Why will my network not learn?",
+    "Can a network learn your own data?",
 )

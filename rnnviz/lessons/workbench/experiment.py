@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rnnviz.training.torch_loop import TorchRun
 
 
-EXAMPLES = {"series": "Series", "text": "Text", "student": "A student's"}
+EXAMPLES = {"series": "Series", "text": "Text", "student": "Unscaled series"}
 EXAMINED, WRITTEN = 200, 160  # steps that a trained network is examined on, and characters that it writes
 
 

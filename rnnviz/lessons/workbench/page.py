@@ -10,7 +10,7 @@ DATA = Slot(
     "A text of up to 2,000,000 characters, or a series as CSV or .npy with up to 200,000 rows.",
     own_files.read_data,
     {"source": "data"},
-    ["training"],
+    ["training", "predictions"],
     paste="Or paste a text or a column of numbers",
 )
 MODEL = Slot(
@@ -32,7 +32,7 @@ INPUT = Slot(
 
 PAGE = Page(
     controls=["source", "cell", "hidden"],
-    view_controls={"gradient": ["source", "cell", "forget_bias"]},
+    view_controls={"gradient": ["source", "forget_bias"]},
     source=[streams.series_stream, fitting.baseline],
     slots=[[DATA], [MODEL, INPUT]],
     idle=Settings.idle,

@@ -18,9 +18,10 @@ from rnnviz.inspection.results import Report
 from rnnviz.lessons import LABELS
 from rnnviz.lessons.workbench import experiment
 from rnnviz.lessons.workbench.experiment import EXAMPLES, Examined
-from rnnviz.lessons.workbench.training_view import model_file, training_board
+from rnnviz.lessons.workbench.training_view import model_file, predictions_board, training_board
 from rnnviz.prediction import datasets
 from rnnviz.prediction.datasets import Dataset
+from rnnviz.prediction.fitting import Result
 
 OWN = {"data": "Your data", "model": "Your model"}  # each is also the name of an upload's slot
 FORMATS = {
@@ -89,13 +90,18 @@ def _weights_board(model: Upload) -> Board:
     return Board([panel], '"weights" 1fr / 1fr', sentence, marked(" ".join(model.value.notes)))
 
 
-def training_plan(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Plan[Board]:
-    if notice := _lacking(settings.source, uploads):
-        return at_once(lambda: notice)
-    if settings.source == "model":
-        return at_once(lambda: _weights_board(uploads.held["model"]))
-    data = _data(settings.source, uploads)
-    return experiment.training(settings, data).then(lambda made: training_board(data, *made))
+def _trained(draw: Callable[[Dataset, Result, Examined], Board]) -> Callable[..., Plan[Board]]:
+    """A view of the training. A visitor's own model has none, so its weights are listed."""
+
+    def plan(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Plan[Board]:
+        if notice := _lacking(settings.source, uploads):
+            return at_once(lambda: notice)
+        if settings.source == "model":
+            return at_once(lambda: _weights_board(uploads.held["model"]))
+        data = _data(settings.source, uploads)
+        return experiment.training(settings, data).then(lambda made: draw(data, *made))
+
+    return plan
 
 
 def _chips(name: str, labels: Mapping[object, str], chosen: object) -> str:
@@ -153,8 +159,23 @@ def _inside(draw: Callable[[Settings, Report], Board]) -> Callable[..., Plan[Boa
 
 
 VIEWS = {
-    "training": View("Training", training_plan),
-    "diagnosis": View("Diagnosis", _inside(lambda settings, report: findings_board(report, LABELS)), pinnable=False),
-    "gates": View("Gates", _inside(_gates), pinnable=False),
-    "gradient": View("Gradient and spectrum", _inside(_gradient)),
+    "training": View("Training", _trained(training_board)),
+    "predictions": View("Predictions", _trained(predictions_board)),
+    "diagnosis": View(
+        "Diagnosis",
+        _inside(lambda settings, report: findings_board(report, LABELS)),
+        pinnable=False,
+        task="These measurements of a trained network say where to look for a fault. Open your own under “Your files”.",
+    ),
+    "gates": View(
+        "Gates",
+        _inside(_gates),
+        pinnable=False,
+        task="A trained network reads a sequence. Each row of the picture follows one of its units over time.",
+    ),
+    "gradient": View(
+        "Gradient and spectrum",
+        _inside(_gradient),
+        task="A trained network reads a sequence. How far back does the gradient of its last output reach?",
+    ),
 }

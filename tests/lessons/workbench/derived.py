@@ -6,7 +6,8 @@ from tests.every_lesson import assembled
 
 
 def workbench_training(shown):
-    return [shown.result.baseline, np.sum(shown.result.held_out[:, -1] < shown.result.baseline)]
+    final = shown.result.held_out[:, -1]
+    return [np.median(final), shown.result.baseline, np.sum(final < shown.result.baseline), shown.result.measured_at]
 
 
 def workbench_gates(shown):
@@ -31,6 +32,7 @@ def workbench_diagnosis(shown):
 
 DERIVED = {
     "training": workbench_training,
+    "predictions": workbench_training,
     "diagnosis": workbench_diagnosis,
     "gates": workbench_gates,
     "gradient": workbench_gradient,

@@ -57,6 +57,8 @@ def test_the_series_beats_the_last_value_and_the_student_who_does_not_scale_it_i
     def unscaled(seed):
         result, first = workbench.training(workbench.Repeated(seed=seed, seeds=1), datasets.example("student")).run()
         flagged = {finding.name for finding in first.report.findings if finding.flagged}
+        gates = np.array([first.report.trace.layers[0].gates[name] for name in ("forget", "input", "output")])
+        assert np.mean((gates < 0.1) | (gates > 0.9)) > 0.9
         return result.held_out[0, -1] > 5 * result.baseline and flagged == {"input", "reach", "saturation", "dead"}
 
     assert_usually(scaled, 3)
@@ -65,7 +67,11 @@ def test_the_series_beats_the_last_value_and_the_student_who_does_not_scale_it_i
 
 def test_the_text_beats_the_best_n_gram():
     def claim(seed):
-        result = rnnviz.run("workbench", source="text", hidden=64, updates=300, seed=seed, seeds=1)
+        data, settings = datasets.example("text"), workbench.Repeated(hidden=64, updates=300, seed=seed, seeds=1)
+        result, first = workbench.training(settings, data).run()
+        bits = first.run.measures[300].shown
+        before = [data.stream.coding.characters[each] for each in data.stream.steps[data.stream.split - 1 :]]
+        assert bits[np.isin(before[: len(bits)], list(' \n("'))].sum() > 0.6 * bits.sum()  # where a word begins
         return result.held_out[0, -1] < result.baseline and result.baseline_name == "5-gram"
 
     assert_usually(claim, 3)
@@ -83,7 +89,9 @@ def test_a_download_gives_the_boards_numbers_in_plain_pytorch_and_opens_again():
     loss, forecast = training.panels
     np.testing.assert_allclose(forecast.data[1]["y"], predicted, rtol=1e-5)
     assert loss.data[-1]["y"][-1] == pytest.approx(np.sqrt(np.mean((predicted - WAVE[80:]) ** 2)), rel=1e-5)
-    assert loss.layout["shapes"][0]["y0"] == pytest.approx(np.sqrt(np.mean(np.diff(WAVE)[79:] ** 2)), rel=1e-5)
+    assert loss.data[1]["y"][0] == pytest.approx(np.sqrt(np.mean(np.diff(WAVE)[79:] ** 2)), rel=1e-5)
+    (alone,) = board("predictions", given(data=data), source="data").panels
+    np.testing.assert_allclose(alone.data[2]["y"], WAVE[79:-1], rtol=1e-5)
 
     again = given(model=("mine.safetensors", content), data=data)
     np.testing.assert_allclose(report_of(again).trace.layers[0].hidden[:, 0], states, atol=1e-6)
@@ -114,7 +122,7 @@ def test_the_column_is_asked_for_and_a_gap_is_reported():
     assert list(waiting.held["data"].asks[0].choices) == ["Other", "Level"]
     assert "Which column" in board("training", waiting, source="data").panels[0].html
     training = board("training", given(data=("a.csv", content, {"column": "Level"})), source="data")
-    assert "Filled 1 gap (line 92)" in training.note and "/ 19)" in training.worked
+    assert "Filled 1 gap (line 92)" in training.note and "<mn>19</mn>" in training.worked
     np.testing.assert_allclose(training.panels[1].data[0]["y"], np.where(np.arange(100) == 90, np.nan, WAVE)[55:], 1e-6)
 
 
@@ -193,7 +201,7 @@ def test_all_work_on_an_upload_is_private_and_its_words_are_escaped(view):
     for source, file in files:
         uploads = given(**{source: file})
         parts = VIEWS[view].plan(Settings(source=source), uploads).parts
-        assert all(map(is_private, parts)) and (parts or (source, view) == ("model", "training"))
+        assert all(map(is_private, parts)) and (parts or (source == "model" and view in ("training", "predictions")))
         shown = json.loads(encode(board(view, uploads, source=source)))
         assert "<i>" not in json.dumps([shown | {"panels": []}, *(each | {"records": []} for each in shown["panels"])])
     diverged = VIEWS[view].plan(Settings(source="model", layer=2), given(model=("a.pt", saved(broken)))).run()
