@@ -9,7 +9,7 @@ from rnnviz.charts.curves import over_seeds
 from rnnviz.charts.drawing import arrow, box, group, patch, svg, text
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import category_axis, heatmap
-from rnnviz.charts.marks import Rule, axis, count_axis, frame, spread
+from rnnviz.charts.marks import Rule, axis, count_axis, frame, label, spread
 from rnnviz.charts.theme import GREY, INK
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, percent
@@ -152,7 +152,8 @@ def training_board(settings: Settings, result: Result) -> Board:
     layout = frame(
         count_axis("training update", 0, settings.updates),
         axis("accuracy", 0, 1.04, tickformat=".0%"),
-        [Rule(1 / len(WORD_SENSES), "<br>guessing", below=True)],  # a line lower, clear of the curve along it
+        [Rule(1 / len(WORD_SENSES), "")],
+        [label("guessing", x=settings.updates, y=0.42, xanchor="right")],  # clear of the curve along the rule
     )
     charts = []
     for cue, title in zip(CUES, ("Clue first: “a wooden bat”", "Clue later: “a bat breaks”"), strict=True):

@@ -52,7 +52,7 @@ class Sheet:
             + "".join(
                 text(x, 12, drawn(symbol), 24, bold=True) for x, symbol in zip(self.x, aligned.frames, strict=True)
             )
-            + f'<g transform="rotate(-90)">{text(-(TOP + HIGH) / 2, 12, "target", 24)}</g>'
+            + f'<g transform="rotate(-90)">{text(-(TOP + HIGH) / 2, 17, "target", 24)}</g>'
             + "".join(
                 text(LEFT - 24, y - 1, drawn(aligned.classes[label]), 24, bold=True)
                 for y, label in zip(self.y, aligned.lattice.rows, strict=True)

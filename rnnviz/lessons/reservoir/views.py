@@ -58,14 +58,15 @@ def recall_board(settings: Settings, result: Result) -> Board:
 
 def capacity_board(settings: Settings, by_radius: Array, by_size: Array, result: Result) -> Board:
     units, curve, yours = settings.hidden, np.median(by_radius, axis=0), np.median(result.capacity)
+    best = RADII[int(curve.argmax())]
     sentence = (
-        f"The best <b>spectral radius</b> here is <b>{exact(RADII[int(curve.argmax())])}</b>, where {units} units hold "
-        f"<b>{fixed(curve.max(), 1)}</b> inputs. At your radius of {exact(settings.radius)}, they hold "
-        f"{fixed(yours, 1)}."
+        f"The best <b>spectral radius</b> here is <b>{exact(best)}</b>, where {units} units hold "
+        f"<b>{fixed(curve.max(), 1)}</b> inputs."
     )
+    sentence += f" At your radius of {exact(settings.radius)}, they hold {fixed(yours, 1)}." * (settings.radius != best)
     y, ends = axis("memory capacity", 0, 1.18 * units), np.array([0, units])
     radius = Chart(
-        "radius",
+        "radii",
         "Memory at each radius",
         sentence,
         [
@@ -85,7 +86,7 @@ def capacity_board(settings: Settings, by_radius: Array, by_size: Array, result:
         frame(count_axis("number of units", 0, units), y),
     )
     note = f"Memory capacity is the number of past inputs that the state holds. Curves: {over_seeds(len(by_radius))}."
-    return Board([radius, size], '"radius size" 1fr / 3fr 2fr', sentence, note, worked(settings, result))
+    return Board([radius, size], '"radii size" 1fr / 3fr 2fr', sentence, note, worked(settings, result))
 
 
 def capacity_plan(settings: Settings) -> Plan[Board]:

@@ -2,7 +2,7 @@ import numpy as np
 
 
 def reservoir_capacity(shown):
-    (radii, capacity), _ = shown.curves("radius").values()
+    (radii, capacity), _ = shown.curves("radii").values()
     return [radii[capacity.argmax()]]
 
 

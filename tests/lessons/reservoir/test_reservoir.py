@@ -70,7 +70,7 @@ def test_the_example_is_the_input_of_the_chosen_delay():
 
 def test_the_capacity_view_is_the_lesson_at_each_radius_and_size():
     charts = charts_of(board_of("reservoir", view="capacity", hidden=10, seeds=1))
-    by_radius, by_size = charts["radius"]["data"][0], charts["size"]["data"][1]
+    by_radius, by_size = charts["radii"]["data"][0], charts["size"]["data"][1]
     assert by_radius["y"] == [capacity(hidden=10, radius=radius) for radius in by_radius["x"]]
     assert by_size["y"] == [capacity(hidden=units) for units in by_size["x"]]
 
