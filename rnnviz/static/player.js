@@ -44,7 +44,8 @@ export class Player {
     this.values = Object.fromEntries(Object.entries(panel.values).map(([name, text]) => [name, floats(text)]));
     [this.lastStep, this.lastSnapshot] = [panel.symbols.length - 1, panel.trained_for.length - 1];
     this.scrubber.max = this.lastSnapshot;
-    if (panel.symbols !== earlier?.symbols) {
+    this.isNewSequence = panel.symbols !== earlier?.symbols;
+    if (this.isNewSequence) {
       this.step = Math.max(0, panel.right_answers.findIndex(Boolean));
       const tokens = [...panel.symbols].map((symbol, step) =>
         element("span", { onclick: () => this.stepBy(step - this.step) }, element("b", {}, symbol), element("small")),
@@ -66,7 +67,7 @@ export class Player {
     plot.parentElement.append(this.cursors);
     this.cursors.replaceChildren(...Object.keys(this.values).map(() => element("div", {}, element("i"), element("b"))));
     plot.parentElement.onclick = (event) => this.pick(event);
-    this.move({ snapshot: this.snapshot });
+    this.move({ snapshot: this.snapshot, ...(this.isNewSequence && { step: this.step }) });
     // Training outruns the eye, so a new run is shown forming, unless the visitor prefers stillness.
     if (this.isNewRun && !prefersStillness()) this.replay.start();
   }

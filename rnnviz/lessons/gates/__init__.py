@@ -1,8 +1,8 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "Gates",
-    "What do an LSTM's gates do?",
+    "LSTM gates",
+    "What does a trained network do with them?",
     paper=Paper(
         1997,
         "The LSTM",

@@ -15,7 +15,7 @@ from rnnviz.core.results import BaseResult, stacked, tail
 from rnnviz.core.settings import BaseSettings, seed_setting, seeds_setting, setting
 from rnnviz.lessons.gates.tasks import Brackets, Count, Hold, Language
 from rnnviz.training.bptt import Parameters
-from rnnviz.training.runs import cell_setting, for_each_seed, lr_setting, updates_setting
+from rnnviz.training.runs import cell_setting, for_each_seed, lr_setting
 from rnnviz.training.tasks import one_hot
 from rnnviz.training.trainer import Recipe, Run
 
@@ -35,13 +35,22 @@ class Settings(BaseSettings):
         2.0, "Forget-gate bias", "The bias that the forget gate, or a GRU's update gate, starts with.", -3, 6, step=0.1
     )
     task: Literal["hold", "count", "brackets"] = setting(
-        "hold", "Task", "What the network learns.", choices={"hold": "Hold", "count": "aⁿbⁿ", "brackets": "Brackets"}
+        "hold",
+        "Task",
+        "What the network learns.",
+        choices={"hold": "Latest letter", "count": "Count", "brackets": "Brackets"},
     )
     sequence: str = setting("", "Your sequence", "What the network reads. Empty means the task's example.", high=200)
     cell: Literal["lstm", "gru"] = cell_setting("lstm")
     hidden: int = setting(4, "Hidden size", "The number of units.", 1, 16)
     lr: float = lr_setting(0.03, "Adam")
-    updates: int = updates_setting(300)
+    updates: int = setting(
+        300,
+        "Updates",
+        "How many times the weights are updated. The brackets task gets three times as many.",
+        1,
+        100_000,
+    )
     seed: int = seed_setting()
     seeds: int = seeds_setting(5)
 
@@ -106,9 +115,13 @@ def unit_roles(task: Language, cell: str, model: Parameters) -> dict[str, Array]
     return roles | ({"keeps_at_fresh_start": keep[fresh].mean(axis=0)} if fresh.any() else {})
 
 
+def planned_updates(settings: Settings) -> int:
+    return settings.updates * TASKS[settings.task].training_factor
+
+
 def recipe(settings: Settings, seed: int) -> Recipe:
     return Recipe(
-        TASKS[settings.task], settings.cell, settings.hidden, "adam", settings.lr, settings.updates, seed,
+        TASKS[settings.task], settings.cell, settings.hidden, "adam", settings.lr, planned_updates(settings), seed,
         clip=1.0, forget_bias=settings.forget_bias, snapshots=30,
     )  # fmt: skip
 
@@ -125,8 +138,8 @@ def plan(settings: Settings) -> Plan[Result]:
         heads = np.stack([model.head for model in models])
         scores = activations["hidden"] @ heads[:, :, :-1].swapaxes(1, 2) + heads[:, None, :, -1]
         return Result(
-            loss=stacked(runs, "loss", settings.updates),
-            accuracy=stacked(runs, "accuracy", settings.updates),
+            loss=stacked(runs, "loss", planned_updates(settings)),
+            accuracy=stacked(runs, "accuracy", planned_updates(settings)),
             symbols=symbols,
             skipped=skipped,
             trained_for=np.array(list(runs[0].models)),

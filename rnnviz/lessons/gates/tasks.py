@@ -21,6 +21,7 @@ class Language(Task):
     rule: ClassVar[str]
     remembered: ClassVar[str]  # what `memory` is, in words
     fresh_starts: ClassVar[str] = ""  # symbols after which the past no longer matters
+    training_factor: ClassVar[int] = 1  # how many times the set number of updates it is trained for
 
     @abstractmethod
     def sentences(self, uniform: Array) -> Array:
@@ -53,7 +54,7 @@ class Hold(Language):
     answer_names = ("a", "b", "c")
     inputs, outputs = len(alphabet), len(answer_names)
     example = "a......?.b........?"
-    rule = "At each ? name the latest letter; a dot is a pause."
+    rule = "at each “?”, name the latest letter. A dot is a pause."
     remembered = "the latest letter"
     fresh_starts = "abc"
 
@@ -75,7 +76,7 @@ class Count(Language):
     answer_names = ("≠", "=")
     inputs, outputs = len(alphabet), len(answer_names)
     example = "aaaaaabbbbbb.aaabbb."
-    rule = "At each b say whether the b's now equal the a's; a dot starts again."
+    rule = "at each “b”, say whether there are now as many b's as a's (=) or not (≠). A dot starts again."
     remembered = "the count of a's minus b's"
     longest: ClassVar[int] = 8
 
@@ -103,8 +104,9 @@ class Brackets(Language):
     answer_names = ("0", "1", "2", "3", "4")
     inputs, outputs = len(alphabet), len(answer_names)
     example = "(.((..).(())..)).()"
-    rule = "At each step say how many brackets are open, up to 4; a dot is a pause."
-    remembered = "the depth"
+    rule = "at each step, say how many brackets are open, up to 4. A dot is a pause."
+    remembered = "the number of open brackets"
+    training_factor = 3  # five depths have to be told apart, and most seeds need more than 300 updates for that
 
     def sentences(self, uniform: Array) -> Array:
         symbols = np.digitize(uniform, [0.35, 0.7])

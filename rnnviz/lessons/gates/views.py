@@ -7,16 +7,27 @@ from html import escape
 
 import numpy as np
 
-from rnnviz.charts.board import Board, Chart, Json, View, drawn_from, noticed
+from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
 from rnnviz.charts.curves import median_and_range, training_chart, updates_made
 from rnnviz.charts.heatmap import colour_scale
 from rnnviz.charts.marks import Rule, label
 from rnnviz.charts.theme import CELL_COLOURS, GATE_COLOURS, GREY, faded
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, percent, value_of
+from rnnviz.core.plan import Plan
 from rnnviz.lessons.gates import experiment
 from rnnviz.lessons.gates.cell_diagram import LETTERS, diagram
 from rnnviz.lessons.gates.experiment import LAST, SOLVED, TASKS, Result, Settings
+from rnnviz.lessons.gates.unit_views import leak_board, unit_board
+from rnnviz.lessons.gates.wording import (
+    STATE,
+    best_unit,
+    gate_equations,
+    score_sentence,
+    spelled_answers,
+    with_skipped,
+    worked,
+)
 
 ORDER = ("forget", "input", "update", "reset", "candidate", "output", "cell", "hidden")
 SIGNED = ("candidate", "cell", "hidden")
@@ -65,7 +76,7 @@ def heatmaps(result: Result) -> Chart:
         values, colour = result.activations[name], GATE_COLOURS[name]
         reach = math.ceil(np.abs(values[-1]).max()) or 1
         tag = str(index + 1) if index else ""
-        across, up = [0.52 * column, 0.52 * column + 0.48], [1 - (row + 1) / rows, 1 - (row + 0.09 * rows) / rows]
+        across, up = [0.52 * column, 0.52 * column + 0.48], [1 - (row + 1) / rows, 1 - (row + 0.11 * rows) / rows]
         bottom = row == rows - 1
         letters = {"tickvals": list(range(1, steps + 1)), "ticktext": list(result.symbols)} if steps <= 40 else {}
         plain = {
@@ -86,7 +97,7 @@ def heatmaps(result: Result) -> Chart:
         }  # fmt: skip
         above = {"y": up[1], "xref": "paper", "yref": "paper", "yanchor": "bottom"}
         layout["annotations"] += [
-            label(f"<b>{TITLES[name]}</b>", x=across[0], xanchor="left", font={"size": 16}, **above),
+            label(f"<b>{TITLES[name]}</b>", x=across[0], xanchor="left", **above),
             label(scale_key(name, reach), x=across[1], xanchor="right", **above),
         ]
 
@@ -94,11 +105,18 @@ def heatmaps(result: Result) -> Chart:
             "type": "heatmap", "name": name, "x": np.arange(1, steps + 1), "y": np.arange(1, units + 1),
             "z": values[-1].T, "xaxis": f"x{tag}", "yaxis": f"y{tag}", "zmin": -reach * (name in SIGNED), "zmax": reach,
             "colorscale": colour_scale(colour, name in SIGNED, GREY), "showscale": False,
-            "hovertemplate": f"{name}, step %{{x}}, unit %{{y}}: %{{z:.3f}}<extra></extra>",
+            "hovertemplate": f"{name}, step %{{x:d}}, unit %{{y}}: %{{z:.3f}}<extra></extra>",
         })  # fmt: skip
     layout["annotations"].append(
         label(
-            "step", x=0, y=0, xref="paper", yref="paper", xanchor="right", yanchor="top", xshift=-8, font={"size": 16}
+            "input" if steps <= 40 else "step",
+            x=0,
+            y=0,
+            xref="paper",
+            yref="paper",
+            xanchor="right",
+            yanchor="top",
+            xshift=-4,
         )
     )
     summary = f"Heatmaps of {', '.join(names)} for {counted(units, 'unit')} over {counted(steps, 'step')}."
@@ -106,11 +124,6 @@ def heatmaps(result: Result) -> Chart:
 
 
 def player(settings: Settings, result: Result, unit: int) -> Player:
-    names, asked = TASKS[settings.task].answer_names, np.isfinite(result.right_answer)
-
-    def spelled(answers: Array) -> list[str]:
-        return [names[int(answer)] if is_asked else "" for answer, is_asked in zip(answers, asked, strict=True)]
-
     return Player(
         run=str(experiment.recipe(settings, settings.seed)),
         symbols=result.symbols,
@@ -120,52 +133,23 @@ def player(settings: Settings, result: Result, unit: int) -> Player:
         },
         units=settings.hidden,
         first_unit=unit,
-        answers=[spelled(answers) for answers in result.answer],
-        right_answers=spelled(result.right_answer),
+        answers=[spelled_answers(settings, result, answers) for answers in result.answer],
+        right_answers=spelled_answers(settings, result, result.right_answer),
     )
-
-
-def worked(settings: Settings) -> str:
-    def gate(letter: str, squash: str = "σ", scale: str = "") -> str:
-        recurrent = f"W<sub>h{letter}</sub>·h<sub>t−1</sub>"
-        inner = f"r ⊙ ({recurrent} + b′)" if scale else recurrent
-        return f"{letter} = {squash}({inner} + W<sub>x{letter}</sub>·x<sub>t</sub> + b<sub>{letter}</sub>)"
-
-    if settings.cell == "gru":
-        return f"<p>{gate('u')}, and r likewise</p><p>{gate('g', 'tanh', 'reset')}</p>"
-    candidate = f"{gate('g', 'tanh')} <small>the candidate, also written c̃</small>"
-    return f"<p>{gate('f')}, and i and o likewise</p><p>{candidate}</p>"
-
-
-def with_skipped(settings: Settings, result: Result, sentence: str) -> str:
-    """The sentence, after what became of any typed symbols that the task does not have."""
-    task, more = TASKS[settings.task], " …" * (len(result.skipped) > 20)
-    notice = result.skipped and f"Skipped as unknown: {' '.join(result.skipped[:20])}{more}."
-    instead = ", so the network reads the task's example" * (result.symbols == task.example)
-    return noticed(notice, sentence, f"This task has only “{' '.join(task.alphabet)}”{instead}.")
 
 
 def inside_board(settings: Settings, result: Result) -> Board:
-    task, roles = TASKS[settings.task], result.roles
-    unit, (right, asked) = int(roles["explained"].argmax()), experiment.score(result)
-    memory, gate = ("cell state", "forget") if settings.cell == "lstm" else ("state", "update")
+    task, unit = TASKS[settings.task], best_unit(result)
     sentence = (
-        f"After {counted(int(result.trained_for[-1]), 'update')} it gets <b>{right} of {asked}</b> right. "
-        if asked
-        else ""
-    ) + (
-        f"<b>Unit {unit + 1}</b>'s {memory} follows {task.remembered} best (R² = {fixed(roles['explained'][unit])}); "
-        f"its {gate} gate averages <b>{fixed(roles['keeps'][unit])}</b>"
+        f"{score_sentence(result)} The {STATE[settings.cell]} of <b>unit {unit + 1}</b> follows {task.remembered} "
+        f"best: that explains <b>{percent(result.roles['explained'][unit])}</b> of its variance."
     )
-    if "keeps_at_fresh_start" in roles:
-        sentence += f" between letters and <b>{fixed(roles['keeps_at_fresh_start'][unit])}</b> on a new one"
-    note = escape(task.rule) + ("" if asked else " This sequence asks nothing.")
     return Board(
         [player(settings, result, unit), heatmaps(result), Diagram(diagram(settings.cell))],
-        '"player player" auto "heatmaps diagram" 1fr / 3fr 2fr',
-        with_skipped(settings, result, f"{sentence}."),
-        note,
-        worked(settings),
+        '"player player" auto "heatmaps diagram" 1fr / 1.15fr 1fr',
+        with_skipped(settings, result, sentence),
+        f"Task: {escape(task.rule)}",
+        worked(settings, result, [int(np.isfinite(result.right_answer).argmax())]),
     )
 
 
@@ -173,25 +157,35 @@ def training_board(settings: Settings, result: Result) -> Board:
     task, colour, final = TASKS[settings.task], CELL_COLOURS[settings.cell], experiment.final_accuracy(result)
     shares = experiment.answer_shares(task)
     made, solved = updates_made(result.accuracy), sum(value_of(fixed(each, 3)) >= SOLVED for each in final)
-    reaches = "Accuracy reaches" if made == settings.updates else f"At update {made:,}, accuracy is"
-    commonest = Rule(float(shares.max()), "the commonest answer", below=True)
+    finished = made == experiment.planned_updates(settings)
+    reaches = "Accuracy reaches" if finished else f"At update {made:,}, accuracy is"
+    commonest = Rule(float(shares.max()), "baseline: always the most common answer", below=True)
     return Board(
         [
             training_chart("accuracy", result.accuracy, LAST, colour, commonest),
             training_chart(
-                "loss", result.loss, LAST, colour, Rule(-np.sum(shares * np.log(shares)), "ignoring the input")
+                "loss", result.loss, LAST, colour, Rule(-np.sum(shares * np.log(shares)), "baseline: ignore the input")
             ),
         ],
         '"accuracy loss" 1fr / 1fr 1fr',
         f"{reaches} {median_and_range(final, 3)}. "
-        f"<b>{solved} of {len(final)}</b> solve the task, at {percent(SOLVED)} or more.",
-        f"{escape(task.rule)} An update is 16 new sequences of {task.steps} symbols. "
-        f"Each figure, and each point of a curve, is a mean over the last {LAST} updates.",
-        worked(settings),
+        f"<b>{solved} of {len(final)}</b> runs solve the task, which means an accuracy of {percent(SOLVED)} or more.",
+        f"Task: {escape(task.rule)} Each point is a mean over {LAST} updates.",
+        gate_equations(settings.cell),
     )
 
 
+def first_run(settings: Settings) -> Plan[Result]:
+    return experiment.plan(settings.but(seeds=1))
+
+
 VIEWS = {
-    "inside": View("Inside the cell", drawn_from(inside_board, lambda s: experiment.plan(s.but(seeds=1))), False),
-    "training": View("Training, over seeds", drawn_from(training_board, experiment.plan)),
+    "inside": View("All units", drawn_from(inside_board, first_run), False),
+    "unit": View("One unit", drawn_from(unit_board, first_run), False),
+    "leak": View("Kept and added", drawn_from(leak_board, first_run), False),
+    "training": View(
+        "Training curves",
+        drawn_from(training_board, experiment.plan),
+        task="Several networks learn the same task, each from its own random start. Do they all solve it?",
+    ),
 }

@@ -8,8 +8,25 @@ def gates_inside(shown):
     return [unit + 1, asked.sum(), right.sum(), *(role[unit] for role in result.roles.values())]
 
 
+def of_best_unit(shown):
+    unit, names = shown.result.roles["explained"].argmax(), {"lstm": ("forget", "cell"), "gru": ("update", "hidden")}
+    return [shown.result.activations[name][-1, :, unit] for name in names[shown.settings.cell]]
+
+
+def gates_unit(shown):
+    gate, new = of_best_unit(shown)[0][1:], np.isin(list(shown.result.symbols[1:]), list("abc"))
+    means = [part.mean() for part in (gate, gate[new], gate[~new]) if len(part)]
+    return [*gates_inside(shown), *means]
+
+
+def gates_leak(shown):
+    (gate, memory), symbols = of_best_unit(shown), shown.result.symbols
+    start = max(0, *map(symbols.rfind, "abc")) if shown.settings.task == "hold" else 0
+    return [*gates_inside(shown), start + 1, memory[start], memory[start] * gate[start + 1 :].prod(), memory[-1]]
+
+
 def gates_training(shown):
     return [0.99, np.sum(shown.result.accuracy[:, -20:].mean(axis=1) >= 0.99)]
 
 
-DERIVED = {"inside": gates_inside, "training": gates_training}
+DERIVED = {"inside": gates_inside, "unit": gates_unit, "leak": gates_leak, "training": gates_training}

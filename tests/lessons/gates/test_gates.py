@@ -8,15 +8,18 @@ from hypothesis import strategies as st
 
 import rnnviz
 from rnnviz.lessons.gates import experiment as gates
+from tests.lessons.reading import result_of
 from tests.reference import cell_with, unroll
+from tests.seeds import assert_usually
 
 quick = settings(max_examples=8, derandomize=True, deadline=None, database=None)
+LETTERS = "a.....?.b.....?.c.....?"  # as in the guide
 ALPHABETS = {"hold": "abc.?", "count": "ab.", "brackets": "()."}
 
 
 @cache
-def ten_seeds(**given):
-    return [rnnviz.run("gates", seed=seed, seeds=1, **given) for seed in range(10)]
+def ten_seeds(first=0, **given):
+    return [result_of("gates", seed=seed, seeds=1, **given) for seed in range(first, first + 10)]
 
 
 def accuracies(results):
@@ -68,14 +71,47 @@ def test_the_task_is_solved_on_eight_of_ten_seeds_and_one_unit_holds_the_memory(
     assert role(results, "explained") > 0.9
 
 
-def test_brackets_are_mostly_learnt_and_one_unit_holds_the_depth():
-    results = ten_seeds(task="brackets")
-    assert np.median(accuracies(results)) > 0.9 and role(results, "explained") > 0.95
+def unit_of(result, name):
+    return result.activations[name][-1, :, best_unit(result)]
 
 
-@pytest.mark.parametrize("given", [{}, {"cell": "gru"}], ids=str)
-def test_a_new_letter_closes_the_gate_that_keeps(given):
-    assert role(ten_seeds(**given), "keeps_at_fresh_start") < 0.25 < 0.5 < role(ten_seeds(**given), "keeps")
+@pytest.mark.parametrize("first", [0, 10])
+def test_brackets_are_learnt_on_nine_of_ten_seeds_and_one_unit_holds_the_depth(first):
+    results = ten_seeds(first, task="brackets")
+    assert (accuracies(results) >= 0.99).sum() >= 9 and flawless(results) >= 9
+    assert role(results, "explained") > 0.95
+
+
+@pytest.mark.parametrize(("task", "pair"), [("count", "ab"), ("brackets", "()")])
+def test_the_two_symbols_move_a_counter_in_opposite_directions(task, pair):
+    def claim(seed):
+        result = ten_seeds(task=task)[seed]
+        change, symbols = np.diff(unit_of(result, "cell"), prepend=0), np.array(list(result.symbols))
+        up, down = (change[symbols == symbol] * np.sign(change[symbols == pair[0]].mean()) for symbol in pair)
+        return (up > 0).all() and (down < 0).all()
+
+    assert_usually(claim)
+
+
+@pytest.mark.parametrize(("cell", "gate"), [("lstm", "forget"), ("gru", "update")])
+def test_a_new_letter_closes_the_gate_that_keeps(cell, gate):
+    def claim(seed):
+        values = unit_of(ten_seeds(cell=cell, sequence=LETTERS)[seed], gate)
+        return values[[8, 16]].mean() < 0.35 and np.delete(values, [0, 8, 16]).mean() > 0.6
+
+    assert_usually(claim)
+
+
+def test_before_training_the_forget_gate_does_not_close():
+    assert_usually(lambda seed: unit_of(ten_seeds(updates=1, sequence=LETTERS)[seed], "forget").min() > 0.7)
+
+
+def test_each_unit_has_gates_of_its_own_that_change_with_the_input():
+    def claim(seed):
+        forget = ten_seeds(sequence=LETTERS)[seed].activations["forget"][-1]
+        return np.ptp(forget, axis=1).max() > 0.2 and np.ptp(forget, axis=0).max() > 0.5
+
+    assert_usually(claim)
 
 
 def test_a_leaky_cell_outlasts_its_training_length_by_topping_itself_up():

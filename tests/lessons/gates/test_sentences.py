@@ -1,6 +1,7 @@
 """The computed sentences say what happened, also where it is not the usual story."""
 
 import re
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -24,15 +25,14 @@ from tests.lessons.reading import (
 @each_seed
 def test_the_opening_conclusion_holds_from_other_seeds(seed):
     sentence, result = opening("gates", seed), result_of("gates", seed=seed, seeds=1)
-    right, asked = figures(r"After 300 updates it gets # of # right", sentence)
+    right, asked = figures(r"gets # of # right", sentence)
     truth = ["abc".index(letter) for letter in re.findall(r"([abc])\.*\?", result.symbols)]
     answers = [answer for answer, symbol in zip(result.answer[-1], result.symbols, strict=True) if symbol == "?"]
     assert answers == truth and right == asked == len(truth)
 
     # The unit's role, measured again with PyTorch's cell on other sequences. So the match is only statistical.
-    unit, explained, between, on_new = figures(
-        r"Unit #'s .* \(R² = #\).* averages # between letters and # on a", sentence
-    )
+    unit, explained = figures(r"unit # follows .* explains (?:over )?#%", sentence)
+    between, on_new = (result.roles[name][int(unit) - 1] for name in ("keeps", "keeps_at_fresh_start"))
     symbols = np.random.default_rng(seed).choice(5, (40, 400), p=[0.025, 0.025, 0.025, 0.775, 0.15])
     symbols[0] = np.arange(400) % 3
     cell = torch.nn.LSTMCell(5, 4)
@@ -50,8 +50,34 @@ def test_the_opening_conclusion_holds_from_other_seeds(seed):
     index = int(unit) - 1
     assert r_squared[index] > max(0.8, r_squared.max() - 0.03)
     measured = [r_squared[index], forget[~new, index].mean(), forget[new, index].mean()]
-    assert [explained, between, on_new] == pytest.approx(measured, abs=0.06)
+    assert [explained / 100, between, on_new] == pytest.approx(measured, abs=0.06)
     assert on_new < between
+
+
+def drawn_words(layout="svg", **query):
+    drawing = ElementTree.fromstring(board_of("gates", **query)["panels"][0][layout])
+    return ["".join(text.itertext()) for text in drawing.iterfind(".//{*}text")]
+
+
+@each_seed
+def test_the_captions_on_one_unit_are_its_measured_values(seed):
+    result = result_of("gates", seed=seed, seeds=1)  # a......?.b........?
+    forget = result.activations["forget"][-1, :, result.roles["explained"].argmax()]
+    words = drawn_words(view="unit", seed=seed)
+    kept = [figures("keeps (?:over )?#%", each)[0] for each in words if each.startswith("keeps")]
+    assert kept == pytest.approx([100 * forget[1:9].mean(), 100 * forget[10:].mean()], abs=0.501)
+    assert ("erases" in words) == (forget[9] < 0.35)
+
+
+def test_an_untrained_unit_is_not_said_to_erase_or_to_hold():
+    assert not re.search("erases|holds", " ".join(drawn_words(view="unit", updates=1)))
+    assert "closes" not in said("gates", view="unit", updates=1)
+
+
+@pytest.mark.parametrize("layout", ["svg", "narrow"])
+def test_counting_further_shows_every_symbol_answer_and_target(layout):
+    words = drawn_words(layout, view="unit", task="count", sequence="a" * 16 + "b" * 16)
+    assert [words.count("a"), words.count("b"), words.count("=") + words.count("≠")] == [16, 16, 32]
 
 
 def test_a_visitors_text_is_escaped():
