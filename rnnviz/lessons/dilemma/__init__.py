@@ -1,7 +1,7 @@
 from rnnviz.core.lesson import Lesson, Paper
 
 LESSON = Lesson(
-    "The dilemma",
+    "Memory versus gradient",
     "Can one unit both remember and learn?",
     live=("w",),
     paper=Paper(

@@ -24,7 +24,7 @@ class Settings(BaseSettings):
     noise: float = setting(0.3, "Input noise", "The standard deviation of the inputs.", 0, 1.5, step=0.05)
     steps: int = setting(50, "Steps T", "How long the bit has to be held.", 1, 1000, stops=STEPS)
     forget_bias: float = setting(
-        5.0, "Forget bias", "The LSTM's forget gate is σ of this, and its input gate σ of minus this.", -3, 8, step=0.25
+        5.0, "Forget-gate bias", "The LSTM's forget gate is σ(bias), and its input gate is σ(−bias).", -3, 8, step=0.25
     )
     seed: int = seed_setting()
 

@@ -5,31 +5,53 @@ from dataclasses import replace
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
 from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one, counted, exact, fixed, from_log10, percent, readable
 from rnnviz.lessons.dilemma import experiment
-from rnnviz.lessons.dilemma.experiment import TRIALS, LstmUnit, Result, Settings, Tradeoff, Unit, fades_quietly
+from rnnviz.lessons.dilemma.experiment import (
+    TRIALS,
+    TRIALS_KEPT,
+    LstmUnit,
+    Result,
+    Settings,
+    Tradeoff,
+    Unit,
+    fades_quietly,
+)
 
 NAMES = {"rnn": "tanh unit", "lstm": "LSTM unit"}
 STATES = {"rnn": "h", "lstm": "c"}
 STARTS = np.array([0.1, -0.3])  # of the cobwebs
 LONGEST_COBWEB = 200
 RELIABLE = 0.99
-TWO_RESTING_PLACES = Rule(1, "two resting places →", 0.01, upright=True)
+VANISHED = -6  # log10 of the gradient
 FADING = "With no noise and w at most 1, the state keeps its sign as it sinks to 0. That does not count as held."
-GRADIENT = "∂ last state / ∂ first state"
+GRADIENT = "gradient (log axis)"
+
+
+def tanh_equations(settings: Settings) -> str:
+    w, h, before = exact(settings.w), coloured("h_t", "rnn"), coloured("h_{t-1}", "rnn")
+    return equation(h, rf"= \tanh({w} \cdot {before} + x_t)", caption="The input x is noise.") + equation(
+        rf"\frac{{\partial {h}}}{{\partial {before}}}",
+        rf"= {w} \cdot (1 - {coloured('h_t^2', 'rnn')})",
+        caption="Each step multiplies the gradient by this slope. It is small when h is near 1 or −1.",
+    )
 
 
 def worked(settings: Settings) -> str:
     w, forget = exact(settings.w), LstmUnit(settings.w, settings.forget_bias).forget
-    f, i = fixed(forget, 4), fixed(1 - forget, 4)
+    f, i, c, before = fixed(forget, 4), fixed(1 - forget, 4), coloured("c_t", "lstm"), coloured("c_{t-1}", "lstm")
     return (
-        f"<p>h<sub>t</sub> = tanh({w}·h<sub>t−1</sub> + x<sub>t</sub>), "
-        f"so ∂h<sub>t</sub>/∂h<sub>t−1</sub> = {w}·(1 − h<sub>t</sub>²)</p>"
-        f"<p>c<sub>t</sub> = {f}·c<sub>t−1</sub> + {i}·tanh({w}·tanh c<sub>t−1</sub> + x<sub>t</sub>), "
-        f"so ∂c<sub>t</sub>/∂c<sub>t−1</sub> ≥ <b>{f}</b> <small>f = σ({exact(settings.forget_bias)})</small></p>"
+        tanh_equations(settings)
+        + equation(c, rf"= {f} \cdot {before}", rf"+ {i} \cdot \tanh({w} \cdot \tanh {before} + x_t)")
+        + equation(
+            rf"\frac{{\partial {c}}}{{\partial {before}}}",
+            rf"\ge \sigma({exact(settings.forget_bias)}) = {f}",
+            caption="The LSTM's slope is never less than its forget gate.",
+        )
     )
 
 
@@ -46,15 +68,15 @@ def cobweb_chart(cell: str, unit: Unit, steps: int, resting: Array, slope: float
     traces = [
         line("no change", states[::8], states[::8], GREY, 1.5, "dash", meta=None, showlegend=False),
         line("one step", states, unit.step(states, 0)[0], CELL_COLOURS[cell], 5, showlegend=False),
-        line("two starts", *cobweb(unit, steps), INK, 2, meta=None, mode="lines"),
+        line("path of the state", *cobweb(unit, steps), INK, 2, meta=None, mode="lines"),
         points("stable", stable, stable, symbol="circle"),
         *([points("unstable", [0], [0], symbol="circle-open")] if len(resting) > 1 else []),
     ]
-    place = {"xanchor": "right" if len(resting) > 1 else "left", "yanchor": "bottom" if len(resting) > 1 else "top"}
     caption = f"slope {against_one(slope)}"
-    note = label(f"<b>{caption}</b>", x=resting[-1], y=resting[-1], font={"size": 20}, borderpad=8, **place)
-    x = axis(f"{letter}<sub>t−1</sub>", -1.2, 1.2, showgrid=False)
-    layout = frame(x, axis(f"{letter}<sub>t</sub>", -1.2, 1.25, showgrid=False), notes=[note])
+    place = {"x": 1.2, "y": -1.15, "xanchor": "right", "yanchor": "bottom", "align": "right"}
+    note = label(f"at a stable point:<br><b>{caption}</b>", font={"size": 18}, **place)
+    x = axis(f"state {letter} before the step", -1.2, 1.2, showgrid=False)
+    layout = frame(x, axis("state after the step", -1.2, 1.25, showgrid=False), notes=[note])
     summary = f"The {NAMES[cell]} has {counted(len(resting), 'fixed point')}. The highest has {caption}."
     return Chart(cell, f"The {NAMES[cell]}", summary, traces, layout)
 
@@ -65,21 +87,18 @@ def cobweb_board(settings: Settings) -> Board:
     slope = {cell: float(unit.step(resting[cell][-1], 0)[1]) for cell, unit in units.items()}
     if len(resting["rnn"]) > 1:
         sentence = (
-            f"The tanh unit can rest at <b>±{readable(resting['rnn'][-1])}</b>, which stores a bit. There each step "
-            f"multiplies noise and gradient alike by <b>{against_one(slope['rnn'])}</b>; in the LSTM, by "
-            f"<b>{against_one(slope['lstm'])}</b>."
+            "Two stable <b>fixed points</b> store the bit. There, each step multiplies both the noise and the gradient "
+            f"by <b>{against_one(slope['rnn'])}</b> in the tanh unit, and by <b>{against_one(slope['lstm'])}</b> in "
+            "the LSTM."
         )
     else:
         sentence = (
-            "With w at most 1 the only resting place is 0, so <b>a bit fades</b>. The slope there is "
-            f"<b>{against_one(slope['rnn'])}</b>, and in the LSTM <b>{against_one(slope['lstm'])}</b>."
+            "With w at most 1 the only fixed point is 0, so <b>a bit fades</b>. The slope there is "
+            f"<b>{against_one(slope['rnn'])}</b> in the tanh unit, and <b>{against_one(slope['lstm'])}</b> in the LSTM."
         )
     steps = min(settings.steps, LONGEST_COBWEB)
     charts = [cobweb_chart(cell, unit, steps, resting[cell], slope[cell]) for cell, unit in units.items()]
-    note = (
-        "The coloured curve is one step with no input; where it lies on the diagonal, a state stays as it is. The thin "
-        f"lines follow {counted(steps, 'step')} from {exact(STARTS[0])} and from {exact(STARTS[1])}."
-    )
+    note = f"The thick curve is one step with no input. The paths start at {exact(STARTS[0])} and {exact(STARTS[1])}."
     return Board(charts, '"rnn lstm" 1fr / 1fr 1fr', sentence, note, worked(settings))
 
 
@@ -91,12 +110,12 @@ def trials_chart(cell: str, state: Array, held: float, fades: bool) -> Chart:
     traces = [
         line(name, np.tile([*t, steps], which.sum()), lifted[which].ravel(), colour, 1.8, meta=None, mode="lines")
         for name, which, colour in (
-            ("ends wrong", ~kept, faded(GREY, 0.8)),
-            ("fades" if fades else "ends right", kept, faded(CELL_COLOURS[cell], 0.7)),
+            ("bit lost", ~kept, faded(GREY, 0.8)),
+            ("fades" if fades else "bit held", kept, faded(CELL_COLOURS[cell], 0.7)),
         )
         if which.any()
     ]
-    y = axis(f"{STATES[cell]}<sub>t</sub>", -1.1, 1.1)
+    y = axis(f"state {STATES[cell]}", -1.1, 1.1)
     layout = frame(count_axis("step t", 0, steps), y, [Rule(0, "")])
     summary = "The bit fades." if fades else f"The bit is held in {percent(held, 1)} of trials."
     return Chart(cell, f"The {NAMES[cell]}", summary, traces, layout)
@@ -114,11 +133,12 @@ def outcomes(settings: Settings, result: Result) -> str:
         left, lstm_left = (readable(np.abs(state[:, -1]).max(), 2) for state in (result.state, result.lstm_state))
         return (
             f"Even without noise, <b>the bit fades</b>. The tanh unit's state falls to <b>{left}</b> and passes a "
-            f"gradient of <b>{gradient}</b>. The LSTM: <b>{lstm_left}</b> and <b>{lstm_gradient}</b>."
+            f"gradient of <b>{gradient}</b>. For the LSTM they are <b>{lstm_left}</b> and <b>{lstm_gradient}</b>."
         )
     return (
-        f"The tanh unit holds the bit in <b>{percent(result.held[-1], 1)}</b> of trials and passes a gradient of "
-        f"<b>{gradient}</b>. The LSTM: <b>{percent(result.lstm_held[-1], 1)}</b> and <b>{lstm_gradient}</b>."
+        f"The tanh unit holds the bit in <b>{percent(result.held[-1], 1)}</b> of trials, with a gradient of "
+        f"<b>{gradient}</b>. The LSTM holds it in <b>{percent(result.lstm_held[-1], 1)}</b>, with a gradient of "
+        f"<b>{lstm_gradient}</b>."
     )
 
 
@@ -132,9 +152,38 @@ def noise_board(settings: Settings, result: Result) -> Board:
         trials_chart("lstm", result.lstm_state, result.lstm_held[-1], fades),
         Chart("gradient", "Gradient", sentence, traces, layout),
     ]
-    note = FADING if fades else "A trial holds the bit if it ends above 0, as a guess does half the time."
-    note += f" {len(result.state)} of {TRIALS:,} trials are drawn; the gradient is the median of all."
-    return Board(panels, '"rnn lstm gradient" 1fr / 1fr 1fr 1fr', sentence, note, worked(settings))
+    return Board(panels, '"rnn lstm gradient" 1fr / 1fr 1fr 1fr', sentence, trials_note(fades), worked(settings))
+
+
+def trials_note(fades: bool) -> str:
+    drawn = f"{TRIALS_KEPT} of {TRIALS:,} trials are drawn. The gradient is that of the state with respect to the start"
+    return FADING if fades else f"{drawn} (median of all trials)."
+
+
+def tanh_board(settings: Settings, result: Result) -> Board:
+    """The tanh unit alone, with a verdict over each half of the dilemma."""
+    held, gradient = result.held[-1], result.log10_gradient
+    fades, vanished = bool(fades_quietly(settings.w, settings.noise)), gradient[-1] < VANISHED
+    holds = held >= RELIABLE and not fades
+    if fades:
+        memory = f"Even without noise, <b>the bit fades</b> to {readable(np.abs(result.state[:, -1]).max(), 2)}"
+    else:
+        memory = f"The unit holds the bit in {'only ' * (not holds)}<b>{percent(held, 1)}</b> of trials"
+    fate = "<b>vanishes</b>: it falls to" if vanished else "is still"
+    joint = "but" if holds == vanished else "and"
+    sentence = f"{memory}, {joint} its gradient {fate} <b>{from_log10(gradient[-1], 2)}</b>."
+    trials = trials_chart("rnn", result.state, held, fades)
+    if holds and (result.state > 0).all():
+        place = {"x": 0.5, "xref": "paper", "y": -0.55, "xanchor": "center", "yanchor": "middle"}
+        trials.layout["annotations"].append(label("below 0, the bit would be lost", font={"size": 16}, **place))
+    curve = line("gradient", np.arange(len(gradient)), gradient, CELL_COLOURS["rnn"], 4.5, showlegend=False)
+    layout = frame(count_axis("step t", 0, settings.steps), gradient_axis([gradient]))
+    verdict = "No, the gradient vanishes" if vanished else "Yes, some gradient is left"
+    panels = [
+        replace(trials, title=f"Does it remember? {'Yes' if holds else 'No' if fades else 'Not reliably'}"),
+        Chart("gradient", f"Can it learn? {verdict}", sentence, [curve], layout),
+    ]
+    return Board(panels, '"rnn gradient" 1fr / 1fr 1fr', sentence, trials_note(fades), tanh_equations(settings))
 
 
 def best_reliable(cell: str, w: Array, held: Array, gradient: Array) -> str:
@@ -142,7 +191,9 @@ def best_reliable(cell: str, w: Array, held: Array, gradient: Array) -> str:
     if not len(reliable):
         return f"the {NAMES[cell]} <b>has no such w</b>"
     best = reliable[gradient[reliable].argmax()]
-    return f"the {NAMES[cell]} passes at best <b>{from_log10(gradient[best], 2)}</b> (w = {exact(w[best])})"
+    return (
+        f"the {NAMES[cell]} keeps a gradient of at most <b>{from_log10(gradient[best], 2)}</b> (w = {exact(w[best])})"
+    )
 
 
 def tradeoff_sentence(sweep: Tradeoff) -> str:
@@ -152,7 +203,7 @@ def tradeoff_sentence(sweep: Tradeoff) -> str:
         best_reliable(cell, sweep.w, held, gradient)
         for cell, held, gradient in zip(NAMES, sweep.held, sweep.log10_gradient, strict=True)
     )
-    return f"Where the bit is held {percent(RELIABLE)} of the time, {tanh}, and {lstm}."
+    return f"Among the weights that hold the bit in {percent(RELIABLE)} of trials, {tanh}, and {lstm}."
 
 
 def sweep_traces(w: Array, curves: Array, own_w: float, own: list[float]) -> list[Json]:
@@ -170,27 +221,30 @@ def tradeoff_board(settings: Settings, sweep: Tradeoff, result: Result) -> Board
     sentence, x = tradeoff_sentence(sweep), axis("weight w", -0.05, 3.05, showgrid=False)
     held = Chart(
         "held",
-        "Bit held",
+        "Does it remember?",
         sentence,
         sweep_traces(sweep.w, sweep.held, settings.w, own_held.tolist()),
-        frame(x, axis("share of trials", 0.4, 1.04, dtick=0.1), [Rule(0.5, "a guess"), TWO_RESTING_PLACES]),
+        frame(x, axis("share of bits held", 0.4, 1.04, dtick=0.1), [Rule(0.5, "guessing")]),
     )
     own = [result.log10_gradient[-1], result.lstm_log10_gradient[-1]]
     gradient = Chart(
         "gradient",
-        "Gradient left",
+        "Can it learn?",
         sentence,
         sweep_traces(sweep.w, sweep.log10_gradient, settings.w, own),
-        frame(x, gradient_axis([sweep.log10_gradient]), [TWO_RESTING_PLACES]),
+        frame(x, gradient_axis([sweep.log10_gradient])),
     )
-    note = f"Your w is {exact(settings.w)}. {outcomes(settings, result)}" + f" {FADING}" * (
-        settings.noise < experiment.QUIET
-    )
+    note = f"At your w: {outcomes(settings, result)}" + f" {FADING}" * (settings.noise < experiment.QUIET)
     return Board([held, gradient], '"held gradient" 1fr / 1fr 1fr', sentence, note, worked(settings))
 
 
 VIEWS = {
-    "cobweb": View("Fixed points", drawn_from(cobweb_board)),
-    "noise": View("Under noise", drawn_from(noise_board, experiment.plan)),
+    "cobweb": View(
+        "Fixed points",
+        drawn_from(cobweb_board),
+        task="One unit must store a bit as the sign of its state. With no input, where does the state come to rest?",
+    ),
+    "tanh": View("A tanh unit", drawn_from(tanh_board, experiment.plan)),
+    "noise": View("tanh and LSTM", drawn_from(noise_board, experiment.plan)),
     "tradeoff": View("Every weight", drawn_from(tradeoff_board, experiment.tradeoff_plan, experiment.plan)),
 }

@@ -28,4 +28,4 @@ def dilemma_tradeoff(shown):
     return values
 
 
-DERIVED = {"cobweb": dilemma_cobweb, "noise": dilemma_noise, "tradeoff": dilemma_tradeoff}
+DERIVED = {"cobweb": dilemma_cobweb, "tanh": dilemma_noise, "noise": dilemma_noise, "tradeoff": dilemma_tradeoff}
