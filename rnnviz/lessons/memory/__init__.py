@@ -1,6 +1,6 @@
 from rnnviz.core.lesson import Lesson
 
 LESSON = Lesson(
-    "The race",
-    "Which network learns a long dependency?",
+    "Long-term dependencies",
+    "Which networks can learn them?",
 )

@@ -35,11 +35,13 @@ class Settings(BaseSettings):
     )
     entrants: Literal["all", "plain", "gated", "parallel"] = setting(
         "all",
-        "Entrants",
+        "Networks",
         "All eight; the two RNNs; the GRU and three LSTMs; or the CNN and attention.",
         choices={"all": "All", "plain": "Plain", "gated": "Gated", "parallel": "Parallel"},
     )
-    forget_bias: float = setting(3.0, "Forget bias", "The starting forget bias of one of the LSTMs.", -2, 8, step=0.5)
+    forget_bias: float = setting(
+        3.0, "Forget-gate bias", "The starting forget bias of one of the LSTMs.", -2, 8, step=0.5
+    )
     layers: int = setting(4, "CNN layers", "Each layer doubles the CNN's receptive field.", 1, 7, step=1)
     symbols: int = setting(2, "Symbols to copy", "The length of the copy task's message.", 1, 10, step=1)
     hidden: int = setting(32, "Units", "The width of every network.", 4, 128, stops=(4, 8, 16, 32, 64))

@@ -1,10 +1,12 @@
-"""One sequence of a memory task, with the inputs that matter, the answer, and how far back the CNN sees."""
+"""One sequence of a memory task, with the inputs that matter, the target, and how far back the CNN sees."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from rnnviz.charts.board import Chart, Json
-from rnnviz.charts.marks import bars, label
-from rnnviz.charts.theme import DESIGN_COLOURS, GREY, faded
+from rnnviz.charts.board import Picture
+from rnnviz.charts.drawing import box, patch, svg, text
+from rnnviz.charts.theme import DESIGN_COLOURS, GREY
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed
 from rnnviz.lessons.memory import experiment
@@ -12,51 +14,60 @@ from rnnviz.lessons.memory.experiment import Settings
 
 SYMBOLS = "ABCDEFGH·▶"  # the letters, then the copy task's blank and its cue
 RULES = {
-    "recall": "Name the first symbol",
-    "adding": "Add the two marked numbers",
-    "copy": "After the cue ▶, repeat the message",
+    "recall": "at the end, name the first symbol",
+    "adding": "at the end, add the two marked numbers",
+    "copy": "after the cue ▶, repeat the message",
 }
 
 
-def _written(settings: Settings, x: Array, targets: Array) -> tuple[list[str], Array, str]:
-    """The inputs as text, the steps that matter, and the answer."""
+def _written(settings: Settings, x: Array, targets: Array) -> tuple[list[str], list[int], str]:
+    """The inputs as text, the steps that matter, and the target."""
     if settings.task == "adding":
-        return [fixed(value) for value in x[:, 0]], np.flatnonzero(x[:, 1]), fixed(targets[-1])
+        return [fixed(value) for value in x[:, 0]], np.flatnonzero(x[:, 1]).tolist(), fixed(targets[-1])
     count = settings.symbols if settings.task == "copy" else 1
     answer = "".join(SYMBOLS[int(target)] for target in targets[-count:])
-    return [SYMBOLS[symbol] for symbol in x.argmax(axis=1)], np.arange(count), answer
+    return [SYMBOLS[symbol] for symbol in x.argmax(axis=1)], list(range(count)), answer
 
 
-def _box(first: float, last: float, low: float, high: float, colour: str) -> Json:
-    corners = {"x0": first - 0.5, "x1": last + 0.5, "y0": low, "y1": high}
-    return {"type": "rect", "layer": "below", "line": {"width": 0}, "fillcolor": colour, **corners}
+def cells(steps: int, needed: Sequence[int], most: int) -> list[range]:
+    """The steps in each cell of the strip: one, or several that are left out. The needed steps have their own."""
+    for ends in range(most, -1, -1):  # how many steps to write at either end
+        written = sorted({*needed, *range(min(ends, steps)), *range(max(steps - ends, 0), steps)})
+        edges = sorted({0, steps, *written, *(step + 1 for step in written)})
+        if len(edges) - 1 <= most:
+            break
+    return list(map(range, edges, edges[1:]))
 
 
-def task_chart(settings: Settings) -> Chart:
-    x, targets = experiment.example(settings)
-    inputs, sources, answer = _written(settings, x, targets)
+def _strip(settings: Settings, inputs: list[str], sources: list[int], left: float, width: float, size: float) -> str:
     steps, field = len(inputs), experiment.receptive_field(settings)
-    adding = settings.task == "adding"
-    shown = sources if adding or steps > 64 else np.arange(steps)
-    texts = [f"<b>{inputs[t]}</b>" if t in sources else inputs[t] for t in shown]
-    trace = {"type": "scatter", "mode": "text", "name": "input", "x": shown, "y": np.zeros(len(shown)), "text": texts}
-    shapes = [_box(0, steps - 1, -1, 1, faded(GREY, 0.12)), *(_box(t, t, -1, 1, faded(GREY, 0.4)) for t in sources)]
-    notes = [label(f"→ <b>{answer}</b>", x=1, xref="paper", y=0, xanchor="left", font={"size": 18})]
+    cue = [inputs.index("▶")] if "▶" in inputs else []
+    shown = cells(steps, [*sources, *cue], int(width / (size * (0.55 + 0.6 * len(inputs[0])))))
+    pitch, level = width / len(shown), 0.8 * size
+    shapes = [patch(left + width / 2, level, width, 1.45 * size, GREY, 0.14)]
+    for place, cell in enumerate(shown):
+        x, marked = left + (place + 0.5) * pitch, cell.start in sources
+        shapes.append(box(x, level, pitch - 2, 1.45 * size, corner=4) * marked)
+        shapes.append(text(x, level, inputs[cell.start] if len(cell) == 1 else "…", size, bold=marked))
     if "cnn" in experiment.GROUPS[settings.entrants]:
-        shapes.append(_box(max(0, steps - field), steps - 1, -2.7, -1.1, faded(DESIGN_COLOURS["cnn"], 0.35)))
-        place = {"x": steps - 0.5, "y": -1.9, "xanchor": "right", "font": {"size": 15}}
-        notes.append(label(f"the CNN's receptive field: {field} steps", **place))
-    layout = {
-        "xaxis": {"range": [-0.5, steps - 0.5], "visible": False, "fixedrange": True},
-        "yaxis": {"range": [-2.7 if len(notes) > 1 else -1.5, 1], "visible": False, "fixedrange": True},
-        "shapes": shapes,
-        "annotations": notes,
-        "margin": {"l": 2, "r": 36 + 13 * len(answer), "t": 0, "b": 0},
-    }
-    reach = counted(experiment.distance(settings), "step")
-    title = f"{RULES[settings.task]}: {'up to ' * adding}{reach} back"
-    data = [{**trace, "showlegend": False, "hoverinfo": "skip", "cliponaxis": False}]
-    if adding:  # the other numbers are too wide to write, so each is a bar
-        others = np.where(x[:, 1], np.nan, 2 * x[:, 0]).round(2)
-        data.append(bars("unmarked input × 2", np.arange(steps), others, faded(GREY, 0.3), base=-1, hoverinfo="skip"))
-    return Chart("stream", title, f"A sequence of {steps} inputs, whose answer is {answer}.", data, layout)
+        seen = pitch * sum(np.mean(np.array(cell) >= steps - field) for cell in shown)
+        shapes.append(patch(left + width - seen / 2, 2.25 * size, seen, 1.2 * size, DESIGN_COLOURS["cnn"], 0.35))
+        shapes.append(text(left + width - 4, 2.25 * size, f"the CNN sees the last {field} steps", size, "end"))
+    return "".join(shapes)
+
+
+def task_picture(settings: Settings) -> Picture:
+    inputs, sources, answer = _written(settings, *experiment.example(settings))
+    target, width = f"target: {answer}", 985 - 15 * len(answer)
+    wide = svg(
+        1200,
+        60,
+        text(2, 17, "input", 21, "start", bold=True),
+        _strip(settings, inputs, sources, 70, width, 21),
+        text(width + 80, 17, f"→ {target}", 21, "start", bold=True),
+    )
+    narrow = svg(360, 64, _strip(settings, inputs, sources, 1, 358, 14), text(1, 54, target, 14, "start", bold=True))
+    reach = f"{'up to ' * (settings.task == 'adding')}{counted(experiment.distance(settings), 'step')}"
+    summary = f"A sequence of {len(inputs)} inputs, whose target is {answer}."
+    records = [("step", "input"), *enumerate(inputs, 1)]
+    return Picture("stream", f"Task: {RULES[settings.task]}, from {reach} back", summary, wide, records, narrow=narrow)

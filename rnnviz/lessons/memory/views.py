@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rnnviz.charts import marks
 from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
-from rnnviz.charts.curves import CHAOS
+from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import category_axis, heatmap
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, log_axis, power_axis
@@ -18,39 +19,58 @@ from rnnviz.core.notation import counted, exact, fixed, from_log10, percent
 from rnnviz.core.plan import Plan
 from rnnviz.lessons.memory import experiment
 from rnnviz.lessons.memory.experiment import GROUPS, Race, Settings
-from rnnviz.lessons.memory.task_view import task_chart
+from rnnviz.lessons.memory.task_view import task_picture
 from rnnviz.lessons.memory.trials import FINISH_LINE, SMOOTHING, Attempt, smoothed
 
 COLOURS = CELL_COLOURS | DESIGN_COLOURS | {"orthogonal": "#7565d6", "chrono": SKY}
 LENGTHS = (5, 10, 15, 20, 30, 50)
-SOLVED = (
-    f"Solved: the mean loss of {SMOOTHING} fresh batches falls below {percent(FINISH_LINE)} of the loss with no memory."
-)
+SOLVED = f"A run has solved the task when its loss falls below {percent(FINISH_LINE)} of the loss of guessing."
 
 
 def name_of(settings: Settings, variant: str) -> str:
-    names = {"orthogonal": "orthogonal RNN", "biased": f"LSTM, bias {exact(settings.forget_bias)}"}
-    return (names | {"chrono": "LSTM, chrono", "attention": "attention"}).get(variant, variant.upper())
+    names = {"orthogonal": "orthogonal RNN", "biased": f"LSTM, forget bias {exact(settings.forget_bias)}"}
+    names |= {"lstm": "default LSTM", "chrono": "LSTM, chrono", "attention": "attention"}
+    return names.get(variant, variant.upper())
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names in bold. Some have a comma of their own."""
+    return f"<b>{'</b> · <b>'.join(names)}</b>"
 
 
 def worked(settings: Settings) -> str:
-    steps, symbols = settings.steps, settings.symbols
+    steps, symbols, bias = settings.steps, settings.symbols, exact(settings.forget_bias)
     baseline = {
-        "recall": "ln 4",
-        "adding": "mean of (u₁ + u₂ − 1)² = 1/12 + 1/12",
-        "copy": f"n·ln 8 / (T + 2n) = {symbols}·ln 8 / ({steps} + {2 * symbols})",
-    }
-    task, kept = experiment.task_of(settings), -math.log10(1 + math.exp(-settings.forget_bias))
-    far = experiment.distance(settings)
-    return (
-        f"<p>loss with no memory = {baseline[settings.task]} = <b>{fixed(task.baseline, 4)}</b></p>"
-        f"<p>σ({exact(settings.forget_bias)})<sup>{far}</sup> = <b>{from_log10(far * kept, 2)}</b>, against "
-        f"σ(0)<sup>{far}</sup> = {from_log10(far * math.log10(0.5), 2)} "
-        "<small>what a forget gate lets through at the start</small></p>"
-        f"<p>b<sub>f</sub> = ln U[1, {task.steps - 1}], b<sub>i</sub> = −b<sub>f</sub> <small>chrono</small></p>"
-        f"<p>receptive field = 2<sup>{settings.layers}</sup> = <b>{experiment.receptive_field(settings)}</b> "
-        f"<small>the task needs {far + 1}</small></p>"
-    )
+        "recall": [r"= \ln 4"],
+        "adding": [r"= \operatorname{Var}(u_1 + u_2)", "= 1/12 + 1/12"],
+        "copy": [r"= n \ln 8 / (T + 2n)", rf"= {symbols} \cdot \ln 8 / ({steps} + {2 * symbols})"],
+    }[settings.task]
+    task, far = experiment.task_of(settings), experiment.distance(settings)
+    lines = [equation(r"\text{loss of guessing}", *baseline, f"= {fixed(task.baseline, 4)}")]
+    if "lstm" in GROUPS[settings.entrants]:
+        kept = -math.log10(1 + math.exp(-settings.forget_bias))
+        lines += [
+            equation(
+                coloured(rf"\sigma(0)^{{{far}}}", "lstm"),
+                f"= {from_log10(far * math.log10(0.5), 2)}",
+                caption="About this much gradient passes the default LSTM's forget gates, before training.",
+            ),
+            equation(
+                coloured(rf"\sigma({bias})^{{{far}}}", "biased"),
+                f"= {from_log10(far * kept, 2)}",
+                caption=f"This much passes with a forget-gate bias of {bias}.",
+            ),
+            equation(
+                coloured("b_f", COLOURS["chrono"]),
+                r"= \ln u, \quad b_i = -b_f",
+                caption=f"Chrono initialization draws u between 1 and {task.steps - 1} for each unit.",
+            ),
+        ]
+    if "cnn" in GROUPS[settings.entrants]:
+        field = f"= 2^{{{settings.layers}}}", f"= {experiment.receptive_field(settings)}"
+        name = coloured(r"\text{receptive field}", "cnn")
+        lines.append(equation(name, *field, caption=f"The task needs {counted(far + 1, 'step')}."))
+    return "".join(lines)
 
 
 def times_solved(runs: Sequence[Attempt]) -> list[float]:
@@ -89,14 +109,14 @@ def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
             style: Json = {"mode": "lines", "meta": None, "showlegend": False, "legendgroup": name}
             thin.append(line(f"{name}, other seeds", x, y, faded(colour, 0.55), 1.2, **style))
     task = experiment.task_of(settings)
-    title = "cross-entropy" if task.classify else "mean squared error"
+    title = "cross-entropy" if task.classify else "squared error"
     y_axis = loss_axis(title, task.baseline, [trace["y"] for trace in thick])
-    levels = {"no<br>memory": task.baseline, "solved": FINISH_LINE * task.baseline}
-    rules, margin = [Rule(at, text) for text, at in levels.items()], {"l": 74, "r": 66, "t": 8, "b": 50}
-    layout = frame(count_axis("update", 0, settings.updates), y_axis, rules, margin=margin)
+    levels = {"guessing": task.baseline, "solved": FINISH_LINE * task.baseline}
+    rules, margin = [Rule(at, text) for text, at in levels.items()], {"l": 74, "r": 70, "t": 8, "b": 50}
+    layout = frame(count_axis("training update", 0, settings.updates), y_axis, rules, margin=margin)
     for note in layout["annotations"]:  # in the margin, clear of the curves
         note.update(x=1, xanchor="left", yanchor="middle", align="left")
-    return Chart("curves", "Loss: the median seed thick, the others thin", sentence, thin + thick, layout)
+    return Chart("curves", "Loss in training (thick: the median run)", sentence, thin + thick, layout)
 
 
 def finish_chart(settings: Settings, race: Race, sentence: str) -> Chart:
@@ -114,13 +134,13 @@ def finish_chart(settings: Settings, race: Race, sentence: str) -> Chart:
         dots = {"x": times, "y": [lane] * len(times), "marker": marker, "showlegend": False, "hoverinfo": "x"}
         traces.append({"type": "scatter", "mode": "markers", "name": f"{name}, solved", **dots})
         score = f"{len(times)} of {in_so_far}" if in_so_far else "…"
-        place = {"xref": "paper", "y": lane, "font": {"size": 16}}
+        place = {"xref": "paper", "y": lane, "font": {"size": 14}}
         notes.append(marks.label(name, x=0, xanchor="right", **place))
         notes.append(marks.label(f"<b>{score}</b>" if times else score, x=1, xanchor="left", **place))
     lanes = {"range": [len(variants) - 0.5, -0.5], "visible": False, "fixedrange": True}
-    margin = {"l": 115, "r": 50 + 18 * (settings.seeds > 9), "t": 8, "b": 50}
-    layout = frame(count_axis("update", 0, settings.updates), lanes, notes=notes, margin=margin)
-    return Chart("finish", "When each seed solved it", sentence, traces, layout)
+    margin = {"l": 135, "r": 50 + 18 * (settings.seeds > 9), "t": 8, "b": 50}
+    layout = frame(count_axis("training update", 0, settings.updates), lanes, notes=notes, margin=margin)
+    return Chart("finish", "When each run solved the task", sentence, traces, layout)
 
 
 def race_sentence(settings: Settings, race: Race) -> str:
@@ -128,31 +148,43 @@ def race_sentence(settings: Settings, race: Race) -> str:
     if finished < (planned := settings.seeds * len(GROUPS[settings.entrants])):
         return f"The race is not decided, with {finished} of {counted(planned, 'run')} finished."
     middle = {variant: ranked(runs)[len(runs) // 2].solved_at for variant, runs in race.items()}
-    home = {variant: update for variant, update in middle.items() if not math.isnan(update)}
+    solvers = {variant: update for variant, update in middle.items() if not math.isnan(update)}
     never = [name_of(settings, variant) for variant, runs in race.items() if not times_solved(runs)]
     if len(never) == len(race):
-        return f"<b>No entrant</b> solves it in {counted(settings.updates, 'update')}."
-    sentence = "No entrant solves it on most seeds."
-    if home:
-        winner = min(home, key=home.__getitem__)
-        sentence = (
-            f"First home, by the median seed: <b>{name_of(settings, winner)}</b>, at update {fixed(home[winner], 0)}."
-        )
-    if never:
-        sentence += f" Failing on every seed: <b>{'</b> · <b>'.join(never)}</b>."
-    if "rnn" in home and "LSTM" in never:
-        sentence += " Gates alone are not enough."
-    return sentence
+        return f"<b>No network</b> solves the task in {counted(settings.updates, 'update')}."
+    sentence = "No network solves the task in most of its runs."
+    if solvers:
+        fastest = min(solvers, key=solvers.__getitem__)
+        sentence = f"<b>{name_of(settings, fastest)}</b> learns fastest, in {counted(int(solvers[fastest]), 'update')}."
+    return sentence + f" In every run, training fails for {listed(never)}." * bool(never)
+
+
+def race_note(race: Race) -> str:
+    died = sum(run.died for runs in race.values() for run in runs)
+    return SOLVED + f" {counted(died, 'run')} diverged." * bool(died)
 
 
 def race_board(settings: Settings, race: Race) -> Board:
     sentence = race_sentence(settings, race)
-    died = sum(run.died for runs in race.values() for run in runs)
     return Board(
-        [curves_chart(settings, race, sentence), finish_chart(settings, race, sentence), task_chart(settings)],
-        '"stream stream" 5em "curves finish" 1fr / 1.15fr 1fr',
+        [task_picture(settings), curves_chart(settings, race, sentence), finish_chart(settings, race, sentence)],
+        '"stream stream" 4.4em "curves finish" 1fr / 1fr 1fr',
         sentence,
-        f"{SOLVED} " + (f"{counted(died, 'run')} diverged." if died else CHAOS),
+        f"{race_note(race)} The conclusion uses the median run.",
+        worked(settings),
+    )
+
+
+def learning_board(settings: Settings, race: Race) -> Board:
+    """The learning curves alone, with a legend."""
+    sentence = race_sentence(settings, race)
+    chart = curves_chart(settings, race, sentence)
+    medians = [trace | {"showlegend": True} for trace in chart.data if trace["meta"]]
+    return Board(
+        [task_picture(settings), replace(chart, title="Loss in training", data=medians)],
+        '"stream" 4.4em "curves" 1fr / 1fr',
+        sentence,
+        f"{race_note(race)} Each curve is the median of {counted(settings.seeds, 'run')}.",
         worked(settings),
     )
 
@@ -167,9 +199,9 @@ def lengths_plan(settings: Settings) -> Plan[Board]:
         sentence = "Each cell counts networks trained from scratch. They appear as they finish."
         if not np.isnan(shares).any():
             sentence = lengths_sentence(names, lengths, shares)
-        across, down = category_axis("length T", list(map(str, lengths))), category_axis("entrant", names, flipped=True)
-        title = f"Seeds that solve {settings.task} within {counted(settings.updates, 'update')}"
-        chart = heatmap("lengths", title, sentence, shares, across, down, "share of seeds", limits=(0, 1))
+        across, down = category_axis("length T", list(map(str, lengths))), category_axis("network", names, flipped=True)
+        title = f"Runs that solve {settings.task} within {counted(settings.updates, 'update')}"
+        chart = heatmap("lengths", title, sentence, shares, across, down, "share of runs", limits=(0, 1))
         chart.data[0].update(
             text=[[f"{sum(runs)}/{len(runs)}" if runs else "" for runs in row] for row in cells],
             texttemplate="%{text}", textfont={"color": INK, "size": 17}, xgap=3, ygap=3,
@@ -181,7 +213,7 @@ def lengths_plan(settings: Settings) -> Plan[Board]:
             row = variants.index("cnn")
             corners = {"x0": -0.5, "x1": within - 0.5, "y0": row - 0.5, "y1": row + 0.5}
             chart.layout["shapes"].append({"type": "rect", "line": {"color": INK, "width": 3}, **corners})
-            note += f" Boxed: within the CNN's receptive field of {field}."
+            note += f" The box marks the CNN's receptive field of {field}."
         return Board([chart], '"lengths" 1fr / 1fr', sentence, note, worked(settings))
 
     return experiment.by_length(settings, lengths).then(board)
@@ -190,12 +222,12 @@ def lengths_plan(settings: Settings) -> Plan[Board]:
 def lengths_sentence(names: Sequence[str], lengths: Sequence[int], shares: Array) -> str:
     mostly = shares > 0.5
     if not mostly.any():
-        return "No entrant solves any of these lengths on most seeds."
+        return "No network solves any of these lengths in most of its runs."
     last = np.flatnonzero(mostly.any(axis=0))[-1]
-    best = "</b> · <b>".join(name for name, solves in zip(names, mostly[:, last], strict=True) if solves)
+    best = listed([name for name, solves in zip(names, mostly[:, last], strict=True) if solves])
     return (
-        f"{mostly[:, 0].sum()} of {len(names)} entrants solve length {lengths[0]} on most seeds. "
-        f"Still doing so at length {lengths[last]}: <b>{best}</b>."
+        f"{mostly[:, 0].sum()} of {len(names)} networks solve length {lengths[0]} in most runs. "
+        f"Length {lengths[last]} is still solved by {best}."
     )
 
 
@@ -208,10 +240,14 @@ def gradient_board(settings: Settings, race: Race) -> Board:
     strongest = extent([[0], [rows[:, far].max() for rows in gradients.values()]])[0]
     highest = extent([[0], *(rows[:, far] for rows in gradients.values())])[1]
     y_axis = power_axis(
-        "size of ∂answer / ∂input", -marks.rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * highest)
+        "gradient (log axis)", -marks.rung(-1.05 * strongest, (10, 20, 40, 80)), max(2.5, 1.05 * highest)
     )
-    rules = [Rule(experiment.receptive_field(settings) - 1, "CNN's reach", 0.02, upright=True)] * ("cnn" in race)
-    by_distance = frame(count_axis("steps back", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]])
+    rules = [Rule(experiment.receptive_field(settings) - 1, "end of the CNN's view", 0.02, upright=True)] * (
+        "cnn" in race
+    )
+    by_distance = frame(
+        count_axis("steps back from the answer", 0, back[-1]), y_axis, [rule for rule in rules if rule.at < back[-1]]
+    )
 
     def trace(variant: str, x: Array, y: Array, **style: Any) -> Json:
         return line(name_of(settings, variant), x, y.round(3), COLOURS[variant], mode="lines", **style)
@@ -236,12 +272,12 @@ def gradient_board(settings: Settings, race: Race) -> Board:
         )
         return Board(
             [
-                Chart("distance", "Gradient against distance", sentence, profile, by_distance),
-                Chart("history", f"{counted(far, 'step')} back, as training goes on", sentence, history, by_update),
+                Chart("distance", "Gradient at each input", sentence, profile, by_distance),
+                Chart("history", f"{counted(far, 'step')} back, during training", sentence, history, by_update),
             ],
             '"distance history" 1fr / 1.7fr 1fr',
             sentence,
-            "The median over seeds. A seed that has stopped keeps its last gradient, and a history ends when all have.",
+            f"Each curve is the median of {counted(settings.seeds, 'run')}. A stopped run keeps its last value.",
             worked(settings),
         )
 
@@ -259,11 +295,18 @@ def gradient_sentence(update: int, far: int, reaching: dict[str, float]) -> str:
     ends = [f"<b>{from_log10(reaching[name], 2)}</b> ({name})" for name in dict.fromkeys([alive[0], alive[-1]])]
     zero = [name for name in reaching if reaching[name] == -math.inf]
     blind = f" It is exactly 0 for {' · '.join(zero)}." if zero else ""
-    return f"{when}, the gradient {counted(far, 'step')} back is {'from ' * (len(ends) - 1)}{' to '.join(ends)}.{blind}"
+    verb = "ranges from" if len(ends) > 1 else "is"
+    return f"{when}, the gradient {counted(far, 'step')} back {verb} {' to '.join(ends)}.{blind}"
 
 
 VIEWS = {
-    "race": View("The race", drawn_from(race_board, experiment.side_by_side)),
-    "gradient": View("Gradient against distance", drawn_from(gradient_board, experiment.in_turn), pinnable=False),
+    "race": View("Every run", drawn_from(race_board, experiment.side_by_side)),
+    "learning": View("Learning curves", drawn_from(learning_board, experiment.side_by_side)),
+    "gradient": View(
+        "Gradient against distance",
+        drawn_from(gradient_board, experiment.in_turn),
+        pinnable=False,
+        task="Each network gives its answer at the last step. How much does that answer depend on each earlier input?",
+    ),
     "lengths": View("Every length", lengths_plan, pinnable=False),
 }

@@ -150,9 +150,11 @@ def race_of(**times):
 def test_the_sentence_goes_by_the_median_seed():
     nan = math.nan
     sentence = figures.race_sentence(Settings(), race_of(rnn=[90, 70, nan], gru=[5, nan, nan], chrono=[60, 99, 95]))
-    assert "<b>RNN</b>, at update 90" in sentence and "GRU" not in sentence and "Gates alone" in sentence
-    assert figures.race_sentence(Settings(), race_of(gru=[5, nan, nan])).startswith("No entrant solves it on most")
-    assert "<b>No entrant</b>" in figures.race_sentence(Settings(), race_of())
+    assert "<b>RNN</b> learns fastest, in 90 " in sentence and "GRU" not in sentence and "default LSTM" in sentence
+    assert figures.race_sentence(Settings(), race_of(gru=[5, nan, nan])).startswith(
+        "No network solves the task in most"
+    )
+    assert "<b>No network</b>" in figures.race_sentence(Settings(), race_of())
 
 
 def test_a_gradients_history_ends_with_its_last_run():
