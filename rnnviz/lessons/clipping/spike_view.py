@@ -27,11 +27,12 @@ def gradient_chart(settings: Settings, norms: Array) -> Chart:
     kept, at, largest = blocks.argmax(axis=1) + size * np.arange(len(blocks)), int(norms.argmax()), norms.max()
     side = "left" if at < settings.updates / 4 else "right" if at > 3 * settings.updates / 4 else "center"
     font = {"size": 16, "color": VERMILION}
-    note = label(f"largest: {written(largest)}", x=at + 1, y=largest, xanchor=side, yanchor="bottom", font=font)
+    words = f"{written(largest)} (usually {written(float(np.median(norms)))})"
+    note = label(words, x=at + 1, y=largest, xanchor=side, yanchor="bottom", font=font)
     y = axis("norm before clipping", 0, 1.2 * largest, tickformat=",.3~r" if largest < 1e6 else ".1e", nticks=5)
     layout = frame(count_axis("update", 0, settings.updates), y, notes=[note])
     trace = line("gradient norm", kept + 1, norms[kept], VERMILION, 2, showlegend=False)
-    summary = f"The gradient's norm is usually {written(float(np.median(norms)))}, and once {written(largest)}."
+    summary = f"The largest norm of the gradient is {words}."
     return Chart("gradient", "1. The gradient's largest spike", summary, [trace], layout)
 
 

@@ -16,6 +16,11 @@ def treatment(clip: float | None) -> str:
     return "Without clipping" if clip is None else f"With clipping at {exact(clip)}"
 
 
+def rate(lr: float) -> str:
+    """A learning rate with all its digits, and a small one as a power of ten."""
+    return readable(lr, digits_for(lambda lr: lr, lr, result=exact, least=2))
+
+
 def update_size(lr: float, norm: float, clip: float | None) -> float:
     """How far one step of SGD moves the weights."""
     return lr * min(norm, clip or norm)
@@ -28,7 +33,7 @@ def update_equation(lr: float, norm: float, clip: float | None, caption: str = "
     return equation(
         r"\text{update size}",
         rf"= \text{{learning rate}} \times \lVert {symbol} \rVert",
-        rf"= {exact(lr)} \times {length}",
+        rf"= {rate(lr)} \times {length}",
         f"= {readable(update_size(lr, norm, clip))}",
         caption=caption,
     )

@@ -10,7 +10,7 @@ from rnnviz.charts.drawing import PEN, Point, arrow, part, patch, svg, text, wir
 from rnnviz.charts.theme import BLUE, GREY, VERMILION
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import digits_apart, exact, readable
-from rnnviz.lessons.clipping.symbols import CLIPPING_RULE, update_equation, update_size
+from rnnviz.lessons.clipping.symbols import CLIPPING_RULE, rate, update_equation, update_size
 
 LONGEST, SHORTEST = 2.6, 0.15  # the arrows that are drawn to scale, in radii
 
@@ -51,7 +51,8 @@ def arrows(unit: Array, norm: float, clip: float | None, origin: Point, radius: 
 
 
 def written(vector: Array) -> str:
-    return f"({', '.join(readable(entry) for entry in vector.tolist())}), norm {readable(math.hypot(*vector))}"
+    entries = (readable(entry).replace(",", "") for entry in vector.tolist())  # here a comma parts the entries
+    return f"({', '.join(entries)}), norm {readable(math.hypot(*vector))}"
 
 
 def vector_board(direction: str, norm: float, clip: float | None, lr: float) -> Board:
@@ -59,7 +60,7 @@ def vector_board(direction: str, norm: float, clip: float | None, lr: float) -> 
     unit = entries / math.hypot(*entries)
     gradient = norm * unit
     clipped = bptt.clip({"g": gradient}, clip or math.inf)["g"]
-    step = f"At a learning rate of {exact(lr)}, the update size is <b>{readable(update_size(lr, norm, clip))}</b>."
+    step = f"At a learning rate of {rate(lr)}, the update size is <b>{readable(update_size(lr, norm, clip))}</b>."
     if clip is None:
         rule, verdict = "Clipping is off.", "Nothing changes."
         sentence = f"Clipping is off, so the norm stays <b>{readable(norm)}</b>. {step}"

@@ -151,7 +151,7 @@ def sequence_board(settings: Settings) -> Board:
     if window > lag:
         sentence = (
             f"With a window of {window}, the gradient reaches the source for {share}. "
-            "Only those can teach the network to remember. For more of them, use a <b>longer window</b>."
+            "The others cannot teach the network to remember. A <b>longer window</b> cuts fewer arrows."
         )
     else:
         sentence = (

@@ -92,9 +92,9 @@ def sweep_plan(settings: Settings) -> Plan[Board]:
         every = np.arange(1, windows[-1] + 1)
         whole = np.array([linked_share(window, lag) for window in every.tolist()])
         traces.append(line("share of whole arrows", every, whole, INK, 2, "dot", meta=None))
-        rules = [GUESSING, Rule(lag, "window = lag", 0.88, upright=True)]
+        rules = [GUESSING, Rule(lag, "window = lag", 0.89, upright=True)]
         x = count_axis("window, in steps", 1, windows[-1])
-        layout = frame(x, axis("share of the targets", 0, 1.04), rules)
+        layout = frame(x, axis("share of the targets", 0, 1.16), rules)
         medians = {window: float(np.median(runs)) for window, runs in ready.items()}
         sentence = sweep_sentence(lag, medians, len(ready) == len(windows))
         chart = Chart("windows", f"Accuracy after training, at lag {lag}", sentence, traces, layout)
@@ -111,7 +111,7 @@ def map_plan(settings: Settings) -> Plan[Board]:
     def board(scores: Scores) -> Board:
         runs = [[scores.get((window, lag), np.empty(0)) for window in windows] for lag in lags]
         accuracy = np.array([[np.median(each) if len(each) else np.nan for each in row] for row in runs])
-        learned, known = np.vectorize(reaches_the_mark)(accuracy), ~np.isnan(accuracy)
+        learned, known = np.vectorize(reaches_the_mark)(np.nan_to_num(accuracy)), ~np.isnan(accuracy)
         sentence = (
             f"Where the window is longer than the lag, <b>{(learned & linked).sum()} of {(known & linked).sum()}</b> "
             "pairs reach an accuracy of 0.9. On the other side of the line, "
