@@ -20,7 +20,6 @@ class Link:
 
     lesson: str
     query: Mapping[str, Any] = field(default_factory=dict)
-    same_numbers: bool = True  # False where only a trained network shows the rule, with numbers of its own
 
 
 class Outcome(NamedTuple):

@@ -11,7 +11,7 @@ from typing import Any
 from rnnviz.charts.board import Board, encode
 from rnnviz.core.plan import Memory, Part, Plan, single
 from rnnviz.core.settings import Spec
-from rnnviz.lessons import LESSONS
+from rnnviz.lessons import LESSONS, page_of
 from rnnviz.serving.scene import Scene
 
 MOST_STOPS, FEWEST_STOPS = 100, 7
@@ -27,6 +27,11 @@ def slider_values(spec: Spec) -> list[float]:
     count = round((spec.high - spec.low) / spec.step)
     stride = 1 if count <= MOST_STOPS else math.ceil(count / 60)
     return [round(spec.low + index * spec.step, 10) for index in range(0, count + 1, stride)]
+
+
+def live_sliders(scene: Scene) -> list[str]:
+    """The sliders on show that the board follows during a drag."""
+    return [name for name in page_of(scene.lesson).controls_of(scene.view) if name in LESSONS[scene.lesson].live]
 
 
 @dataclass(frozen=True)
@@ -58,7 +63,7 @@ class Stops:
         return {}
 
     def compute(self) -> Iterator[tuple[float, bytes | None]]:
-        plans, most_bytes = self.plans(), MOST_BYTES / len(LESSONS[self.scene.lesson].live)
+        plans, most_bytes = self.plans(), MOST_BYTES / max(1, len(live_sliders(self.scene)))
         zipper = zlib.compressobj(level=1, wbits=GZIP)
         zipped, unzipped_bytes = zipper.compress(b"["), 0
         values: dict[Part, Any] = {}

@@ -18,11 +18,11 @@ from rnnviz.cells.kernels.unroll import record
 from rnnviz.core.plan import Plan
 from rnnviz.core.threads import blas
 from rnnviz.lectures.guides import guide_of
-from rnnviz.lessons import CHAPTERS, GOALS, LESSONS, page_of
+from rnnviz.lessons import CHAPTERS, GOALS, LESSONS
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.stops import stops_plan
+from rnnviz.serving.stops import live_sliders, stops_plan
 from rnnviz.training.tasks import Sum
 from rnnviz.training.trainer import Recipe
 
@@ -88,7 +88,7 @@ class WarmUp(threading.Thread):
             scenes += [Scene.opening(lesson).at_step(at + 1) for at in range(1, len(guide_of(lesson).steps))]
         for scene in dict.fromkeys(scene.content for scene in scenes):
             self._compute(scene.plan())
-            for slider in set(LESSONS[scene.lesson].live) & set(page_of(scene.lesson).controls_of(scene.view)):
+            for slider in live_sliders(scene):
                 self._compute(stops_plan(scene, slider))
 
     def _compute(self, plan: Plan[Any]) -> None:

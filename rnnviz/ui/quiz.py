@@ -70,8 +70,7 @@ def show() -> None:
             st.html(f'<p class="working">The answer is <b>{question.written}</b>: {question.working}.</p>')
         with st.container(horizontal=True):
             if sitting.index in sitting.first_tries:
-                other_numbers = ", with other numbers" * (not question.link.same_numbers)
-                lesson_link(question.link, f"See why in the lesson{other_numbers}")
+                lesson_link(question.link, "See why in the lesson")
             if not answered:
                 st.button("Show the working", on_click=sitting.give_up)
             st.button("Next question", type="primary" if answered else "secondary", on_click=sitting.move_on)

@@ -161,16 +161,14 @@ QUICK = {"attention": {"seeds": 1}}
 
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
-def test_the_link_shows_the_answer_or_says_that_its_numbers_are_others(kind):
+def test_the_link_shows_the_answer(kind):
     for seed in range(2 if kind in TOPICS["Why attention"] else 8):
         question = drawn(kind, Random(seed))
         link = question.link
-        assert link.same_numbers == (kind.__name__ in SHOWN_AT)
-        if link.same_numbers:
-            part, lead = SHOWN_AT[kind.__name__]
-            text = board_of(link.lesson, **link.query, **QUICK.get(link.lesson, {}))[part]
-            figure = next(figures_in(text[re.search(lead, text).end() :]))
-            assert figure.is_among([Decimal(f"{question.answer:.12g}")]), (question, text)
+        part, lead = SHOWN_AT[kind.__name__]
+        text = board_of(link.lesson, **link.query, **QUICK.get(link.lesson, {}))[part]
+        figure = next(figures_in(text[re.search(lead, text).end() :]))
+        assert figure.is_among([Decimal(f"{question.answer:.12g}")]), (question, text)
 
 
 def test_numbers_are_fresh_for_each_sitting_and_each_question():

@@ -42,7 +42,7 @@ def test_a_page_opens_on_its_question_and_a_result(lesson):
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_every_control_is_built_at_each_of_its_ends(lesson, monkeypatch):
-    """The boards at those ends are in figures/test_boards.py."""
+    """The boards at those ends are in lessons/test_boards.py."""
     monkeypatch.setattr(Scene, "plan", lambda scene: at_once(lambda: Board([], "", "")))
     app = opened(lesson)
     for query in [*extremes(lesson), *({"view": view} for view in views_of(lesson).VIEWS)]:
