@@ -31,7 +31,14 @@ export class Picture {
   svg() {
     const copy = this.picture.firstElementChild.cloneNode(true);
     const { width, height } = this.picture.firstElementChild.viewBox.baseVal;
-    const attributes = { width: 2 * width, height: 2 * height, style: "background:#fff;font-family:Helvetica,Arial,sans-serif" };
+    const words = this.title.textContent;
+    const size = Math.min(22, (1.5 * width) / words.length); // so that the title fits in a wide font
+    const above = words ? 1.8 * size : 0;
+    const title = Object.assign(document.createElementNS(copy.namespaceURI, "text"), { textContent: words });
+    for (const [name, value] of Object.entries({ x: 4, y: -0.6 * size, "font-size": size, "font-weight": 700 })) title.setAttribute(name, value);
+    copy.prepend(title);
+    const viewBox = `0 ${-above} ${width} ${height + above}`;
+    const attributes = { viewBox, width: 2 * width, height: 2 * (height + above), style: "background:#fff;font-family:Helvetica,Arial,sans-serif" };
     for (const [name, value] of Object.entries(attributes)) copy.setAttribute(name, value);
     for (const node of copy.querySelectorAll("[data-paper]")) node.setAttribute("fill", "#fff");
     return new XMLSerializer().serializeToString(copy);

@@ -28,7 +28,8 @@ def test_every_chart_saves_as_svg_png_and_csv(tab, lesson, view):
 
 def test_the_cell_diagram_and_a_table_save_too(tab):
     shown = tab.open("gates").page.locator("[data-now=forget]").first.text_content()
-    assert shown in "".join(ElementTree.fromstring(tab.save("diagram", "SVG")).itertext())
+    saved = "".join(ElementTree.fromstring(tab.save("diagram", "SVG")).itertext())
+    assert shown in saved and tab.page.locator("[data-panel=diagram] h2").text_content() in saved
     assert f"{float(dict(tab.saved_rows('diagram'))['forget']):.2f}" == shown
     rows = tab.open("flow").saved_rows("table")
     assert rows[1][0] == "RNN" and f"{10 ** float(rows[1][1]):.2e}" == "5.47e-29"
