@@ -45,7 +45,7 @@ class Sheet:
         self.x = [round(LEFT + across * (t + 0.5)) for t in range(self.frames)]
         self.y = [round(TOP + down * (row + 0.5)) for row in range(self.rows)]
         self.half, self.high = round(min(42, 0.38 * across)), min(42, down - 4)
-        self.size = round(min(0.68 * self.half, max(17, 0.58 * self.high)))  # of a node's number
+        self.size = round(min(0.68 * self.half, max(18, 0.58 * self.high)))  # of a node's number
         dots = "".join(f"M{x - 1},{y}h3" for x in self.x for y in self.y)
         self.paper = (
             text(0, 12, "frames", 24, "start")
