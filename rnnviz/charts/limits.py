@@ -67,20 +67,24 @@ def with_limits(layout: Json, traces: Sequence[Json] = ()) -> Json:
     """A `gradient_frame` with the limits that now fall in its range. Of two that are too close, the outer is drawn."""
     (low, high), floats, side = layout["yaxis"]["range"], layout["meta"]["floats"], layout["meta"]["side"]
     along, height = 0.01 if side == "left" else 0.99, LABEL_HEIGHT * (high - low)
-    limits = [Rule(ROUNDS_AWAY, "too small to use", 1 - along, below=True)]
-    for name in floats:
-        limits += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True)]
-        limits += [Rule(OVERFLOW[name], f"{name} overflows", along)]
+    limits = [Rule(OVERFLOW[name], f"{name} overflows", along) for name in floats]
+    limits += [Rule(UNDERFLOW[name], f"{name} underflows", along, below=True) for name in floats]
+    either_side = [[rule, rule._replace(below=not rule.below)] for rule in sorted(limits, key=lambda e: -abs(e.at))]
+    either_side += [
+        [Rule(ROUNDS_AWAY, "too small to use", 1 - along, below=True), Rule(ROUNDS_AWAY, "↑ usable", along)]
+    ]
     shown: list[Rule] = []
-    for rule in sorted(limits, key=lambda rule: -abs(rule.at)):
-        places = [
-            rule._replace(below=below)
-            for below in (rule.below, not rule.below)
-            for foot in [rule.at - height * below]
-            if low < foot < high - height and all(abs(foot + height / 2 - each.at) > 1.5 * height for each in shown)
-        ]
-        if places and low < rule.at < high:
-            shown.append(clearest(places, layout, traces))
+
+    def has_room(rule: Rule) -> bool:
+        middle = rule.at + height * (0.5 - rule.below)
+        inside = low + height / 2 < middle < high - height / 2 and low < rule.at < high
+        return inside and all(abs(middle - other.at) > 1.5 * height for other in shown)
+
+    for sides in either_side:
+        if places := [*filter(has_room, sides)]:
+            rule = clearest(places, layout, traces)
+            if rule.at != ROUNDS_AWAY or not any(crossings(rule, layout, traces)):  # it can lie among the curves
+                shown.append(rule)
     drawn = frame(layout["xaxis"], layout["yaxis"], shown)
     return layout | {
         kind: [mark | {"name": LIMIT} for mark in drawn[kind]]

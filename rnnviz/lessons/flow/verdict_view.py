@@ -23,7 +23,8 @@ def verdict_board(settings: Settings, results: dict[str, Result]) -> Board:
         traces += spread(name, np.arange(settings.steps), curves[:, ::-1], CELL_COLOURS[key], width=4.5, meta=meta)
         first = float(median(curves[:, 0]))
         short = "LSTM, default" if key == "lstm" else line_name(key, settings.forget_bias)
-        ends[f"{short}<br><b>{wording.verdict(first)}</b>{' ↓' * (first < LOWEST)}"] = first
+        if first > LOWEST:
+            ends[f"{short}<br><b>{wording.verdict(first)}</b>"] = first
     x = count_axis("steps back: from the last input to the first", 0, settings.steps - 1)
     low, high = fitted_range(np.maximum(curves, 0.85 * LOWEST) for curves in runs.values())
     y = power_axis("gradient size (log axis)", low, high)
@@ -35,7 +36,8 @@ def verdict_board(settings: Settings, results: dict[str, Result]) -> Board:
     sentence = wording.first_input_sentence(settings, {key: curves[:, 0] for key, curves in runs.items()})
     chart = Chart("gradient", "The gradient that reaches each input", sentence, traces, layout)
     note = seeds_note(runs.values()) + " The loss adds up all the states." * (settings.loss == "all")
-    if settings.seeds == 1:
+    if settings.seeds == 1 and len(ends) == len(runs):
         note += f" {wording.LOG_AXIS}"
     note += " Below the dashed line, a gradient is too small to learn from." * (settings.loss == "last")
+    note += " A line that leaves the chart goes on falling." * (len(ends) < len(runs))
     return Board([chart], '"gradient" 1fr / 1fr', sentence, note, wording.worked(settings, results))

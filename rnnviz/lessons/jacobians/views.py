@@ -130,7 +130,10 @@ def bound_board(settings: Settings, result: Result) -> Board:
     low, high = decades([largest])
     high = max(high, min(1.1 * bound[-1], 18))  # a bound far above it would flatten the curve
     trend = ("vanishing", "steady", "exploding")[int(np.digitize(largest[-1], (-0.5, 0.5)))]
-    ends = {f"actual:<br><b>{trend}</b>": max(largest[-1], low), "upper<br>bound": bound[-1] + ROUNDING}
+    ends = {
+        f"actual:<br><b>{trend}</b>": max(largest[-1], low),
+        "upper<br>bound" + " ↑" * bool(bound[-1] > high): bound[-1] + ROUNDING,
+    }
     x, y = count_axis("steps t: Jacobians multiplied", 0, settings.steps), power_axis("factor (log axis)", low, high)
     layout = with_end_labels(frame(x, y, [Rule(0, "")]), ends)
     sentence, norm = verdict(settings, result), 10 ** bound[1]

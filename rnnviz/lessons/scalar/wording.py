@@ -67,7 +67,7 @@ def sentence(settings: Settings, result: Result) -> str:
     if settings.activation == "linear":
         return f"Each step back multiplies the gradient by {exact(settings.w)}, so {outcome}"
     typical = from_log10(total / settings.steps, off_one(total / settings.steps, 2), negative=flips)
-    opening = "Although |w| &gt; 1, tanh saturates. A" if abs(settings.w) > 1 and total < 0 else "With tanh, a"
+    opening = "The large weight saturates tanh. A" if abs(settings.w) > 1 and total < 0 else "With tanh, a"
     return f"{opening} typical step multiplies the gradient by {typical}, so {outcome}"
 
 

@@ -48,7 +48,7 @@ def test_a_gradient_has_vanished_once_float32_loses_it_beside_1():
 @pytest.mark.parametrize("bias", [-3, -1, 0, 2, 6])
 def test_each_curve_has_its_verdict_beside_it_in_the_order_of_the_curves(bias):
     chart = charts_of(board_of("flow", view="verdict", forget_bias=bias))["gradient"]
-    ends = sorted(trace["y"][-1] for trace in chart["data"])
+    ends = sorted(trace["y"][-1] for trace in chart["data"] if trace["y"][-1] > chart["layout"]["yaxis"]["range"][0])
     labels = sorted((note["y"], note["text"]) for note in chart["layout"]["annotations"] if "<br>" in note["text"])
     assert all(verdict(end) in text for end, (_, text) in zip(ends, labels, strict=True))
     assert np.diff([y for y, _ in labels]).min() > 0.19 * np.ptp(chart["layout"]["yaxis"]["range"])
