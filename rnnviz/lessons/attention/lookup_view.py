@@ -34,7 +34,7 @@ def wide(word: str, scores: Array, weights: Array, verdict: str) -> str:
                 x[each], 74, 116, 38, each + stop, QUERY if each == word else GREY, size=25, shade=0.15 * (each == word)
             ),
             text(x[each], 120, vector(key), 22, colour=KEY, bold=True),
-            text(x[each], 160, f"{query[0]}·{key[0]} + {query[1]}·{key[1]} = {exact(score)}", 20),
+            text(x[each], 160, f"{query[0]}×{key[0]} + {query[1]}×{key[1]} = {exact(score)}", 19),
             patch(x[each], 280 - height / 2, 70, height, WEIGHT),
             text(x[each], 266 - height, percent(weight, 1), 21, bold=weight == weights.max()),
         ]

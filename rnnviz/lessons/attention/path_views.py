@@ -92,6 +92,10 @@ def steps_board(settings: Settings, gradients: Gradients) -> Board:
     return Board([picture], '"path" 1fr / 1fr', sentence, shared, worked(first, last))
 
 
+def fate(log10_gradient: float) -> str:
+    return "vanished" if log10_gradient < ROUNDS_AWAY else "usable" if log10_gradient < -ROUNDS_AWAY else "exploded"
+
+
 def gradient_board(settings: Settings, gradients: Gradients) -> Board:
     first, last = settings.ends
     hops, biased = last - first, f"LSTM, bias {exact(settings.forget_bias)}"
@@ -103,7 +107,7 @@ def gradient_board(settings: Settings, gradients: Gradients) -> Board:
         traces += spread(name, distance, gradients[key][:, distance].round(3), COLOURS[key], showlegend=False)
     traces.append(points(f"token {first}", [hops] * 4, list(arrived.values()), symbol="circle-open"))
     ends = {key: median(runs[:, -1]).item() for key, runs in gradients.items()}
-    labels = {key: f"{names[key]}<br><b>{'vanishes' if ends[key] < ROUNDS_AWAY else 'arrives'}</b>" for key in ends}
+    labels = {key: f"{names[key]}<br><b>{fate(ends[key])}</b>" for key in ends}
     x = count_axis(f"distance back from token {last}", 0, last - 1)
     y = power_axis("gradient (log scale)", *fitted_range(gradients.values()))
     layout = with_end_labels(frame(x, y), {labels[key]: ends[key] for key in ends})

@@ -231,7 +231,7 @@ def bottleneck_board(settings: Settings, result: Result) -> Board:
 
 def size_board(settings: Settings, result: Result, sizes: dict[int, Array]) -> Board:
     sentence = (
-        f"One state of {counted(settings.hidden, 'unit')} gets half the words right {reach_in_words(result, 0)}. "
+        f"At this state size, the model without attention gets half the words right {reach_in_words(result, 0)}. "
         f"With <b>attention</b>, it does so {reach_in_words(result, 1)}."
     )
     note = "The lines are medians over seeds with the default training, and the bands show the range."

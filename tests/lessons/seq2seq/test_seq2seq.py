@@ -166,6 +166,12 @@ def test_what_cannot_be_read_gets_a_message_over_a_whole_board(text, notice, rea
     assert charts_of(board)["alignment"]["layout"]["xaxis"]["ticktext"] == list(read)
 
 
+def test_the_sentence_gives_each_models_median_reach():
+    medians = [np.median([reach_of(model, seed) for seed in range(3)]) for model in (WITHOUT, WITH)]
+    printed = re.findall(r"<b>([\d.]+)</b>", board_of("seq2seq", view="size")["sentence"])
+    assert list(map(float, printed)) == pytest.approx(medians, abs=0.051)
+
+
 def test_the_sentence_counts_the_letters_in_place():
     right = sum(map(str.__eq__, result().outputs[WITHOUT], "kcenelttob"))
     assert re.findall(r"<b>(\d+) of 10</b>", board_of("seq2seq")["sentence"]) == [str(right), "10"]
