@@ -87,7 +87,7 @@ def cobweb_board(settings: Settings) -> Board:
     slope = {cell: float(unit.step(resting[cell][-1], 0)[1]) for cell, unit in units.items()}
     if len(resting["rnn"]) > 1:
         sentence = (
-            "Two stable <b>fixed points</b> store the bit. There, each step multiplies both the noise and the gradient "
+            "At a stable <b>fixed point</b>, each step multiplies both noise and gradient "
             f"by <b>{against_one(slope['rnn'])}</b> in the tanh unit, and by <b>{against_one(slope['lstm'])}</b> in "
             "the LSTM."
         )
@@ -234,7 +234,9 @@ def tradeoff_board(settings: Settings, sweep: Tradeoff, result: Result) -> Board
         sweep_traces(sweep.w, sweep.log10_gradient, settings.w, own),
         frame(x, gradient_axis([sweep.log10_gradient])),
     )
-    note = f"At your w: {outcomes(settings, result)}" + f" {FADING}" * (settings.noise < experiment.QUIET)
+    note = f"Your w is {exact(settings.w)}. {outcomes(settings, result)}" + f" {FADING}" * (
+        settings.noise < experiment.QUIET
+    )
     return Board([held, gradient], '"held gradient" 1fr / 1fr 1fr', sentence, note, worked(settings))
 
 

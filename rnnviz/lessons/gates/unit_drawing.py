@@ -11,7 +11,7 @@ from rnnviz.charts.theme import GREEN, GREY, VERMILION
 from rnnviz.core.arrays import Array
 from rnnviz.lessons.gates.experiment import PAUSE
 
-WIDE_STEPS, NARROW_STEPS = 54, 20  # the most symbols that can all be written in one row
+WIDE_STEPS, NARROW_STEPS = 54, 24  # the most symbols that can all be written in one row
 
 
 class Caption(NamedTuple):
@@ -81,7 +81,7 @@ def _lines(lane: Lane, columns: Columns, top: float, bottom: float) -> str:
 
     dot = min(9, columns.pitch / 2.5)
     return "".join([
-        *(wire([(columns.left, y(at)), (columns.right, y(at))], GREY, 0.6) for at in lane.ticks),
+        *(wire([(columns.left, y(at)), (columns.right, y(at))], GREY, 0.6) for at in {0, *lane.ticks}),
         *(text(columns.left - 6, y(at), words, columns.size, "end") for at, words in lane.ticks.items()),
         wire(route(lane.dashed), PEN, 2.5, dashed=True) if lane.dashed is not None else "",
         wire(route(lane.values), lane.colour, columns.size / 5),
@@ -104,10 +104,11 @@ def _answers(reading: Reading, columns: Columns, y: float, apart: float) -> str:
     asked = [step for step in columns.steps if reading.targets[step]]
     wrong = {step: reading.answers[step] != reading.targets[step] for step in asked}
     width, shapes = min(columns.pitch - 1, 34), []
+    sparse = (np.diff(asked) * columns.pitch > width + columns.size).all()  # there is room for a mark beside each
     for step in asked:
         colour, strength = (VERMILION, 0.6) if wrong[step] else (GREEN, 0.25)
         shapes.append(patch(columns.x(step), y, width, apart - 2, colour, strength, 4))
-        if not any(step < later <= step + 40 / columns.pitch for later in asked):  # there is room beside it
+        if sparse:
             mark = "✗" if wrong[step] else "✓"
             shapes.append(text(columns.x(step) + width / 2 + 2, y, mark, columns.size, "start"))
     for row, words in enumerate((reading.answers, reading.targets)):
@@ -126,7 +127,7 @@ def wide(reading: Reading, lanes: Sequence[Lane]) -> str:
         words = text(2, middle + 13, lane.meaning, 20, "start") + columns.written(top - 19, lane.captions)
         shapes.append(part(lane.part, name, _lines(lane, columns, top, bottom), words))
     names = text(2, 281, "network's answer", 21, "start", bold=True) + text(2, 307, "target", 21, "start", bold=True)
-    return svg(1200, 320, *shapes, part("answers", names, _answers(reading, columns, 281, 26)))
+    return svg(1200, 320, *shapes, names, _answers(reading, columns, 281, 26))
 
 
 def narrow(reading: Reading, lanes: Sequence[Lane]) -> str:
@@ -141,6 +142,6 @@ def narrow(reading: Reading, lanes: Sequence[Lane]) -> str:
             captions = columns.written(top - 16, lane.captions)
             shapes.append(part(lane.part, name, _lines(lane, columns, top, bottom), captions))
         names = text(0, 268, "answer", 13.5, "start", bold=True) + text(0, 288, "target", 13.5, "start", bold=True)
-        shapes.append(part("answers", names, _answers(reading, columns, 268, 20)))
+        shapes += [names, _answers(reading, columns, 268, 20)]
         blocks.append(group(*shapes, at=(0, 320 * len(blocks))))
     return svg(360, 320 * len(blocks) - 20, *blocks)

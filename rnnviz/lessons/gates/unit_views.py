@@ -105,10 +105,21 @@ def gate_sentence(settings: Settings, result: Result) -> str:
     if fresh.all() or not fresh.any():
         return f"{name} keeps on average <b>{percent(gate.mean())}</b> of the memory at each step."
     between, at_letter = gate[~fresh].mean(), gate[fresh].mean()
-    keeps = f"{name} keeps <b>{percent(between)}</b> of the memory at each step between letters"
+    keeps = f"{name} keeps <b>{percent(between)}</b> of the memory per step between letters"
     if at_letter < CLOSED < between - 0.15:
-        return f"{keeps}. At a new letter it closes, and keeps only <b>{percent(at_letter)}</b>."
+        return f"{keeps}, but only <b>{percent(at_letter)}</b> at a new letter."
     return f"{keeps}, and <b>{percent(at_letter)}</b> at a new letter."
+
+
+def counter_sentence(settings: Settings, result: Result) -> str:
+    """Empty unless the task is to count, and the sequence has both the symbol that counts up and its opposite."""
+    up, down = TASKS[settings.task].alphabet[:2]
+    if settings.task == "hold" or not {up, down} <= set(result.symbols):
+        return ""
+    changes, symbols = np.diff(of_best_unit(result)[MEMORY[settings.cell]], prepend=0), np.array(list(result.symbols))
+    rise, fall = (signed(changes[symbols == symbol].mean()) for symbol in (up, down))
+    state = STATE[settings.cell]
+    return f"On average, “{up}” changes the <b>{state}</b> by <b>{rise}</b>, and “{down}” by <b>{fall}</b>."
 
 
 def lanes_board(settings: Settings, result: Result, lanes: Sequence[Lane], sentence: str, step: int) -> Board:
@@ -125,9 +136,10 @@ def lanes_board(settings: Settings, result: Result, lanes: Sequence[Lane], sente
     drawings = unit_drawing.wide(reading, lanes), unit_drawing.narrow(reading, lanes)
     picture = Picture("unit", f"Task: {escape(task.rule)}", sentence, drawings[0], records, narrow=drawings[1])
     note = (
-        f"The lines show unit {best_unit(result) + 1} of the {settings.cell.upper()}'s {settings.hidden}, after "
-        f"{counted(int(result.trained_for[-1]), 'update')} of training. It follows {task.remembered} best."
+        f"The lines show unit {best_unit(result) + 1} of {settings.hidden}, the one that follows {task.remembered} "
+        f"best. The {settings.cell.upper()} was trained for {counted(int(result.trained_for[-1]), 'update')}."
     )
+    note += " An orange answer is wrong." * (not is_flawless(result))
     note += " Crowded symbols are left out." * (len(symbols.replace(PAUSE, "")) > WIDE_STEPS)
     equations = worked(settings, result, [step, step + 1])
     return Board([picture], '"unit" 1fr / 1fr', with_skipped(settings, result, sentence), note, equations)
@@ -136,7 +148,8 @@ def lanes_board(settings: Settings, result: Result, lanes: Sequence[Lane], sente
 def unit_board(settings: Settings, result: Result) -> Board:
     lanes = [keep_lane(settings, result), memory_lane(settings, result)]
     step = next((t for t in fresh_starts(settings, result) if t), min(1, len(result.symbols) - 1))
-    return lanes_board(settings, result, lanes, gate_sentence(settings, result), step)
+    sentence = counter_sentence(settings, result) or gate_sentence(settings, result)
+    return lanes_board(settings, result, lanes, sentence, step)
 
 
 def leak_board(settings: Settings, result: Result) -> Board:
@@ -155,8 +168,7 @@ def leak_board(settings: Settings, result: Result) -> Board:
         replace(memory_lane(settings, result), ticks=signed_ticks(memory, kept), captions=key, dashed=kept),
     ]
     sentence = (
-        f"From step {starts[-1] + 1} to the end, the <b>{KEEP[settings.cell]} gate</b> alone would take the memory "
-        f"from {fixed(memory[starts[-1]])} to <b>{fixed(kept[-1])}</b>. With what is added, it ends at "
-        f"<b>{fixed(memory[-1])}</b>."
+        f"If nothing were added after step {starts[-1] + 1}, the <b>{STATE[settings.cell]}</b> would end at "
+        f"<b>{fixed(kept[-1])}</b>. In fact it ends at <b>{fixed(memory[-1])}</b>."
     )
     return lanes_board(settings, result, lanes, sentence, len(memory) // 2)

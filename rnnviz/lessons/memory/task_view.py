@@ -29,6 +29,15 @@ def _written(settings: Settings, x: Array, targets: Array) -> tuple[list[str], l
     return [SYMBOLS[symbol] for symbol in x.argmax(axis=1)], list(range(count)), answer
 
 
+def shows_cnn(settings: Settings) -> bool:
+    return "cnn" in experiment.GROUPS[settings.entrants]
+
+
+def task_height(settings: Settings) -> str:
+    """Of the picture's row in a board's grid."""
+    return "5.4em" if shows_cnn(settings) else "3.9em"
+
+
 def cells(steps: int, needed: Sequence[int], most: int) -> list[range]:
     """The steps in each cell of the strip: one, or several that are left out. The needed steps have their own."""
     for ends in range(most, -1, -1):  # how many steps to write at either end
@@ -49,7 +58,7 @@ def _strip(settings: Settings, inputs: list[str], sources: list[int], left: floa
         x, marked = left + (place + 0.5) * pitch, cell.start in sources
         shapes.append(box(x, level, pitch - 2, 1.45 * size, corner=4) * marked)
         shapes.append(text(x, level, inputs[cell.start] if len(cell) == 1 else "…", size, bold=marked))
-    if "cnn" in experiment.GROUPS[settings.entrants]:
+    if shows_cnn(settings):
         seen = pitch * sum(np.mean(np.array(cell) >= steps - field) for cell in shown)
         shapes.append(patch(left + width - seen / 2, 2.25 * size, seen, 1.2 * size, DESIGN_COLOURS["cnn"], 0.35))
         shapes.append(text(left + width - 4, 2.25 * size, f"the CNN sees the last {field} steps", size, "end"))
@@ -61,7 +70,7 @@ def task_picture(settings: Settings) -> Picture:
     target, width = f"target: {answer}", 985 - 15 * len(answer)
     wide = svg(
         1200,
-        60,
+        58 if shows_cnn(settings) else 34,
         text(2, 17, "input", 21, "start", bold=True),
         _strip(settings, inputs, sources, 70, width, 21),
         text(width + 80, 17, f"→ {target}", 21, "start", bold=True),

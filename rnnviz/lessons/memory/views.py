@@ -19,7 +19,7 @@ from rnnviz.core.notation import counted, exact, fixed, from_log10, percent
 from rnnviz.core.plan import Plan
 from rnnviz.lessons.memory import experiment
 from rnnviz.lessons.memory.experiment import GROUPS, Race, Settings
-from rnnviz.lessons.memory.task_view import task_picture
+from rnnviz.lessons.memory.task_view import task_height, task_picture
 from rnnviz.lessons.memory.trials import FINISH_LINE, SMOOTHING, Attempt, smoothed
 
 COLOURS = CELL_COLOURS | DESIGN_COLOURS | {"orthogonal": "#7565d6", "chrono": SKY}
@@ -35,7 +35,8 @@ def name_of(settings: Settings, variant: str) -> str:
 
 def listed(names: Sequence[str]) -> str:
     """Names in bold. Some have a comma of their own."""
-    return f"<b>{'</b> · <b>'.join(names)}</b>"
+    *others, last = (f"<b>{name}</b>" for name in names)
+    return f"{' · '.join(others)} and {last}" if others else last
 
 
 def worked(settings: Settings) -> str:
@@ -103,14 +104,16 @@ def curves_chart(settings: Settings, race: Race, sentence: str) -> Chart:
         meta = marks.unaffected_by(
             "entrants", *["forget_bias"] * (variant != "biased"), *["layers"] * (variant != "cnn")
         )
-        thick.append(line(name, *others.pop(len(runs) // 2), colour, mode="lines", showlegend=False, meta=meta))
+        width = 8 if variant == "gru" else 3.5  # so that it shows under the LSTM where both are guessing
+        thick.append(line(name, *others.pop(len(runs) // 2), colour, width, mode="lines", showlegend=False, meta=meta))
         if others:
             x, y = marks.joined(others).values()
             style: Json = {"mode": "lines", "meta": None, "showlegend": False, "legendgroup": name}
             thin.append(line(f"{name}, other seeds", x, y, faded(colour, 0.55), 1.2, **style))
     task = experiment.task_of(settings)
-    title = "cross-entropy" if task.classify else "squared error"
-    y_axis = loss_axis(title, task.baseline, [trace["y"] for trace in thick])
+    y_axis = loss_axis(
+        "cross-entropy loss" if task.classify else "squared error", task.baseline, [trace["y"] for trace in thick]
+    )
     levels = {"guessing": task.baseline, "solved": FINISH_LINE * task.baseline}
     rules, margin = [Rule(at, text) for text, at in levels.items()], {"l": 74, "r": 70, "t": 8, "b": 50}
     layout = frame(count_axis("training update", 0, settings.updates), y_axis, rules, margin=margin)
@@ -155,8 +158,9 @@ def race_sentence(settings: Settings, race: Race) -> str:
     sentence = "No network solves the task in most of its runs."
     if solvers:
         fastest = min(solvers, key=solvers.__getitem__)
-        sentence = f"<b>{name_of(settings, fastest)}</b> learns fastest, in {counted(int(solvers[fastest]), 'update')}."
-    return sentence + f" In every run, training fails for {listed(never)}." * bool(never)
+        updates = counted(int(solvers[fastest]), "update")
+        sentence = f"The fastest to learn is <b>{name_of(settings, fastest)}</b>, in {updates}."
+    return sentence + f" Every run of {listed(never)} fails." * bool(never)
 
 
 def race_note(race: Race) -> str:
@@ -168,7 +172,7 @@ def race_board(settings: Settings, race: Race) -> Board:
     sentence = race_sentence(settings, race)
     return Board(
         [task_picture(settings), curves_chart(settings, race, sentence), finish_chart(settings, race, sentence)],
-        '"stream stream" 4.4em "curves finish" 1fr / 1fr 1fr',
+        f'"stream stream" {task_height(settings)} "curves finish" 1fr / 1fr 1fr',
         sentence,
         f"{race_note(race)} The conclusion uses the median run.",
         worked(settings),
@@ -181,10 +185,10 @@ def learning_board(settings: Settings, race: Race) -> Board:
     chart = curves_chart(settings, race, sentence)
     medians = [trace | {"showlegend": True} for trace in chart.data if trace["meta"]]
     return Board(
-        [task_picture(settings), replace(chart, title="Loss in training", data=medians)],
-        '"stream" 4.4em "curves" 1fr / 1fr',
+        [task_picture(settings), replace(chart, title="Loss (lower is better)", data=medians)],
+        f'"stream" {task_height(settings)} "curves" 1fr / 1fr',
         sentence,
-        f"{race_note(race)} Each curve is the median of {counted(settings.seeds, 'run')}.",
+        f"{race_note(race)} Each curve is the median run of {settings.seeds}.",
         worked(settings),
     )
 

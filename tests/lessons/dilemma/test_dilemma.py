@@ -87,9 +87,19 @@ def test_the_sweep_is_the_lesson_at_each_weight():
 def test_a_firm_hold_loses_the_gradient_and_a_light_one_loses_the_bit():
     def claim(seed):
         firm, light = run(seed=seed), run(w=1.1, seed=seed)
-        return firm.held[-1] > 0.99 and firm.log10_gradient[-1] < -30 and light.held[-1] < 0.6
+        gradients = firm.log10_gradient[-1] < -30 < -10 < light.log10_gradient[-1]
+        return gradients and firm.held[-1] > 0.99 and light.held[-1] < 0.6
 
     assert_usually(claim)
+
+
+@pytest.mark.parametrize(
+    ("query", "remembers", "learns"),
+    [({}, True, False), ({"w": 1.1}, False, False), ({"w": 1.1, "steps": 20, "noise": 0}, True, True)],
+)
+def test_the_verdicts_follow_the_result(query, remembers, learns):
+    panels = board_of("dilemma", view="tanh", **query)["panels"]
+    assert ["Yes" in panel["title"] for panel in panels] == [remembers, learns]
 
 
 def test_no_weight_lets_the_tanh_unit_do_both_and_every_weight_lets_the_lstm():

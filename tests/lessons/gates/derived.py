@@ -16,13 +16,14 @@ def of_best_unit(shown):
 def gates_unit(shown):
     gate, new = of_best_unit(shown)[0][1:], np.isin(list(shown.result.symbols[1:]), list("abc"))
     means = [part.mean() for part in (gate, gate[new], gate[~new]) if len(part)]
-    return [*gates_inside(shown), *means]
+    changes, symbols = np.diff([0, *of_best_unit(shown)[1]]), np.array(list(shown.result.symbols))
+    return [*gates_inside(shown), *means, *(changes[symbols == each].mean() for each in set(symbols))]
 
 
 def gates_leak(shown):
     (gate, memory), symbols = of_best_unit(shown), shown.result.symbols
     start = max(0, *map(symbols.rfind, "abc")) if shown.settings.task == "hold" else 0
-    return [*gates_inside(shown), start + 1, memory[start], memory[start] * gate[start + 1 :].prod(), memory[-1]]
+    return [*gates_inside(shown), start + 1, memory[start] * gate[start + 1 :].prod(), memory[-1]]
 
 
 def gates_training(shown):

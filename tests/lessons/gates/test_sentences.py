@@ -71,7 +71,7 @@ def test_the_captions_on_one_unit_are_its_measured_values(seed):
 
 def test_an_untrained_unit_is_not_said_to_erase_or_to_hold():
     assert not re.search("erases|holds", " ".join(drawn_words(view="unit", updates=1)))
-    assert "closes" not in said("gates", view="unit", updates=1)
+    assert "but only" not in said("gates", view="unit", updates=1)
 
 
 @pytest.mark.parametrize("layout", ["svg", "narrow"])

@@ -14,6 +14,7 @@ from rnnviz.lessons.memory import experiment as memory
 from rnnviz.lessons.memory import views as figures
 from rnnviz.lessons.memory.baselines import RivalRecipe
 from rnnviz.lessons.memory.experiment import Settings
+from rnnviz.lessons.memory.task_view import cells
 from rnnviz.lessons.memory.trials import VARIANTS, Attempt, solved_at
 from rnnviz.training import trainer
 from tests.every_lesson import board_of, charts_of
@@ -135,9 +136,19 @@ def test_the_cnn_learns_what_is_in_its_receptive_field_and_is_blind_one_step_bey
         assert np.isneginf(attempt("cnn", 0, steps=steps, updates=1).log10_input_gradient[1][0]) == blind
 
 
-@pytest.mark.parametrize(("variant", "expected"), [("rnn", False), ("gru", True), ("chrono", True)])
-def test_adding_takes_gates(variant, expected):
+@pytest.mark.parametrize("variant", VARIANTS[:6])
+def test_adding_takes_gates(variant):
+    expected = variant not in ("rnn", "orthogonal")
     assert_usually(lambda seed: solves(variant, seed, task="adding") == expected, seeds=3)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
+@given(st.integers(2, 300), st.sets(st.integers(0, 299), min_size=1, max_size=2), st.integers(10, 50))
+def test_a_long_strip_is_shortened_but_keeps_the_inputs_that_matter(steps, marked, most):
+    needed = [step % steps for step in marked]
+    shown = cells(steps, needed, most)
+    assert [step for cell in shown for step in cell] == list(range(steps)) and len(shown) <= most
+    assert all(range(step, step + 1) in shown for step in needed) and (steps > most or len(shown) == steps)
 
 
 def race_of(**times):
@@ -150,7 +161,7 @@ def race_of(**times):
 def test_the_sentence_goes_by_the_median_seed():
     nan = math.nan
     sentence = figures.race_sentence(Settings(), race_of(rnn=[90, 70, nan], gru=[5, nan, nan], chrono=[60, 99, 95]))
-    assert "<b>RNN</b> learns fastest, in 90 " in sentence and "GRU" not in sentence and "default LSTM" in sentence
+    assert "<b>RNN</b>, in 90 " in sentence and "GRU" not in sentence and "default LSTM" in sentence
     assert figures.race_sentence(Settings(), race_of(gru=[5, nan, nan])).startswith(
         "No network solves the task in most"
     )
