@@ -190,6 +190,6 @@ export class Chart {
   close() {
     clearTimeout(this.settling);
     this.resizing.disconnect();
-    Plotly.purge(this.plot);
+    setTimeout(() => Plotly.purge(this.plot)); // a drawing that has just begun ends first, or it would throw
   }
 }

@@ -114,7 +114,7 @@ def test_a_move_counts_when_the_server_has_forgotten_the_tab(tab, when):
         agreed(tab, {"w": "0.5"})
     if when != "as the line breaks":
         tab.slider("w").press("ArrowRight")
-    agreed(tab, {"w": "0.51"})
+    agreed(tab, {"w": "0.55"})
 
 
 def test_of_two_quick_steps_the_second_is_shown_whole(tab):

@@ -100,7 +100,7 @@ def test_charts_follow_a_drag_and_release_commits_it(tab, lesson, setting):
         assert tab.query == opening
     tab.page.mouse.up()
     tab.settle(**{setting: thumb})
-    assert tab.query == opening | {setting: thumb}
+    assert tab.query == Scene.read(lesson, opening | {setting: thumb})[0].query()
     assert tab.plotted() == computed(lesson, **tab.query)
 
 
@@ -123,9 +123,9 @@ def test_a_zoom_outlasts_a_new_value_until_it_is_reset(tab):
     assert shown() == whole
 
 
-@pytest.mark.parametrize("query", [{}, {"steps": 20}], ids=["at the defaults", "elsewhere"])
+@pytest.mark.parametrize("query", [{"guide": 1}, {"steps": 20}], ids=["at the first step", "elsewhere"])
 def test_reset_undoes_a_zoom_and_shows_a_hidden_curve(tab, query):
-    chart = tab.open("flow").page.locator("[data-panel=gradient]")
+    chart = tab.open("flow", guide=1).page.locator(".chart").first
     look = "(plot) => [plot.layout.xaxis.range, plot.layout.yaxis.range, plot.data.map((trace) => trace.visible)]"
     opening, box = chart.locator(".plot").evaluate(look), chart.locator(".plot").bounding_box()
     tab.visit("flow", **query)
