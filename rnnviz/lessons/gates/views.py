@@ -30,6 +30,7 @@ from rnnviz.lessons.gates.wording import (
 )
 
 ORDER = ("forget", "input", "update", "reset", "candidate", "output", "cell", "hidden")
+MOST_LETTERS = 24  # that fit under a heatmap; a longer sequence gets step numbers
 SIGNED = ("candidate", "cell", "hidden")
 TITLES = {name: f"{name} {letter}" for name, letter in LETTERS.items()} | {"cell": "cell c", "hidden": "hidden h"}
 
@@ -69,6 +70,8 @@ def scale_key(name: str, reach: float) -> str:
 def heatmaps(result: Result) -> Chart:
     names = [name for name in ORDER if name in result.activations]
     rows, (_, steps, units) = len(names) // 2, result.activations["hidden"].shape
+    lettered = steps <= MOST_LETTERS
+    letters = {"tickvals": list(range(1, steps + 1)), "ticktext": list(result.symbols), "tickfont": {"size": 14}}
     traces: list[Json] = []
     layout: Json = {"annotations": [], "margin": {"l": 44, "r": 2, "t": 0, "b": 28}}
     for index, name in enumerate(names):
@@ -78,7 +81,6 @@ def heatmaps(result: Result) -> Chart:
         tag = str(index + 1) if index else ""
         across, up = [0.52 * column, 0.52 * column + 0.48], [1 - (row + 1) / rows, 1 - (row + 0.11 * rows) / rows]
         bottom = row == rows - 1
-        letters = {"tickvals": list(range(1, steps + 1)), "ticktext": list(result.symbols)} if steps <= 40 else {}
         plain = {
             "fixedrange": True,
             "showgrid": False,
@@ -88,8 +90,8 @@ def heatmaps(result: Result) -> Chart:
             "linecolor": GREY,
         }
         layout[f"xaxis{tag}"] = {
-            **plain, **letters, "domain": across, "anchor": f"y{tag}", "showticklabels": bottom, "tickangle": 0,
-            "range": [0.5, steps + 0.5], "ticks": "",
+            **plain, **(letters if lettered else {}), "domain": across, "anchor": f"y{tag}", "showticklabels": bottom,
+            "tickangle": 0, "range": [0.5, steps + 0.5], "ticks": "",
         }  # fmt: skip
         layout[f"yaxis{tag}"] = {
             **plain, "domain": up, "anchor": f"x{tag}", "showticklabels": not column, "tickvals": [1, units],
@@ -109,7 +111,7 @@ def heatmaps(result: Result) -> Chart:
         })  # fmt: skip
     layout["annotations"].append(
         label(
-            "input" if steps <= 40 else "step",
+            "input" if lettered else "step",
             x=0,
             y=0,
             xref="paper",

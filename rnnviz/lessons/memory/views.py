@@ -160,7 +160,7 @@ def race_sentence(settings: Settings, race: Race) -> str:
         fastest = min(solvers, key=solvers.__getitem__)
         updates = counted(int(solvers[fastest]), "update")
         sentence = f"The fastest to learn is <b>{name_of(settings, fastest)}</b>, in {updates}."
-    return sentence + f" Every run of {listed(never)} fails." * bool(never)
+    return f"{sentence} Every run of {listed(never)} fails." if never else sentence
 
 
 def race_note(race: Race) -> str:

@@ -165,6 +165,7 @@ def test_the_sentence_goes_by_the_median_seed():
     assert figures.race_sentence(Settings(), race_of(gru=[5, nan, nan])).startswith(
         "No network solves the task in most"
     )
+    assert "fails" not in figures.race_sentence(Settings(), race_of(**dict.fromkeys(VARIANTS, (5, 6, 7))))
     assert "<b>No network</b>" in figures.race_sentence(Settings(), race_of())
 
 
