@@ -34,7 +34,7 @@ class Table:
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
-    records: Sequence[Sequence[str | float]]  # the same for a spreadsheet: a header, then numbers that it can read
+    records: Sequence[Sequence[object]]  # the same for a spreadsheet: a header, then numbers that it can read
     kind: str = "table"
 
 
@@ -45,7 +45,7 @@ class Text:
     name: str
     title: str
     html: str
-    records: Sequence[Sequence[str | float]] = ()  # as a Table's; with none, it offers no download
+    records: Sequence[Sequence[object]] = ()  # as a Table's; with none, it offers no download
     kind: str = "text"
 
 
@@ -57,7 +57,7 @@ class Picture:
     title: str
     summary: str  # for a screen reader
     svg: str
-    records: Sequence[Sequence[str | float]] = ()
+    records: Sequence[Sequence[object]] = ()
     kind: str = "picture"
     narrow: str = ""  # the same for a phone. Without it, a drawing with small labels scrolls sideways there
 

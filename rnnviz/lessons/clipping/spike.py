@@ -48,7 +48,8 @@ def losses_around(recipe: Recipe, weights: Array, x: Array, targets: Array) -> d
 
 def find(recipe: Recipe) -> Iterator[tuple[float, Spike]]:
     """Trains one update at a time, and keeps the weights and the batch that gave the largest gradient so far."""
-    trainer, largest, losses = Trainer(recipe), -1.0, {}
+    trainer, largest = Trainer(recipe), -1.0
+    losses: dict[str, float] = {}
     norms, chunk = trainer.history[2], recipe.chunk
     for update, (x, targets) in zip(range(recipe.updates), recipe.data(1), strict=False):
         weights = trainer.model.vector.copy()

@@ -1,5 +1,6 @@
 """What one step back multiplies the gradient by, in each network: a formula, and a bar for its measured size."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rnnviz.charts.board import Board, Picture
@@ -89,7 +90,7 @@ def factor_board(settings: Settings, results: dict[str, Result]) -> Board:
         f"Each step back multiplies the gradient by about <b>{plain}</b> in the RNN, "
         f"and by about <b>{other}</b> in the {name}."
     )
-    records: list[list[str | float]] = [["network", "kept per step"], *([row.name, row.factor] for row in rows)]
+    records: list[Sequence[object]] = [["network", "kept per step"], *([row.name, row.factor] for row in rows)]
     title = "What one step back does to the gradient"
     picture = Picture("factor", title, sentence, _wide(rows, settings.steps - 1), records, narrow=_narrow(rows))
     note = (

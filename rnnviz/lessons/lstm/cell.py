@@ -4,7 +4,7 @@ A layout gives each node's place. The memory runs from left to right on a wide s
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rnnviz.charts.drawing import Point, arrow, box, part, patch, sub, svg, text, wire
@@ -29,7 +29,7 @@ class Layout:
     width: float
     height: float
     size: float  # of the text; the shapes scale with it
-    at: Mapping[str, Point]
+    at: dict[str, Point]
 
     @property
     def upright(self) -> bool:

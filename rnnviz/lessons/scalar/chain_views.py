@@ -20,7 +20,7 @@ WIDE_LETTERS, NARROW_LETTERS = 62, 38  # of the factors and the result, in the l
 def _picture(title: str, links: Sequence[Link], product: str, short_product: str) -> Picture:
     verdict = wording.verdict(links[0].log10_gradient)
     summary = f"The gradient at each state, from the last to the first: {', '.join(e.gradient for e in links[::-1])}."
-    records: list[list[str | float]] = [["t", "log10 gradient"], *([link.t, link.log10_gradient] for link in links)]
+    records: list[Sequence[object]] = [["t", "log10 gradient"], *([link.t, link.log10_gradient] for link in links)]
     wide, narrow = chain.wide(links, product, verdict), chain.narrow(links, short_product, verdict)
     return Picture("chain", title, summary, wide, records, narrow=narrow)
 

@@ -45,7 +45,8 @@ def lane(result: Result, model: int, left: float, width: float, size: float) -> 
     if model:
         for (to, source), weight in np.ndenumerate(result.attention):
             if weight > 0.03:
-                link = wire([(x[source], read + side / 2), (x[to], written - side / 2)], colour, size / 4 * weight)
+                route = [(float(x[source]), read + side / 2), (float(x[to]), written - side / 2)]
+                link = wire(route, colour, size / 4 * weight)
                 parts.append(group(link, opacity=round(0.3 + 0.7 * float(weight), 2)))
     else:
         last, middle = x[len(letters) - 1], (read + written) / 2

@@ -1,6 +1,6 @@
 """The boards of the one-unit example."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -37,7 +37,10 @@ def worked_out(template: str, formula: Callable[..., float], *operands: float) -
 
 def board(made: Example, title: str, drawings: tuple[str, str], sentence: str, note: str, worked: str) -> Board:
     rows: list[list[str | float]] = [[t, made.h[t], made.gradient[t], made.parts[t]] for t in STEPS]
-    records = [["step", "state", "gradient of the state", "part of the weight's gradient"], *rows]
+    records: list[Sequence[object]] = [
+        ["step", "state", "gradient of the state", "part of the weight's gradient"],
+        *rows,
+    ]
     picture = Picture("example", title, sentence, drawings[0], records, narrow=drawings[1])
     return Board([picture], '"example" 1fr / 1fr', sentence, note, worked)
 
