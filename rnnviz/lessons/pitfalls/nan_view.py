@@ -29,7 +29,8 @@ def programs(settings: Settings) -> dict[str, Program]:
 
 def runs_drawn(program: Program, loss: Array, start: int, width: float, legend: str = "") -> list[Json]:
     """Each run on its own, from index `start`: a median would hide those that die."""
-    updates, traces = 1 + np.arange(start, loss.shape[1]), []
+    updates = 1 + np.arange(start, loss.shape[1])
+    traces: list[Json] = []
     for run in loss[:MOST_RUNS_DRAWN, start:]:
         text = ["NaN" if np.isnan(value) else f"{value:.4g}" for value in run]  # for the hover and the CSV
         style: Json = {"mode": "lines", "text": text, "hoverinfo": "x+text+name", "legendgroup": program.label}
