@@ -29,6 +29,7 @@ from rnnviz.lessons.gates.wording import (
 
 CLOSED = 0.35  # a gate below this is said to erase
 FOLLOWS = 0.8  # the R² from which a unit is said to hold a letter
+APART = 0.2  # the least gap between two letters' values, as a share of the largest value
 
 
 def fresh_starts(settings: Settings, result: Result) -> list[int]:
@@ -71,12 +72,21 @@ def keep_lane(settings: Settings, result: Result) -> Lane:
     )
 
 
+def letter_captions(settings: Settings, result: Result, memory: Array) -> list[Caption]:
+    """A unit is said to hold a letter only if it follows the task, and gives the other letters on show other values."""
+    follows, captions = result.roles["explained"].max() >= FOLLOWS and is_flawless(result), []
+    levels = [(each, result.symbols[each[0] - 1], memory[each].mean()) for each in waits(settings, result)]
+    for steps, letter, level in levels:
+        apart = all(abs(level - value) > APART * np.abs(memory).max() for _, other, value in levels if other != letter)
+        captions.append(Caption(middle(steps), f"{'holds' if follows and apart else 'after'} {letter}", True))
+    return captions
+
+
 def memory_lane(settings: Settings, result: Result) -> Lane:
     name, symbols = MEMORY[settings.cell], result.symbols
     memory = of_best_unit(result)[name]
     if settings.task == "hold":
-        verb = "holds" if result.roles["explained"].max() >= FOLLOWS and is_flawless(result) else "after"
-        captions = [Caption(middle(each), f"{verb} {symbols[each[0] - 1]}", True) for each in waits(settings, result)]
+        captions = letter_captions(settings, result, memory)
     else:
         changes = np.diff(memory, prepend=0)
         captions = [

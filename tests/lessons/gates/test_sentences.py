@@ -69,6 +69,16 @@ def test_the_captions_on_one_unit_are_its_measured_values(seed):
     assert ("erases" in words) == (forget[9] < 0.35)
 
 
+@pytest.mark.parametrize("cell", ["lstm", "gru"])
+@pytest.mark.parametrize("pair", ["ab", "ac", "bc"])
+def test_a_unit_is_not_said_to_hold_two_letters_that_it_does_not_tell_apart(cell, pair):
+    given = {"cell": cell, "sequence": "{}....?{}....?".format(*pair)}
+    result = result_of("gates", seeds=1, **given)
+    memory = result.activations["cell" if cell == "lstm" else "hidden"][-1, :, result.roles["explained"].argmax()]
+    apart = abs(memory[1:6].mean() - memory[7:].mean()) > 0.2 * abs(memory).max()
+    assert (f"holds {pair[0]}" in drawn_words(view="unit", **given)) == apart
+
+
 def test_an_untrained_unit_is_not_said_to_erase_or_to_hold():
     assert not re.search("erases|holds", " ".join(drawn_words(view="unit", updates=1)))
     assert "but only" not in said("gates", view="unit", updates=1)
