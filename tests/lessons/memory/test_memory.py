@@ -121,6 +121,10 @@ def test_default_gates_learn_nothing_of_the_first_of_twenty_symbols(variant):
     assert_usually(lambda seed: attempt(variant, seed).loss[-100:].mean() > 0.98 * math.log(4), seeds=3)
 
 
+def test_the_default_rnn_recalls_on_some_seeds_only():
+    assert 0 < sum(solves("rnn", seed) for seed in range(10)) < 10
+
+
 def test_the_default_lstms_gradient_fades_as_the_rnns_does_and_the_better_starts_keep_a_hundred_times_more():
     def claim(seed):
         first = {name: attempt(name, seed, updates=1).log10_input_gradient[0][0] for name in VARIANTS[:6]}
