@@ -132,7 +132,8 @@ def wide(reading: Reading, lanes: Sequence[Lane]) -> str:
 
 def narrow(reading: Reading, lanes: Sequence[Lane]) -> str:
     """For a phone: a long sequence goes on in further blocks below."""
-    count, blocks = len(reading.symbols), []
+    count = len(reading.symbols)
+    blocks: list[str] = []
     each = int(np.ceil(count / np.ceil(count / NARROW_STEPS)))
     for start in range(0, count, each):
         columns = Columns(range(start, min(start + each, count)), 62, 344, min(282 / each, 40), 13.5)

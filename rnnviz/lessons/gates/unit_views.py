@@ -123,7 +123,7 @@ def gate_sentence(settings: Settings, result: Result) -> str:
 
 def counter_sentence(settings: Settings, result: Result) -> str:
     """Empty unless the task is to count, and the sequence has both the symbol that counts up and its opposite."""
-    up, down = TASKS[settings.task].alphabet[:2]
+    up, down = tuple(TASKS[settings.task].alphabet[:2])
     if settings.task == "hold" or not {up, down} <= set(result.symbols):
         return ""
     changes, symbols = np.diff(of_best_unit(result)[MEMORY[settings.cell]], prepend=0), np.array(list(result.symbols))

@@ -78,5 +78,5 @@ def task_picture(settings: Settings) -> Picture:
     narrow = svg(360, 64, _strip(settings, inputs, sources, 1, 358, 14), text(1, 54, target, 14, "start", bold=True))
     reach = f"{'up to ' * (settings.task == 'adding')}{counted(experiment.distance(settings), 'step')}"
     summary = f"A sequence of {len(inputs)} inputs, whose target is {answer}."
-    records = [("step", "input"), *enumerate(inputs, 1)]
+    records: list[Sequence[str | float]] = [("step", "input"), *enumerate(inputs, 1)]
     return Picture("stream", f"Task: {RULES[settings.task]}, from {reach} back", summary, wide, records, narrow=narrow)
