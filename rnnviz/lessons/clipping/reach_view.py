@@ -36,7 +36,7 @@ def reach_sentence(settings: Settings, result: Result, trained: Array) -> str:
         f"and the first input has <b>{from_log10(curve[-1], 2)}</b>."
     )
     if curve[-1] < FAINT < curve[0] and settings.clip is not None:
-        return f"{opening} The gradient still <b>vanishes</b>, and clipping cannot fix that."
+        return f"{opening} A correct sum needs 1 for both: clipping does not give it a <b>long memory</b>."
     return opening
 
 
