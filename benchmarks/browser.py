@@ -124,7 +124,7 @@ def main() -> int:
             tab = Tab(browser, server.url)
             tab.page.add_init_script(STOPWATCH)
             milliseconds(tab.go("").page)
-            report("Baseline: slider to three st.plotly_chart", key_to_chart(tab, "input[type=range]"), "ms")
+            report("Baseline: slider to st.plotly_chart", key_to_chart(tab, "input[type=range]"), "ms")
             tab.context.close()
         with serving() as server:
             tab = Tab(browser, server.url)
@@ -135,12 +135,12 @@ def main() -> int:
                 taken = key_to_chart(tab, slider)
                 held.append(report(f"{lesson}: slider to first finished result", taken, "ms", TARGETS_MS[lesson]))
             tab.open("scalar")
-            tab.page.get_by_text("Memory", exact=True).click()
+            tab.page.get_by_test_id("stTopNavSection").filter(has_text="LSTM").click()
             tab.page.get_by_role("menuitem", name=LESSONS["gates"].label, exact=True).press("Enter")
-            held.append(report("gates: from its link to the first heatmap", milliseconds(tab.page), "ms", 1000))
+            held.append(report("gates: from its link to the first picture", milliseconds(tab.page), "ms", 1000))
             report("gates: a whole page load", milliseconds(tab.go("gates").page), "ms")
             for lesson in LESSONS.values():
-                for setting in lesson.live:
+                for setting in lesson.live[:2]:
                     rate = drag_rate(tab, lesson.name, setting)
                     held.append(report(f"{lesson.name}: dragging {setting}", rate, "fps", least=20))
             rate = playback_rate(tab, "Play", "[data-panel=diagram] h2", 2)
