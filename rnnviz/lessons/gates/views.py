@@ -144,7 +144,7 @@ def inside_board(settings: Settings, result: Result) -> Board:
     task, unit = TASKS[settings.task], best_unit(result)
     sentence = (
         f"{score_sentence(result)} The {STATE[settings.cell]} of <b>unit {unit + 1}</b> follows {task.remembered} "
-        f"best: it is a <b>{percent(result.roles['explained'][unit])}</b> match (R²)."
+        f"best: the match (R²) is <b>{percent(result.roles['explained'][unit])}</b>."
     )
     return Board(
         [player(settings, result, unit), heatmaps(result), Diagram(diagram(settings.cell))],

@@ -31,7 +31,7 @@ def test_the_opening_conclusion_holds_from_other_seeds(seed):
     assert answers == truth and right == asked == len(truth)
 
     # The unit's role, measured again with PyTorch's cell on other sequences. So the match is only statistical.
-    unit, explained = figures(r"unit # follows .* explains (?:over )?#%", sentence)
+    unit, explained = figures(r"unit # follows .* is (?:over )?#%", sentence)
     between, on_new = (result.roles[name][int(unit) - 1] for name in ("keeps", "keeps_at_fresh_start"))
     symbols = np.random.default_rng(seed).choice(5, (40, 400), p=[0.025, 0.025, 0.025, 0.775, 0.15])
     symbols[0] = np.arange(400) % 3
