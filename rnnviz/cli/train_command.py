@@ -6,9 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from rnnviz.cli import file_options
 from rnnviz.core import output_files
 from rnnviz.core.plan import Plan, single
-from rnnviz.files.data_files import read_bytes
+from rnnviz.files import data_files
 from rnnviz.prediction import datasets, fitting
 from rnnviz.prediction.fitting import Training
 
@@ -19,11 +20,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the command's arguments, except the settings in SPECS."""
     parser.description = "Learn to predict the next character or value, and score that on the end of the file."
     add = parser.add_argument
-    add("file", type=Path, metavar="FILE", help="a text, or a series as CSV or .npy")
+    add("file", type=Path, metavar="FILE", help="a text, or a series as CSV, .xlsx or .npy")
     add("--out", type=Path, metavar="MODEL", required=True, help="the safetensors file to write")
     add("--column", default="", metavar="NAME", help="the series, by its name or its number from 1")
+    file_options.add_arguments(parser)
     add("--half", action="store_true", help="store the weights as float16, at half the size")
     add("--json", action="store_true", help="print the whole result")
+
+
+def _read(given: argparse.Namespace) -> datasets.Dataset:
+    with file_options.opened(given.file, given) as file:
+        series = bool(given.column) or data_files.is_table(file) or datasets.is_series(given.file.name, file)
+        if not series and (given.kind or datasets.may_be_a_table(file)):
+            series = file.choose(*data_files.KIND) == "a table"
+        return datasets.read(given.file.name, file, given.column, table=series)
 
 
 def run(given: argparse.Namespace, with_progress: Callable[[Plan[Any]], Any]) -> None:
@@ -31,7 +41,7 @@ def run(given: argparse.Namespace, with_progress: Callable[[Plan[Any]], Any]) ->
 
     settings = Training.checked({name: value for name, value in vars(given).items() if name in SPECS})
     output_files.check({"--out": (given.out, output_files.MODEL)}, [given.file])
-    data = datasets.read(given.file.name, read_bytes(given.file), given.column)
+    data = _read(given)
     for note in data.notes:  # before the work, which they may be a reason to stop
         print(f"rnnviz: {note}", file=sys.stderr)
 

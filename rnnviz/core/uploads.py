@@ -17,7 +17,7 @@ class Ask(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False)
 class Upload:
     name: str
-    content: bytes  # on the page, a ParsedOnce
+    content: bytes  # on the page, a DataFile
     answers: Mapping[str, str] = field(default_factory=dict)  # by the name of an Ask; they never go into the URL
     asks: Sequence[Ask] = ()  # answered or not
     value: Any = None  # what was read from it; None until every question is answered

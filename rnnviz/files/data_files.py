@@ -2,10 +2,13 @@
 
 import io
 import math
+import re
 import sys
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -13,15 +16,25 @@ from charset_normalizer import from_bytes
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted
 from rnnviz.core.settings import quoted
-from rnnviz.files.dates import TIME_NAME, time_column, timeline
-from rnnviz.files.spellings import folded
-from rnnviz.files.tables import BETWEEN, MOST_CELLS, MOST_COLUMNS, Table, check_columns, lines_named, read_table
+from rnnviz.core.uploads import Ask
+from rnnviz.files.limits import MOST_BYTES as MOST_BYTES
+from rnnviz.files.limits import MOST_CELLS, MOST_CHOICES, MOST_COLUMNS, check_columns
+from rnnviz.files.questions import DataFile, folded, lines_named, listed
 
-MOST_BYTES = 25_000_000
-MOST_CHOICES = 1000  # columns to offer in a list
-NPY, ZIP = b"\x93NUMPY", b"PK\x03\x04"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]  # among all there are, UTF-8 is sometimes outvoted
+if TYPE_CHECKING:  # pandas takes a while to load, which only a table needs
+    from rnnviz.files.table import Table
+    from rnnviz.files.time_order import Times
+
+NPY, ZIP, XLS = b"\x93NUMPY", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+UNICODE = ["utf_8", "utf_16", "utf_32"]
+CODE_PAGES = {
+    "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic", "cp1253": "Greek", "cp1254": "Turkish",
+    "cp1255": "Hebrew", "cp1256": "Arabic", "cp1257": "Baltic", "cp932": "Japanese", "gbk": "Chinese",
+    "cp949": "Korean",
+}  # fmt: skip
 SENTINELS = (-99, -99.9, -99.99, -999, -999.9, -9999)
+KIND = Ask("kind", "It has both words and numbers. What is it?", ["a table", "a text"])
+WHICH_COLUMN = "Which column is the series?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,17 +45,24 @@ class Steps:
     notes: tuple[str, ...]  # sentences, with the file's own words in backticks
 
 
-class ParsedOnce(bytes):
-    """A file's bytes that keep their text or their table, so that every later reader here finds it ready."""
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """A table or an array, with the columns that hold values."""
 
-    text: str | None = None
-    table: Table | Array | None = None
+    source: "Table | Array"
+    names: list[str]
+    numeric: list[int]
+    times: "Times | None" = None
 
     def __sizeof__(self) -> int:
-        table, size = self.table, len(self) + sys.getsizeof(self.text)
-        if isinstance(table, Table):
-            return size + sum(map(sys.getsizeof, [*table.columns, *table.names, table.sample, table.lines]))
-        return size + (0 if table is None else table.nbytes)
+        return sys.getsizeof(self.source) + sum(
+            each.nbytes for each in (self.times.readings if self.times else {}).values()
+        )
+
+    @property
+    def values(self) -> list[int]:
+        """The columns of numbers that are not times."""
+        return [at for at in self.numeric if not self.times or at not in self.times.columns]
 
 
 def _check_size(size: int) -> None:
@@ -65,22 +85,68 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
+def _file(content: bytes) -> DataFile:
+    return content if isinstance(content, DataFile) else DataFile(content)
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(ZIP) and b"xl/workbook.xml" in content
+
+
+def size_as_text(content: bytes) -> int:
+    """The size of a CSV file that takes as much to read. A workbook is packed, and its parser is slower."""
+    return min(20 * len(content), MOST_BYTES) if is_workbook(content) else len(content)
+
+
+def is_table(content: bytes) -> bool:
+    """Whether a file holds numbers for certain, whatever its name: an array, a workbook, or one line of numbers."""
+    if content.startswith(NPY) or is_workbook(content) or "table" in getattr(content, "parsed", ()):
+        return True
+    return re.fullmatch(r"(?:[-+\d.eE]++[,;| \t]*+){5,}+", read_text(content).strip()) is not None
+
+
 def read_text(content: bytes) -> str:
     """A file's text, with composed accents, \\n for every line end, and no blank space at the end."""
-    if not isinstance(content, ParsedOnce):
-        return _decoded(content)
-    text = content.text = content.text or _decoded(content)
-    return text
+    file = _file(content)
+    return file.once("text", lambda: _decoded(file))
 
 
-def _decoded(content: bytes) -> str:
-    _check_size(len(content))
-    if content.startswith(ZIP):
-        raise ValueError("This is an archive, such as .xlsx, .docx or .npz. Save the data as text, CSV or .npy.")
-    decoded = from_bytes(content, cp_isolation=ENCODINGS).best()
-    if decoded is None:
+def _from_code_page(file: DataFile) -> str:
+    """Bytes do not say which code page they are in. Western text is recognised, and any other is asked about."""
+    found = from_bytes(bytes(file[:200_000]), cp_isolation=list(CODE_PAGES))
+    start = re.search(rb"[A-Za-z]{0,8}[\x80-\xff][^\r\n]{0,11}", file)
+    if not start or re.search(rb"[\x00-\x08]", file):
         raise ValueError("The file is not text, or its encoding is not known here. Save it as UTF-8.")
-    text = unicodedata.normalize("NFC", str(decoded)).replace("\r\n", "\n").replace("\r", "\n").rstrip()
+    fitting = {}
+    for encoding, script in CODE_PAGES.items():
+        with suppress(UnicodeError):
+            file.decode(encoding)
+            fitting[f"{script} ({encoding}): {start[0].decode(encoding, 'ignore')}"] = encoding
+    if not fitting:
+        raise ValueError("The file's encoding is not known here. Save it as UTF-8.")
+    best = found.best()
+    western = next((each for each in found if "cp1252" in each.could_be_from_charset), None)
+    likely = best and western and western.chaos <= best.chaos and western.coherence >= best.coherence - 0.02
+    default = "cp1252" if likely and "cp1252" in fitting.values() else ""
+    question = "The file is not UTF-8, so its letters can be read in several ways. Which is right?"
+    return file.decode(fitting[file.choose("encoding", question, list(fitting), default)])
+
+
+def _decoded(file: DataFile) -> str:
+    _check_size(len(file))
+    if file.startswith((ZIP, XLS)):
+        raise ValueError(
+            "This is a document or an archive, such as .docx, .xls or .npz. Save it as text, CSV or .xlsx."
+        )
+    decoded = from_bytes(bytes(file), cp_isolation=UNICODE).best()
+    if decoded and (decoded.bom or decoded.encoding == "utf_8" or b"\0" in file):
+        text = str(decoded)
+    else:
+        try:
+            text = file.decode("utf-8-sig")
+        except UnicodeError:
+            text = _from_code_page(file)
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n").rstrip()
     if not text:
         raise ValueError("The file is empty.")
     return text
@@ -113,67 +179,73 @@ def _read_array(content: bytes) -> Array:
     return values
 
 
-def _parsed(content: bytes, most_columns: int) -> Table | Array:
-    if isinstance(content, ParsedOnce) and content.table is not None:
-        return content.table
-    table = _read_array(content) if content.startswith(NPY) else read_table(read_text(content), most_columns)
-    if isinstance(content, ParsedOnce):
-        content.table, content.text = table, None
-    return table
+def _read_table(file: DataFile, most_columns: int) -> Columns:
+    from rnnviz.files.cells import read_grid
+    from rnnviz.files.table import NUMBER, read_table
+    from rnnviz.files.time_order import find_times
 
+    if is_workbook(file):
+        from rnnviz.files.workbooks import read_sheet
 
-def _open(content: bytes, one_column: bool, most_columns: int = MOST_COLUMNS) -> Table | Array:
-    """The file's table or array. If one column is wanted, a single row of numbers is stood on its end."""
-    table = _parsed(content, most_columns)
-    if not isinstance(table, Table):
-        return table.T if one_column and len(table) == 1 else table
-    if one_column and len(table.lines) == 1 and table.names[-1] == f"column {len(table.names)}":
-        column, lines = BETWEEN.join(table.columns), table.lines.repeat(len(table.columns))
-        return replace(table, names=["column 1"], kinds=["number"], columns=[column], lines=lines, doubt="")
-    return table
-
-
-def _names(source: Table | Array) -> list[str]:
-    return source.names if isinstance(source, Table) else [f"column {at + 1}" for at in range(source.shape[1])]
-
-
-def _numeric(source: Table | Array, with_time: bool = False) -> list[int]:
-    if not isinstance(source, Table):
-        return list(range(source.shape[1]))
-    time = None if with_time else time_column(source)
-    columns = [column for column, kind in enumerate(source.kinds) if kind == "number" and column != time]
-    if not columns:
-        raise ValueError(f"No column holds numbers. The columns are {_listed(source.names)}.")
+        _check_size(len(file))
+        table = read_table(file, read_grid(file, read_sheet(file), most_columns, "\t"))
+    else:
+        table = read_table(file, read_grid(file, read_text(file), most_columns))
+        file.parsed.pop("text", None)
+    columns = Columns(table, table.names, np.flatnonzero(table.kinds == NUMBER).tolist(), find_times(table))
+    if not columns.values:
+        raise ValueError(f"No column holds numbers, other than times. The columns are {listed(table.names)}.")
     return columns
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(quoted, names[:8])) + ", …" * (len(names) > 8)
+def _unnamed(array: Array) -> Columns:
+    return Columns(array, [f"column {at + 1}" for at in range(array.shape[1])], [*range(array.shape[1])])
 
 
-def _take(source: Table | Array, columns: list[int]) -> Steps:
+def _open(file: DataFile, one_column: bool, most_columns: int = MOST_COLUMNS) -> Columns:
+    """The file's table or array. If one column is wanted, a single row of numbers is stood on its end."""
+    if file.startswith(NPY):
+        array = _read_array(file)
+        return _unnamed(array.T if one_column and len(array) == 1 else array)
+    opened = file.once("table", lambda: _read_table(file, most_columns))
+    table = cast("Table", opened.source)
+    return _unnamed(table.numbers(file, [0]).T) if table.across and not one_column else opened
+
+
+def first_rows(content: bytes, rows: int = 3, columns: int = 6) -> list[list[str]]:
+    """The names and the first cells of a table that has been read, each row after its line's number."""
+    if not (parsed := getattr(content, "parsed", {}).get("table")):
+        return []
+    table = parsed[0].source
+    shown, more = range(min(columns, len(table.names))), ["…"] * (len(table.names) > columns)
+    cells = [[str(line), *(table.cell(row, at) for at in shown), *more] for row, line in enumerate(table.lines[:rows])]
+    return [["line", *table.names[:columns], *more], *cells]
+
+
+def _take(file: DataFile, opened: Columns, columns: list[int]) -> Steps:
     """The columns in time order. A gap repeats the value before it: interpolating would give away the next one."""
-    if isinstance(source, Table):
-        time = time_column(source)
-        line = timeline(source, None if time in columns else time)
-        given = np.column_stack([source.numbers(column) for column in columns])
-        values, notes = np.full((line.steps.max() + 1, len(columns)), np.nan), source.notes + line.notes
-        values[line.steps] = given
-        lines = source.lines[np.isnan(given).any(axis=1)][:4].tolist()
+    source, lines = opened.source, None
+    if isinstance(source, np.ndarray):
+        values, notes = source[:, columns], []
     else:
-        values, notes, lines = source[:, columns], [], []
-    every = _names(source)
-    names, gaps = tuple(every[column] for column in columns), np.isnan(values)
+        from rnnviz.files.time_order import ordered
+
+        values = source.numbers(file, columns)
+        times = opened.times if opened.times and set(columns).isdisjoint(opened.times.columns) else None
+        order, notes = ordered(file, source, times)
+        values, lines, notes = values[order], source.lines[order], source.notes + notes
+    names, gaps = tuple(opened.names[column] for column in columns), np.isnan(values)
     if gaps.all(axis=0).any():
         raise ValueError(f"{quoted(names[gaps.all(axis=0).argmax()])} has no values. Fill it, or choose another.")
     known = np.flatnonzero(~gaps.all(axis=1))
+    kept = slice(known[0], known[-1] + 1)
     if cut := len(values) - int(known[-1] - known[0] + 1):
         notes.append(f"Left out {counted(cut, 'step')} with no value at the start or the end.")
-        values, gaps = values[known[0] : known[-1] + 1], gaps[known[0] : known[-1] + 1]
+        values, gaps = values[kept], gaps[kept]
     if gaps.any():
         latest = np.maximum.accumulate(np.where(gaps, 0, np.arange(len(values))[:, None]))
         values = np.take_along_axis(values, np.maximum(latest, (~gaps).argmax(axis=0)), axis=0)
-        place = f" ({lines_named(lines)})" if lines else ""
+        place = "" if lines is None else f" ({lines_named(lines[kept][gaps.any(axis=1)][:4].tolist())})"
         start = ", or at the start with the first" * bool(gaps[0].any())
         notes.append(f"Filled {counted(int(gaps.sum()), 'gap')}{place} with the last value before{start}.")
     if values.min() in SENTINELS and not (values[values > values.min()] < values.min() / 2).any():
@@ -187,53 +259,51 @@ def _one_column(steps: Steps) -> Steps:
 
 def series_columns(content: bytes) -> list[str]:
     """The columns that could be a series."""
-    source = _open(content, one_column=True, most_columns=MOST_CHOICES)
-    check_columns(len(source.names) if isinstance(source, Table) else source.shape[1], MOST_CHOICES)
-    names = _names(source)
-    return [names[column] for column in _numeric(source)]
+    opened = _open(_file(content), one_column=True, most_columns=MOST_CHOICES)
+    check_columns(len(opened.names), MOST_CHOICES)
+    return [opened.names[column] for column in opened.values]
 
 
 def read_series(content: bytes, column: str = "") -> Steps:
-    """One column of a CSV or .npy file, by its name or its number from 1. A lone column of values needs neither."""
-    source, wanted = _open(content, one_column=True), folded(column)
-    names, columns = _names(source), _numeric(source)
-    choices = _listed([names[each] for each in columns])
-    if isinstance(source, Table) and source.doubt:
-        raise ValueError(f"{source.doubt} Add a header line that names each column.")
+    """One column of a table or an array, by its name or its number from 1. A lone column of values needs neither."""
+    file = _file(content)
+    opened, wanted = _open(file, one_column=True), folded(column)
+    names, columns = opened.names, opened.values
+    choices = [names[each] for each in columns]
     if wanted:
         columns = [at for at, name in enumerate(names) if name == column.strip()]
         columns = columns or [at for at, name in enumerate(names) if folded(name) == wanted]
         columns = columns or [at for at in range(len(names)) if wanted in (f"{at + 1}", f"column {at + 1}")]
         if not columns:
-            raise ValueError(f"There is no column {quoted(column)}. Set column to one of {choices}.")
+            raise ValueError(f"There is no column {quoted(column)}. Set column to one of {listed(choices)}.")
     if len(columns) > 1:
-        raise ValueError(f"Several columns hold numbers. Set column to one of {choices}.")
-    steps = _one_column(_take(source, columns))
-    if not wanted and TIME_NAME.fullmatch(folded(steps.names[0])) and np.unique(np.diff(steps.values)).tolist() == [1]:
+        columns = [names.index(file.choose("column", f"Several columns hold numbers. {WHICH_COLUMN}", choices))]
+    steps = _one_column(_take(file, opened, columns))
+    if not wanted and folded(steps.names[0]) in ("year", "date", "time", "t") and set(np.diff(steps.values)) == {1}:
         raise ValueError(f"The only numbers are the times in {quoted(steps.names[0])}. Add a column of values.")
-    return steps
+    first, last = steps.values[[0, -1]]
+    read = f"Read {counted(len(steps.values), 'value')} of {quoted(steps.names[0])}, from {first:.7g} to {last:.7g}."
+    return replace(steps, notes=(read, *steps.notes))
 
 
 def read_steps(content: bytes, width: int | None = None) -> Steps:
     """Reads a row for each step and a column for each of `width` inputs, leaving out text, dates and row numbers."""
-    source = _open(content, one_column=width == 1, most_columns=MOST_COLUMNS + (width or 0))
-    names, columns = _names(source), _numeric(source)
-    if len(every := _numeric(source, with_time=True)) == width:
-        columns = every
+    file = _file(content)
+    if width != 1:
+        file.answers.setdefault("comma", "a separator")
+    opened = _open(file, one_column=width == 1, most_columns=MOST_COLUMNS + (width or 0))
+    source, names = opened.source, opened.names
+    columns = opened.numeric if len(opened.numeric) == width else opened.values
     if width and len(columns) != width:
-        turned = not isinstance(source, Table) and len(source) == width
-        doubt = f" {source.doubt}" if isinstance(source, Table) and source.doubt else ""
+        turned = isinstance(source, np.ndarray) and len(source) == width
         raise ValueError(
             f"The model takes {counted(width, 'input')} at each step, but the file has "
-            f"{counted(len(columns), 'column')} of values ({_listed([names[each] for each in columns])}).{doubt} "
+            f"{counted(len(columns), 'column')} of values ({listed([names[each] for each in columns])}). "
             + ("Save the array's transpose." if turned else "Save a row for each step and a column for each input.")
         )
-    steps = _take(source, columns)
-    if isinstance(source, Table):
-        used = set(columns)
-        unused = [name for at, name in enumerate(names) if at not in used and source.kinds[at] != "gap"]
-        return replace(steps, notes=steps.notes + (f"Not used as input: {_listed(unused)}.",) * bool(unused))
-    return steps
+    steps, used = _take(file, opened, columns), set(columns)
+    unused = [name for at, name in enumerate(names) if at not in used]
+    return replace(steps, notes=steps.notes + (f"Not used as input: {listed(unused)}.",) * bool(unused))
 
 
 def read_tokens(content: bytes, vocabulary: int) -> Steps:

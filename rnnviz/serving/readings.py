@@ -9,13 +9,14 @@ from weakref import WeakSet
 from rnnviz.core.plan import Memory, Plan, single
 from rnnviz.core.settings import quoted
 from rnnviz.core.uploads import Upload, Uploads
+from rnnviz.files.data_files import size_as_text
 from rnnviz.serving.jobs import Request
 from rnnviz.serving.logs import log
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 
 Reader = Callable[[Upload, Uploads], Upload]
 
-MOST_HELD_BYTES = 320_000_000  # by all visitors' files together: six of the largest tables
+MOST_HELD_BYTES = 320_000_000  # by all visitors' files together: five of the largest tables
 SMALL_BYTES = 500_000  # a file up to this size is taken even then, so that nobody can lock a class out
 
 _turn = threading.Lock()  # reading is mostly Python, so a second at once would only take the GIL from the pages
@@ -46,13 +47,13 @@ class Read:
 
     @property
     def cost(self) -> float:
-        return 0.05 + 0.25e-6 * len(self.upload.content)
+        return 0.05 + 0.25e-6 * size_as_text(self.upload.content)
 
     @property
     def memory(self) -> Memory:
-        """What reading takes. Each cell of a table is an object; their number is limited, so that term is too."""
-        size = len(self.upload.content)
-        return Memory(working=3 * size + min(150 * size, 240e6), kept=1.5 * size)
+        """What reading takes. Each cell of a table has a cost; their number is limited, so that term is too."""
+        size = size_as_text(self.upload.content)
+        return Memory(working=3 * size + min(150 * size, 240e6), kept=size + min(15 * size, 28e6))
 
     def compute(self) -> Iterator[tuple[float, Upload | str | None]]:
         while not _turn.acquire(timeout=0.005):

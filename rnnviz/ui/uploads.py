@@ -11,7 +11,8 @@ import streamlit as st
 from rnnviz.core.page import Slot
 from rnnviz.core.settings import quoted
 from rnnviz.core.uploads import NO_UPLOADS, UPLOADS_OFF, Upload, Uploads
-from rnnviz.files.data_files import ParsedOnce
+from rnnviz.files.data_files import first_rows
+from rnnviz.files.questions import DataFile
 from rnnviz.serving.process import pool
 from rnnviz.serving.readings import Outcome, Readings
 from rnnviz.ui import streamlit_internals
@@ -88,7 +89,7 @@ def _progress() -> None:
 
 def _take_file(visit: Visit, slot: Slot, file: Any) -> None:
     if file is not None:
-        _take(visit, slot, Upload(file.name, ParsedOnce(file.getvalue())))
+        _take(visit, slot, Upload(file.name, DataFile(file.getvalue())))
         streamlit_internals.forget_upload(file.file_id)
 
 
@@ -101,14 +102,25 @@ def _remove(visit: Visit, slot: Slot) -> None:
 def _answer(visit: Visit, slot: Slot, upload: Upload, name: str, answer: str) -> None:
     """Reads the file again with an answer. Later questions may depend on this answer, so they are put again."""
     asks = upload.asks[: [ask.name for ask in upload.asks].index(name) + 1]
-    earlier = {ask.name: upload.answers[ask.name] for ask in asks[:-1]}
-    _take(visit, slot, Upload(upload.name, upload.content, {**earlier, name: answer}, asks))
+    _take(visit, slot, Upload(upload.name, upload.content, {**upload.answers, name: answer}, asks))
+
+
+def _first_rows(upload: Upload) -> None:
+    """Shows how a table was split into names and cells."""
+    if rows := first_rows(upload.content):
+        style = "padding:0.1em 0.7em 0.1em 0;text-align:left;white-space:nowrap"
+        html = "".join(
+            "<tr>" + "".join(f'<{tag} style="{style}">{escape(cell[:24])}</{tag}>' for cell in row) + "</tr>"
+            for row, tag in zip(rows, ["th"] + ["td"] * len(rows), strict=False)
+        )
+        box = 'role="region" aria-label="The first rows" tabindex="0" style="overflow-x:auto;font-size:0.85em"'
+        st.html(f"<div {box}><table>{html}</table></div>")
 
 
 def _paste_box(visit: Visit, slot: Slot) -> None:
     def take() -> None:
         with streamlit_internals.uninterrupted():
-            _take(visit, slot, Upload(PASTED, ParsedOnce(st.session_state[key].encode(errors="replace"))))
+            _take(visit, slot, Upload(PASTED, DataFile(st.session_state[key].encode(errors="replace"))))
 
     key = f"paste-{slot.name}"
     st.text_area(slot.paste, key=key, height=80, persist_state="session", on_change=visit.touch)
@@ -124,6 +136,7 @@ def _slot(visit: Visit, slot: Slot) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(quoted(upload.name))
             st.button("Remove", f"remove-{slot.name}", on_click=_remove, args=(visit, slot), size="small")
+        _first_rows(upload)
         for ask in upload.asks:
             answer = upload.answers.get(ask.name)
             binding = bound(f"ask-{slot.name}-{ask.name}", answer, partial(_answer, visit, slot, upload, ask.name))

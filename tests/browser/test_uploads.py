@@ -38,6 +38,11 @@ def test_a_series_is_trained_on_saved_and_opened_again_and_no_link_carries_it(ow
     choose(tab, "Which column", "Level")
     expect(note(tab)).to_contain_text("The last 20 of 100 steps")
     np.testing.assert_allclose(tab.settle().trace("predictions", "true")["y"], WAVE[55:], rtol=1e-6)
+    tab.open_files()
+    expect(tab.page.get_by_role("region", name="The first rows")).to_contain_text("1902")
+    choose(tab, "Which way does time run", "bottom-up")
+    expect(note(tab)).to_contain_text("line 101 is the oldest")
+    np.testing.assert_allclose(tab.settle().trace("predictions", "true")["y"], WAVE[::-1][55:], rtol=1e-6)
 
     computed = server.status()["parts_computed"]
     tab.page.get_by_role("radio", name="Diagnosis", exact=True).click()

@@ -54,7 +54,7 @@ def test_a_text_file_of_numbers_is_a_series(train):
     ("name", "text", "options", "message"),
     [
         ("a.txt", "short", [], "at least 20 characters"),
-        ("a.csv", "a,b\n" + "1,2\n3,1\n" * 20, [], "Set column to one of `a`, `b`"),
+        ("a.csv", "a,b\n" + "1,2\n3,1\n" * 20, [], "Set --column to one of `a`, `b`"),
         ("a.csv", "7\n" * 40, [], "constant"),
         ("a.txt", "", ["--out", "absent/model"], "Cannot write"),
         ("a.txt", "text " * 9, ["--out", "a.txt"], "would overwrite"),
@@ -70,3 +70,24 @@ def test_a_mistake_is_named_and_nothing_is_written(train, tmp_path, name, text, 
 
 def test_the_bounds_allow_a_model_the_size_of_the_shipped_ones():
     assert Training.checked({"hidden": 256, "window": 64, "batch": 32, "updates": 20_000, "dropout": 0.2})
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "flag", "answer", "read"),
+    [
+        (
+            "a.csv",
+            "".join(f"{1900 + at * 7 % 40},{at * 7 % 40}.5\n" for at in range(40)),
+            "order",
+            "column 1",
+            "0.5 to 39.5",
+        ),
+        ("a.txt", "".join(f"north,{value}\n" for value in WAVE), "kind", "table", "100 values"),
+    ],
+    ids=["order", "kind"],
+)
+def test_a_question_names_the_flag_that_answers_it(train, name, text, flag, answer, read):
+    code, _, err = train(name, text)
+    assert code == 2 and f"Set --{flag} to one of" in err
+    code, _, err = train(name, text, f"--{flag}", answer, "--sheet", "First")
+    assert code == 0 and read in err and "--sheet was not used" in err

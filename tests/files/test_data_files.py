@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from rnnviz.files import data_files, tables
+from rnnviz.files import data_files
 from rnnviz.files.data_files import read_bytes, read_series, read_steps, read_text, read_tokens, series_columns
 
 VALUES = [round(1200 * float(np.sin(step / 3)), 2) for step in range(40)]
@@ -49,7 +49,7 @@ SAVED = {
     "thousands points": european(rows("{day};{value:,}")),
     "typographic minus": HEADER + rows("{day},{value}").replace(",-", ",−"),
     "newest first": HEADER + "".join(reversed(rows().splitlines(True))),
-    "years, newest first": "".join(reversed(rows(days=range(1700, 1740)).splitlines(True))),
+    "years, newest first": "Year,x\n" + "".join(reversed(rows(days=range(1700, 1740)).splitlines(True))),
     "day first": HEADER + rows("{day:%d/%m/%Y},{value}"),
     "month first": HEADER + rows("{day:%m/%d/%y},{value}"),
     "month names": HEADER + rows("{day:%d %b %Y},{value}"),
@@ -73,9 +73,16 @@ def test_a_series_is_the_same_however_it_was_saved(name):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_an_encoding_changes_neither_a_column_nor_a_text(encoding):
     series = read_series(CLEAN.encode(encoding), " TEMPÉRATURE")
-    assert (series.values.tolist(), series.names, series.notes) == (VALUES, ("Température",), ())
+    assert (series.values.tolist(), series.names, len(series.notes)) == (VALUES, ("Température",), 1)
     text = "The café’s door was open.\n\nA naïve guest said “hello”."
     assert read_text((text.replace("\n", "\r\n") + "\r\n").encode(encoding)) == text
+
+
+@pytest.mark.parametrize("name", ["blank lines", "titles", "footer", "one column"])
+def test_a_table_is_the_same_wherever_its_chunks_end(monkeypatch, name):
+    monkeypatch.setattr("rnnviz.files.cells.CHUNK_CELLS", 1)
+    for blank in range(0, 60, 7):
+        assert read_series(("\n" * blank + SAVED[name]).encode()).values.tolist() == VALUES
 
 
 def test_text_keeps_emoji_and_markup_and_composes_accents():
@@ -95,24 +102,25 @@ def test_one_of_several_columns_has_to_be_chosen():
 
 def test_gaps_are_filled_from_the_past_and_reported():
     series = read_series(b"year,x\n1900,NA\n1901,2\n1902,\n1903,4\n1906,7\n1907,#N/A\n1908,9\n")
-    assert series.values.tolist() == [2, 2, 4, 4, 4, 7, 7, 9]
-    assert series.filled.tolist() == [False, True, False, True, True, False, True, False]
+    assert series.values.tolist() == [2, 2, 4, 7, 7, 9]
+    assert series.filled.tolist() == [False, True, False, False, True, False]
     assert series.notes == (
-        "`year` skips 2 steps, first after `1903`.",
+        "Read 6 values of `x`, from 2 to 9.",
+        "`year` jumps in 1 place, first after `1903` on line 5. Each row is still one step.",
         "Left out 1 step with no value at the start or the end.",
-        "Filled 4 gaps (lines 2, 4, 7) with the last value before.",
+        "Filled 2 gaps (lines 4, 7) with the last value before.",
     )
 
 
 @pytest.mark.parametrize(
     ("text", "values", "note"),
     [
-        ("2024-01,1\n2024-02,2\n2024-03,3\n2024-05,5\n", [1, 2, 3, 3, 5], "skips 1 step"),
+        ("2024-01,1\n2024-02,2\n2024-03,3\n2024-05,5\n", [1, 2, 3, 5], "first after `2024-03`"),
         ("x\n1\n2\n\n4\n", [1, 2, 4], "Skipped blank line 4"),
         ('x\n1\n2\n""\n4\n', [1, 2, 2, 4], "Filled 1 gap (line 4)"),
         ("x\n1\n-999\n4\n", [1, -999, 4], "Kept -999"),
-        ("t,x\n0,1\n0.3,2\n1,3\n1.4,4\n", [1, 2, 3, 4], "uneven"),
-        ("year,x\n1902,3\n1900,1\n1901,2\n", [1, 2, 3], "Sorted"),
+        ("t,x\n0,1\n0.3,2\n1,3\n1.4,4\n", [1, 2, 3, 4], "jumps"),
+        ("year,x\n1902,3\n1901,2\n1900,1\n", [1, 2, 3], "bottom-up"),
         ("Title\n\nx\n1\n2\n3\n", [1, 2, 3], "Skipped line 1"),
     ],
 )
@@ -134,7 +142,7 @@ def test_whatever_was_done_to_a_series_is_in_its_notes(text, values, note):
         (b"5,3\n11,2\n7,9\n", "one number or two"),
         (b"year,x\n1900,5,3\n1901,2,1\n1902,3,4\n", "Line 2 has 3 cells"),
         (b"year,x\n1900,5\n1901,2,1\n1902,3\n", "Line 3 has 3 cells"),
-        (b"01/02/2024,1\n02/01/2024,2\n05/07/2024,3\n", "either the day or the month"),
+        (b"01/02/2024,1\n02/01/2024,2\n", "either the day or the month"),
         (b"2024-01-01,1\n2024-01-02,2\n2024-01-02,3\n", "as line 2 has"),
         (b"2024-01-01,1\n2024-01-32,2\n2024-01-03,3\n", "Line 2 has `2024-01-32`"),
         (b"PK\x03\x04rest", ".xlsx"),
@@ -195,18 +203,10 @@ def test_a_damaged_file_gives_finite_values_or_a_message():
 
 @pytest.mark.parametrize("separator", ",;\t ")
 @pytest.mark.parametrize("read", [series_columns, read_series, read_steps])
-def test_a_very_wide_table_is_refused_from_two_of_its_lines(monkeypatch, read, separator):
-    split, cells = tables._split, []
-
-    def counting(lines, separator):
-        found = split(lines, separator)
-        cells.extend(len(row.cells) for row in found)
-        return found
-
-    monkeypatch.setattr(tables, "_split", counting)
+def test_a_very_wide_table_is_refused_before_it_is_split(monkeypatch, read, separator):
+    monkeypatch.delattr("pandas.read_csv")
     with pytest.raises(ValueError, match="90,000 columns, and the limit"):
         read(((separator.join(["1.5"] * 90_000) + "\n") * 20).encode())
-    assert sum(cells) < 3 * 90_000
 
 
 def test_a_list_offers_up_to_a_thousand_columns_and_one_long_row_is_still_a_series():

@@ -10,7 +10,7 @@ import pytest
 
 from rnnviz.core.uploads import NO_UPLOADS, Upload
 from rnnviz.files import data_files
-from rnnviz.files.data_files import ParsedOnce
+from rnnviz.files.questions import DataFile
 from rnnviz.lessons.workbench import experiment as workbench
 from rnnviz.lessons.workbench import own_files
 from rnnviz.prediction import datasets, fitting
@@ -49,16 +49,16 @@ def test_a_table_is_decoded_and_parsed_once_in_the_pool_whatever_columns_are_cho
     def noted(function):
         return lambda *given: calls.append((function.__name__, threading.current_thread().name)) or function(*given)
 
-    for function in (data_files._decoded, data_files.read_table):
+    for function in (data_files._decoded, data_files._read_table):
         monkeypatch.setattr(data_files, function.__name__, noted(function))
-    asked = read(pool, own_files.read_data, Upload(name, ParsedOnce(TABLE))).upload
+    asked = read(pool, own_files.read_data, Upload(name, DataFile(TABLE))).upload
     assert asked.asks[0].choices == ["Other", "Level"] and asked.value is None
     for column, values in {"Other": np.arange(100) % 3 + 0.5, "Level": LEVELS}.items():
         stream = read(pool, own_files.read_data, replace(asked, answers={"column": column})).upload.value.stream
         np.testing.assert_allclose(
             stream.steps.ravel() * stream.coding.deviation + stream.coding.mean, values, atol=1e-5
         )
-    assert calls == [("_decoded", "pool"), ("read_table", "pool")]
+    assert sorted(calls) == [("_decoded", "pool"), ("_read_table", "pool")]
 
 
 @pytest.mark.parametrize("size", [100, 24_000_000])
@@ -135,10 +135,12 @@ def traced_peak(part):
 
 def test_reading_short_cells_and_counting_random_n_grams_stay_within_their_estimates():
     """These two take the most memory for their size."""
-    table = Upload("a.csv", ParsedOnce(b"12,34,56,78,90,11,22,33,44,55\n" * 5000))
+    table = Upload("a.csv", DataFile(b"12,34,56,78,90,11,22,33,44,55\n" * 5000))
+    data_files.read_series(b"1\n2\n3")  # loads pandas, which a server does once
     reading = Read(own_files.read_data, table, NO_UPLOADS)
     asked, peak = traced_peak(reading)
-    assert asked.waiting and reading.memory.working / 10 < peak < reading.memory.working
+    assert asked.waiting and peak + 3 * asked.size < reading.memory.working  # tracemalloc misses Arrow's copies
+    assert asked.size - len(table.content) < reading.memory.kept
 
     text = np.random.default_rng(0).integers(32, 127, 200_000, np.uint8).tobytes()
     parts = workbench.training(workbench.Repeated(), datasets.read("a.txt", text)).parts

@@ -1,5 +1,6 @@
 """Reading what is uploaded to the workbench: data to train on, a model, and an input for that model."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING
 from rnnviz.core.settings import quoted
 from rnnviz.core.uploads import Ask, Upload, Uploads
 from rnnviz.files import data_files
+from rnnviz.files.questions import DataFile, Question, answered
 from rnnviz.prediction import datasets
 from rnnviz.prediction.streams import Alphabet
 
@@ -18,26 +20,36 @@ MOST_CHARACTERS = 2_000_000  # the n-gram of so many keeps a worker from others 
 MOST_STEPS = 1000  # of an input
 
 
-def _asking(upload: Upload, ask: Ask) -> Upload:
-    return replace(upload, asks=[*upload.asks, ask]) if len(ask.choices) > 1 and ask not in upload.asks else upload
+def _standing(upload: Upload) -> dict[str, str]:
+    """The answers up to the one that was just given. Later ones are asked again, but a new column keeps the order."""
+    names = [ask.name for ask in upload.asks] or [*upload.answers]
+    names += ["order"] * (names[-1:] == ["column"])
+    return {name: upload.answers[name] for name in names if name in upload.answers}
 
 
-def _with_column_asked(upload: Upload) -> Upload:
-    return _asking(upload, Ask("column", "Which column is the series?", data_files.series_columns(upload.content)))
+def _asking(upload: Upload, read: Callable[[DataFile], object]) -> Upload:
+    """The upload with its value, or up to its first open question. Each question is kept for a change of mind."""
+    file, value = answered(upload.content, _standing(upload)), None
+    with suppress(Question):
+        value = read(file)
+    return replace(upload, answers=file.answers, asks=list(file.asked.values()), value=value)
+
+
+def _column(file: DataFile) -> str:
+    columns = data_files.series_columns(file)
+    return file.choose("column", data_files.WHICH_COLUMN, columns) if len(columns) > 1 else ""
 
 
 def read_data(upload: Upload, others: Uploads) -> Upload:
     """Reads an upload into a Dataset."""
-    series = "column" in upload.answers or datasets.is_series(upload.name, upload.content)
-    if not series and datasets.may_be_a_table(upload.content):
-        upload = _asking(upload, Ask("kind", "It has both words and numbers. What is it?", ["a table", "a text"]))
-        series = upload.answers.get("kind") == "a table"
-    if series:
-        upload = _with_column_asked(upload)
-    if upload.waiting:
-        return upload
-    column = upload.answers.get("column", "")
-    return replace(upload, value=datasets.read(upload.name, upload.content, column, MOST_CHARACTERS, series))
+
+    def read(file: DataFile) -> datasets.Dataset:
+        series = "kind" not in file.answers and (data_files.is_table(file) or datasets.is_series(upload.name, file))
+        if not series and datasets.may_be_a_table(file):
+            series = file.choose(*data_files.KIND) == "a table"
+        return datasets.read(upload.name, file, _column(file) if series else "", MOST_CHARACTERS, series)
+
+    return _asking(upload, read)
 
 
 def read_model(upload: Upload, others: Uploads) -> Upload:
@@ -47,6 +59,7 @@ def read_model(upload: Upload, others: Uploads) -> Upload:
     file = model_files.read_model(upload.content)
     asks: list[Ask] = []
     answers: dict[str, str] = {}
+    upload = replace(upload, answers=_standing(upload))
     while True:
         try:
             return replace(upload, asks=asks, value=file.network(**answers))
@@ -57,12 +70,12 @@ def read_model(upload: Upload, others: Uploads) -> Upload:
             answers[asked.setting] = upload.answers[asked.setting]
 
 
-def _input(network: "Network", upload: Upload) -> "Input":
+def _input(network: "Network", name: str, file: DataFile) -> "Input":
     from rnnviz.inspection import inputs
 
     steps = min(MOST_STEPS, inputs.most_steps(network))
-    made = inputs.from_file(network, upload.content, steps, upload.answers.get("column", ""))
-    return replace(made, notes=(f"The input is {quoted(upload.name)}.", *made.notes))  # it may be an earlier model's
+    made = inputs.from_file(network, file, steps, file.answers.get("column", ""))
+    return replace(made, notes=(f"The input is {quoted(name)}.", *made.notes))  # it may be an earlier model's
 
 
 def read_input(upload: Upload, others: Uploads) -> Upload:
@@ -70,9 +83,13 @@ def read_input(upload: Upload, others: Uploads) -> Upload:
     network = others.held["model"].value if "model" in others.held else None
     if network is None:
         raise ValueError("Open a model first, so that the input can be checked against it.")
-    if network.inputs == 1 and network.embedding is None:
-        upload = _with_column_asked(upload)
-    return upload if upload.waiting else replace(upload, value=_input(network, upload))
+
+    def read(file: DataFile) -> "Input":
+        if network.inputs == 1 and network.embedding is None:
+            _column(file)
+        return _input(network, upload.name, file)
+
+    return _asking(upload, read)
 
 
 def input_for(network: "Network", given: Upload | None, data: Upload | None, seed: int) -> "Input":
@@ -82,10 +99,10 @@ def input_for(network: "Network", given: Upload | None, data: Upload | None, see
     note = "Add an input under “Your files” to see it on real data."
     if given and given.value:
         try:
-            return _input(network, given)
+            return _input(network, given.name, answered(given.content, given.answers))
         except ValueError as error:
             note = f"{quoted(given.name)} is not used. {error}"
     elif data and data.value and network.coding and data.value.is_text == isinstance(network.coding, Alphabet):
         with suppress(ValueError):
-            return _input(network, data)
+            return _input(network, data.name, answered(data.content, data.answers))
     return replace(inputs.noise(network, seed=seed), notes=(note,))
