@@ -15,7 +15,7 @@ FLAGS = {
     "sheet": ("NAME", "of a workbook with several"),
     "decimal": ("point|comma", "for numbers such as 1.234"),
     "comma": ("number|separator", "whether a line such as 5,3 is one number or two"),
-    "header": ("name|value", "what a first line of 0 is"),
+    "header": ("name|value", "what a first line of 0, or of years, is"),
     "encoding": ("NAME", "of a file that is not UTF-8, such as cp1253"),
 }
 

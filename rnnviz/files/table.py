@@ -16,6 +16,7 @@ from rnnviz.files.questions import DataFile, lines_named
 
 EMPTY, NUMBER, TIME, TEXT = range(4)  # what a cell or a column holds; a gap is EMPTY
 SUMMARY = r"(?i:(?:grand |sub)?totals?|sum|summe|gesamt|mean|average):?"
+YEAR = r"(?:19|20)\d\d"
 LONGEST_NAME = 500
 HEADER_ROWS = 3
 
@@ -103,10 +104,15 @@ def _bounds(held: Array, summaries: Array) -> tuple[int, int]:
     return int(start), int(data.max(initial=start)) + 1
 
 
-def _is_pandas_header(file: DataFile, first: list[str], below: pd.Series) -> bool:
-    """pandas writes 0, 1, 2 for columns with no names. A lone 0 may be a value too."""
+def _numbers_are_names(file: DataFile, first: list[str], below: pd.Series) -> bool:
+    """pandas writes 0, 1, 2 for columns with no names. A lone 0 may be a value too, and so may years."""
     labels = [str(label) for label in range(len(first))]
     fractions = matches(below, r".*\..*|")
+    years = [cell for cell in first if re.fullmatch(YEAR, cell)]
+    only_years = years and len(first) > 1 and not any(re.search(r"\d", cell) for cell in set(first) - set(years))
+    if only_years and not matches(below.iloc[: len(first)], YEAR).any():
+        question = f"The first line has the year {quoted(years[0])}, and the next has none. What is it here?"
+        return file.choose("header", question, ["a name", "a value"]) == "a name"
     if len(first) > 1:
         return first == ["", *labels[:-1]] or (first == labels and not matches(below, r"[^.]*").all())
     if first != labels or len(below) < 3:
@@ -150,7 +156,7 @@ def read_table(file: DataFile, grid: Grid) -> Table:
         header = None  # a title
     if not start and header is None and not grid.across and len(body) > 1:
         below = cells.iloc[body[1] * stride : (body[-1] + 1) * stride].iloc[:2000]
-        if _is_pandas_header(file, spelled(body[0]), below):
+        if _numbers_are_names(file, spelled(body[0]), below):
             header, body = body[0], body[1:]
 
     given = [] if header is None else spelled(header)

@@ -108,7 +108,8 @@ def find_times(table: Table) -> Times | None:
             return Times([at], {"": values}, certain=True, rough=bool((apart == 0).mean() > 0.4))
         if at in named and ((steps > 0).all() or even):
             return Times([at], {"": values})
-        if even and whole and ((steps > 0).all() or 1000 <= values.min() < values.max() <= 2200):
+        like_times = 1000 <= values.min() < values.max() <= 2200 or values.min() > 1e9  # years, or Unix times
+        if even and whole and ((steps > 0).all() or like_times):
             counter = counter or Times([at], {"": values})
     for at in np.flatnonzero((table.kinds == TIME) | (table.kinds == TEXT))[:8].tolist():
         years = table.column(at).str.extract(r"(?:^|\D)((?:1[6-9]|20)\d\d)(?:\D|$)")[0]

@@ -53,7 +53,7 @@ class Read:
     def memory(self) -> Memory:
         """What reading takes. Each cell of a table has a cost; their number is limited, so that term is too."""
         size = size_as_text(self.upload.content)
-        return Memory(working=3 * size + min(150 * size, 240e6), kept=size + min(15 * size, 28e6))
+        return Memory(working=3 * size + min(150 * size, 280e6), kept=size + min(15 * size, 28e6))
 
     def compute(self) -> Iterator[tuple[float, Upload | str | None]]:
         while not _turn.acquire(timeout=0.005):

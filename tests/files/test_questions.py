@@ -83,6 +83,8 @@ def test_times_are_not_offered_as_a_series_and_a_temperature_is():
 
 
 ASKED = [
+    (b"place,2019\nA,1.5\nB,2.5", "header", "the year `2019`", {"name": [1.5, 2.5]}),
+    (b"1700000300,1.5\n1700000200,2.5\n1700000100,0.5", "order", "`1700000200`", {"bottom-up": [0.5, 2.5, 1.5]}),
     (b"year,x\n1902,3\n1900,1\n1901,2", "order", "Line 3 has `1900`", {"year": [1, 2, 3], "top-down": [3, 1, 2]}),
     (b"1902,3\n1901,1\n1900,2", "order", "Line 2 has `1901`", {"bottom-up": [2, 1, 3]}),
     (b"d,x\n2024-01-01,1\n2024-01-01,5\n2024-01-02,2", "order", "several series", {"top-down": [1, 5, 2]}),
