@@ -8,6 +8,7 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rnnviz.cli import file_options
 from rnnviz.core import output_files
 from rnnviz.core.settings import quoted
 from rnnviz.core.typed_numbers import read_number
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--column", default="", metavar="NAME", help="which, for a model with one input and a file with more")
     add("--steps", type=whole_number, metavar="N", help="run only the first N steps. Default: all, or 200 of noise")
     add("--seed", type=whole_number, default=0, metavar="N", help="of the noise. Default: 0")
+    file_options.add_arguments(parser)
 
 
 def _network(given: argparse.Namespace) -> "Network":
@@ -55,15 +57,15 @@ def _network(given: argparse.Namespace) -> "Network":
 
 
 def _report(given: argparse.Namespace) -> Report:
-    from rnnviz.files import data_files
     from rnnviz.inspection import inputs
     from rnnviz.inspection.diagnosis import diagnose
 
     network = _network(given)
     if given.input == NOISE:
         return diagnose(network, inputs.noise(network, given.steps, given.seed))
-    content = data_files.read_bytes(Path(given.input))
-    return diagnose(network, inputs.from_file(network, content, given.steps, given.column))
+    with file_options.opened(Path(given.input), given) as file:
+        steps = inputs.from_file(network, file, given.steps, given.column)
+    return diagnose(network, steps)
 
 
 def fields(report: Report) -> dict[str, object]:

@@ -136,11 +136,11 @@ def _slot(visit: Visit, slot: Slot) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(quoted(upload.name))
             st.button("Remove", f"remove-{slot.name}", on_click=_remove, args=(visit, slot), size="small")
-        _first_rows(upload)
         for ask in upload.asks:
             answer = upload.answers.get(ask.name)
             binding = bound(f"ask-{slot.name}-{ask.name}", answer, partial(_answer, visit, slot, upload, ask.name))
             st.selectbox(ask.question, ask.choices, None if answer is None else ask.choices.index(answer), **binding)
+        _first_rows(upload)
     if slot.paste:
         _paste_box(visit, slot)
 

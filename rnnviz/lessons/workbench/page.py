@@ -7,7 +7,7 @@ INSIDE = ("diagnosis", "gates", "gradient")
 DATA = Slot(
     "data",
     "Data to train on",
-    "A text of up to 2,000,000 characters, or a series as CSV or .npy with up to 200,000 rows.",
+    "A text of up to 2,000,000 characters, or a series as CSV, .xlsx or .npy with up to 200,000 rows.",
     own_files.read_data,
     {"source": "data"},
     ["training", "predictions"],
@@ -24,7 +24,7 @@ MODEL = Slot(
 INPUT = Slot(
     "input",
     "Its input, in place of noise",
-    "CSV or .npy with a row for each step, or token ids if there is an embedding. The first 1,000 steps are run.",
+    "CSV, .xlsx or .npy with a row for each step, or token ids for an embedding. The first 1,000 steps are run.",
     own_files.read_input,
     {"source": "model"},
     INSIDE,
