@@ -139,7 +139,7 @@ def _decoded(file: DataFile) -> str:
             "This is a document or an archive, such as .docx, .xls or .npz. Save it as text, CSV or .xlsx."
         )
     decoded = from_bytes(bytes(file), cp_isolation=UNICODE).best()
-    if decoded and (decoded.bom or decoded.encoding == "utf_8" or b"\0" in file):
+    if decoded and (decoded.bom or decoded.encoding == "utf_8" or 0 in file):
         text = str(decoded)
     else:
         try:
@@ -226,7 +226,7 @@ def _take(file: DataFile, opened: Columns, columns: list[int]) -> Steps:
     """The columns in time order. A gap repeats the value before it: interpolating would give away the next one."""
     source, lines = opened.source, None
     if isinstance(source, np.ndarray):
-        values, notes = source[:, columns], []
+        values, notes = source[:, columns], list[str]()
     else:
         from rnnviz.files.time_order import ordered
 

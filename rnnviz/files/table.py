@@ -100,7 +100,7 @@ def _bounds(held: Array, summaries: Array) -> tuple[int, int]:
         start = 0
     while held.shape[1] > 1 and not has_values[start] and ((held[start] == EMPTY) | (kinds != TEXT)).all():
         start += 1  # a further row of the header, such as units
-    data = np.flatnonzero((has_values | (held == EMPTY).all(axis=1)) & ~summaries)
+    data = np.flatnonzero((has_values | (held == EMPTY).all(axis=1)) & ~summaries.any(axis=1))
     return int(start), int(data.max(initial=start)) + 1
 
 
@@ -140,7 +140,7 @@ def read_table(file: DataFile, grid: Grid) -> Table:
         return [" ".join(cell.split()) for cell in cells.iloc[row * stride : row * stride + used[row]].tolist()]
 
     rows = np.flatnonzero((used > 0) & ~comments)
-    start, end = _bounds(held[rows], matches(cells, SUMMARY).reshape(shape).any(axis=1)[rows])
+    start, end = _bounds(held[rows], matches(cells, SUMMARY).reshape(shape)[rows])
     body = rows[start:end]
     width = int(np.quantile(used[body], 0.6, method="lower"))
     above = np.flatnonzero(used[: body[0]])[-HEADER_ROWS:].tolist()

@@ -184,7 +184,7 @@ def ordered(file: DataFile, table: Table, times: Times | None) -> tuple[Array, l
     )
     if times and len(rows) > 1:
         fitting = [each[order] for each in times.readings.values() if _rises(times, each[order])]
-        holes = min((_holes(times, each) for each in fitting), key=len, default=[])
+        holes = min((_holes(times, each) for each in fitting), key=len, default=rows[:0])
         if len(holes):
             row = order[holes[0]]
             notes.append(
