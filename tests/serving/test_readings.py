@@ -54,10 +54,9 @@ def test_a_table_is_decoded_and_parsed_once_in_the_pool_whatever_columns_are_cho
     asked = read(pool, own_files.read_data, Upload(name, DataFile(TABLE))).upload
     assert asked.asks[0].choices == ["Other", "Level"] and asked.value is None
     for column, values in {"Other": np.arange(100) % 3 + 0.5, "Level": LEVELS}.items():
-        stream = read(pool, own_files.read_data, replace(asked, answers={"column": column})).upload.value.stream
-        np.testing.assert_allclose(
-            stream.steps.ravel() * stream.coding.deviation + stream.coding.mean, values, atol=1e-5
-        )
+        upload = read(pool, own_files.read_data, replace(asked, answers={"column": column})).upload
+        assert upload.value.name == column
+        assert data_files.read_series(upload.content, column).values.tolist() == list(values)
     assert sorted(calls) == [("_decoded", "pool"), ("_read_table", "pool")]
 
 
