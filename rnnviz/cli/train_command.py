@@ -51,5 +51,6 @@ def run(given: argparse.Namespace, with_progress: Callable[[Plan[Any]], Any]) ->
     trained = with_progress(single(recipe))
     output_files.write(given.out, saved.to_bytes(recipe.model(trained.weights), given.half))
     result = fitting.result_of(settings, data, [trained], fitting.baseline(data))
-    kept = f"Saved {given.out}, as it was after update {max(trained.measures):,}"
-    print(export.as_json(result) if given.json else f"{fitting.summary(data, result)}\n{kept}")
+    kept = f"Saved {given.out}, as it was after update {result.kept_at[0]:,}"
+    kept += ", which did best in validation" * fitting.is_validated(result)
+    print(export.as_json(result) if given.json else f"{fitting.summary(data, result, settings.lr)}\n{kept}")

@@ -34,7 +34,8 @@ def most_steps(network: Network) -> int:
 
 def _length(network: Network, available: int, steps: int | None) -> tuple[int, tuple[str, ...]]:
     """How many steps to run, and a note if that leaves some out."""
-    length, most = available if steps is None else min(steps, available), most_steps(network)
+    most = most_steps(network)
+    length = min(most if steps is None else steps, available)
     if length < 1:
         raise ValueError("The input needs at least one step.")
     if length > most:
@@ -88,10 +89,17 @@ def _tokens_or_vectors(content: bytes, vocabulary: int, width: int) -> data_file
         return vectors
 
 
+def _series(content: bytes, column: str, trained_on: str) -> data_files.Steps:
+    if not column and trained_on and trained_on in data_files.series_columns(content):
+        column = trained_on
+    return data_files.read_series(content, column)
+
+
 def from_file(network: Network, content: bytes, steps: int | None = None, column: str = "") -> Input:
     """Text for a model with an alphabet, token ids for one with an embedding, and otherwise a row for each step.
 
-    `steps` takes only so many from the start. `column` picks one for a model with a single input.
+    `steps` takes only so many from the start, and by default as many as the limit allows. `column` picks one for a
+    model with a single input, and by default the one that rnnviz trained it on.
     """
     if column and (network.inputs > 1 or network.embedding is not None):
         raise ValueError("A column can be chosen only for a model that reads one number a step. Leave it out.")
@@ -99,7 +107,9 @@ def from_file(network: Network, content: bytes, steps: int | None = None, column
         return from_text(network, data_files.read_text(content), steps)
     if network.embedding is not None:
         read = _tokens_or_vectors(content, *network.embedding.shape)
-    elif column or isinstance(network.coding, Scaling):
+    elif isinstance(network.coding, Scaling):
+        read = _series(content, column, network.coding.column)
+    elif column:
         read = data_files.read_series(content, column)
     else:
         read = data_files.read_steps(content, network.inputs)
@@ -110,5 +120,6 @@ def from_file(network: Network, content: bytes, steps: int | None = None, column
     if network.embedding is not None:
         notes += ("The rows are taken as already embedded.",)
     if isinstance(network.coding, Scaling):
-        values, notes = network.coding.encode(values), (*notes, "The values are scaled as they were in training.")
+        what = "changes from step to step" if network.coding.changes else "values"
+        values, notes = network.coding.encode(values), (*notes, f"The {what} are scaled as they were in training.")
     return Input(values.reshape(length, -1), f"{counted(length, 'step')} of data", notes)

@@ -1,7 +1,7 @@
 """What the workbench trains on: a visitor's text or series, or one of three generated examples."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import PurePath
 
@@ -31,7 +31,7 @@ class Dataset:
 
     @property
     def nbytes(self) -> int:
-        return self.stream.steps.nbytes
+        return self.stream.steps.nbytes + self.stream.values.nbytes
 
     @property
     def noun(self) -> str:
@@ -109,6 +109,6 @@ def example(name: str) -> Dataset:
         return Dataset("random fables", text_stream(fables()))
     values, unscaled = blood_counts(), Scaling(0.0, 1.0)
     stream = series_stream(values)
-    return Dataset(
-        "cell count", stream if name == "series" else Stream(unscaled.encode(values), stream.split, unscaled)
-    )
+    if name == "student":
+        stream = replace(stream, steps=unscaled.encode(values), coding=unscaled)
+    return Dataset("cell count", stream)

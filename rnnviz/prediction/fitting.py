@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 POWERS = (1, 2, 4, 8, 16, 32, 64, 128)
 FEWEST_SNAPSHOTS, MOST_SNAPSHOTS = 4, 20  # the fewest still make a curve, and leave a stopped run something to save
+VALIDATED_EVERY, MOST_VALIDATIONS = 10, 200  # updates, and times; a short series is soon learned by heart
+LEVEL = 0.05  # a loss within this share of another is taken to be level with it
+BRIEF = 0.5  # Adam moves a weight by about lr × updates / 2 at most, so a smaller product cannot learn much
 
 
 class Training(BaseSettings):
@@ -61,8 +64,10 @@ class Result(BaseResult):
     """The losses of a training: in bits per character, or for a series the root mean squared error in its units."""
 
     loss: Array  # [run, update]  on that update's batch; NaN after a run dies
-    held_out: Array  # [run, measurement]
+    held_out: Array  # [run, measurement]  of the model that is kept by then
+    validation: Array  # [run, measurement]  of the latest model; NaN for a text
     measured_at: Array  # [measurement]  the number of updates behind it
+    kept_at: Array  # [run]  the number of updates behind the model that is kept
     baseline: float  # on the same held-out steps
     baseline_name: str
     unit: str
@@ -89,8 +94,8 @@ def baseline(data: Dataset) -> Baseline:
     if data.is_text:
         order, bits = min(ngram.held_out_bits(data.stream).items(), key=lambda item: item[1])
         return Baseline(f"{order}-gram", bits)
-    changes = np.delete(np.diff(data.stream.steps[data.stream.split - 1 :].astype(float)), list(data.unscored))
-    return Baseline("last value", float(in_own_units(data, np.mean(changes**2))))
+    changes = np.delete(np.diff(data.stream.values[data.stream.split - 1 :]), list(data.unscored))
+    return Baseline("last value", float(np.sqrt(np.mean(changes**2))))
 
 
 def recipe(settings: Training, data: Dataset, seed: int) -> "Scored":
@@ -98,20 +103,32 @@ def recipe(settings: Training, data: Dataset, seed: int) -> "Scored":
 
     given: dict[str, Any] = settings.model_dump(include=set(Training.specs())) | {"seed": seed}
     given["forget_bias"] = settings.forget_bias if settings.cell == "lstm" else None
-    read, held_out = settings.updates * settings.window * settings.batch, len(data.stream.steps) - data.stream.split
-    snapshots = min(max(FEWEST_SNAPSHOTS, read // held_out), MOST_SNAPSHOTS)  # measure about as much as is read
-    return Scored(stream=data.stream, unscored=data.unscored, private=data.private, snapshots=snapshots, **given)
+    given |= {"unscored": data.unscored, "private": data.private, "column": "" if data.is_text else data.name}
+    read = settings.updates * settings.window * settings.batch
+    validations = min(settings.updates // VALIDATED_EVERY, MOST_VALIDATIONS) if data.stream.validation else 0
+    affordable = max(FEWEST_SNAPSHOTS, read // data.stream.measured)  # measure about as much as is read
+    return Scored(stream=data.stream, snapshots=min(affordable, max(MOST_SNAPSHOTS, validations)), **given)
+
+
+def kept_at(run: "TorchRun") -> int:
+    """The updates behind a run's weights: those that did best in validation or, with none, the latest measured."""
+    bounds = {at: score.upper_bound for at, score in run.measures.items() if np.isfinite(score.upper_bound)}
+    return min(bounds, key=bounds.__getitem__, default=max(run.measures))
 
 
 def result_of(settings: Training, data: Dataset, runs: Sequence["TorchRun"], baseline: Baseline) -> Result:
     measured_at = sorted({update for run in runs for update in run.measures})
-    held_out = np.array(
-        [[run.measures[at].loss if at in run.measures else np.nan for at in measured_at] for run in runs]
-    )
+
+    def curves(name: str) -> Array:
+        rows = [[getattr(run.measures.get(at), name, np.nan) for at in measured_at] for run in runs]
+        return in_own_units(data, np.array(rows))
+
     return Result(
         in_own_units(data, stacked(runs, "loss", settings.updates)),
-        in_own_units(data, held_out),
+        curves("loss"),
+        curves("validation"),
         np.array(measured_at),
+        np.array([kept_at(run) for run in runs]),
         baseline.loss,
         baseline.name,
         "bits per character" if data.is_text else "root mean squared error",
@@ -123,28 +140,59 @@ def latest(result: Result) -> Array:
     return np.array([next((loss for loss in row[::-1] if np.isfinite(loss)), np.inf) for row in result.held_out])
 
 
-def advice(result: Result) -> str:
-    """What the held-out curve of a finished training suggests, if anything."""
-    curve = median(result.held_out)
-    curve = curve[np.isfinite(curve)]
+def is_validated(result: Result) -> bool:
+    return bool(np.isfinite(result.validation).any())
+
+
+def wins(result: Result) -> int:
+    """How many runs beat the baseline. On a series, a narrow win is often luck, and does not count."""
+    return int((latest(result) < (1 - LEVEL * is_validated(result)) * result.baseline).sum())
+
+
+def _rose_at_once(result: Result) -> bool:
+    """Whether the first updates made the model worse, even on its training data, which overfitting never does."""
+    unseen, training = median(result.validation if is_validated(result) else result.held_out), median(result.loss)
+    early = training[1 : result.measured_at[1] + 1]
+    return bool(unseen[1] > (1 + LEVEL) * unseen[0] and early.size and early.mean() > training[0])
+
+
+def advice(result: Result, lr: float) -> str:
+    """What the curves of a finished training suggest, if anything."""
     if np.isnan(result.loss[:, -1]).any():
         return "Training diverged: clip the gradient, or lower the learning rate."
-    if len(curve) > 2 and curve[1] > 1.05 * curve[0] and curve[-1] >= result.baseline:
+    curve, validated = median(result.held_out), is_validated(result)
+    won, fell = 2 * wins(result) >= len(result.loss), curve[-1] < (1 - LEVEL) * curve[0]
+    if not won and not fell and _rose_at_once(result):
         return "It got worse at once: try a lower learning rate."
-    if len(curve) > 2 and 0 < curve.argmin() < len(curve) - 1 and curve[-1] > 1.05 * curve.min():
+    if not validated and 0 < curve.argmin() < len(curve) - 1 and curve[-1] > (1 + LEVEL) * curve.min():
         return f"It was lowest at update {result.measured_at[curve.argmin()]:,}: try fewer updates or units."
-    if len(curve) > 1 and curve[-1] >= result.baseline:
-        stuck = curve[-1] > 0.95 * curve[0]
-        return "It has hardly moved: see the diagnosis." if stuck else "More updates or units may close the gap."
-    return ""
+    if won:
+        return ""
+    if lr * result.loss.shape[1] < BRIEF:
+        return "It has had little training: try more updates, or a higher learning rate."
+    if not validated or curve[0] > (1 + LEVEL) * result.baseline:  # it did not start as the baseline
+        return "More updates or units may close the gap." if fell else "It has hardly moved: see the diagnosis."
+    if curve[-1] > (1 + LEVEL) * result.baseline:
+        return (
+            "What it learned does not hold later on. The series may be too short, or there may be nothing to predict."
+        )
+    return "It found almost nothing to predict. Some series, such as share prices, change at random."
 
 
-def summary(data: Dataset, result: Result) -> str:
-    final, split = latest(result), data.stream.split
+def parts(data: Dataset) -> str:
+    """A sentence on what each part of the data is for."""
+    stream = data.stream
+    trained, held_out = stream.split - stream.validation, len(stream.steps) - stream.split
+    stopping = f", the next {stream.validation:,} decide when to stop (validation)," * bool(stream.validation) or ","
+    return f"The first {trained:,} {data.noun}s are for training{stopping} and the last {held_out:,} are held out."
+
+
+def summary(data: Dataset, result: Result, lr: float) -> str:
+    final = latest(result)
     lines = [
-        f"Trained on the first {split:,} {data.noun}s, with the last {len(data.stream.steps) - split:,} held out",
+        parts(data),
         f"Held out, {result.unit}: {np.median(final):.4g} ({result.baseline_name}: {result.baseline:.4g})",
         f"By seed: {' '.join(f'{loss:.4g}' for loss in final)}" * (len(final) > 1),
-        advice(result),
+        advice(result, lr),
     ]
     return "\n".join(filter(None, lines))

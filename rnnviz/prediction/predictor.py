@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from rnnviz.core.arrays import Array
-from rnnviz.prediction.streams import Alphabet, Coding, Stream
+from rnnviz.prediction.streams import Alphabet, Coding, Scaling, Stream
 from rnnviz.training.torch_loop import TorchRecipe
 
 MODULES = {"rnn": nn.RNN, "gru": nn.GRU, "lstm": nn.LSTM}
@@ -33,11 +33,11 @@ class Predictor(nn.Module):
         self.head = nn.Linear(hidden, coding.size if isinstance(coding, Alphabet) else 1)
 
     def inputs(self, steps: Tensor) -> Tensor:
-        """What `rnn` reads, [T, B, I], for ids or scaled values steps[T, B]."""
+        """What `rnn` reads, [T, B, I], for coded steps[T, B]."""
         return steps[..., None] if self.embedding is None else self.embedding(steps)
 
     def forward(self, steps: Tensor, state: State | None = None) -> tuple[Tensor, State]:
-        """The logits [T, B, alphabet] or the value [T, B, 1] predicted after each step, and the last state."""
+        """The logits [T, B, alphabet] or the coded step [T, B, 1] predicted after each step, and the last state."""
         hidden, state = self.rnn(self.inputs(steps), state)
         return self.head(hidden), state
 
@@ -99,7 +99,7 @@ class NextStep(TorchRecipe[Predictor]):
         weights = {"rnn": 1, "gru": 3, "lstm": 4}[self.cell] * self.hidden * (self.hidden * (2 * self.layers - 1) + 40)
         overhead = self.layers * {"rnn": 4e-5, "gru": 1.2e-4, "lstm": 1e-5}[self.cell]  # only the LSTM is fused
         per_step = 2e-6 + 1.2e-10 * weights
-        measuring = (self.snapshots + 1) * (len(self.stream.steps) - self.stream.split) * per_step / 3
+        measuring = (self.snapshots + 1) * self.stream.measured * per_step / 3
         return measuring + self.updates * (1e-3 + self.window * (overhead + self.batch * per_step))
 
     @property
@@ -117,6 +117,9 @@ class NextStep(TorchRecipe[Predictor]):
         with torch.no_grad():
             if model.embedding is not None:
                 model.embedding.weight[-1] = 0  # training may never meet the unknown character
+            if isinstance(model.coding, Scaling) and model.coding.changes:
+                for weights in model.head.parameters():
+                    weights *= 0.01  # so it starts as the baseline, which predicts no change
             if self.forget_bias is not None:
                 for name, bias in model.rnn.named_parameters():
                     if name.startswith("bias"):  # PyTorch adds two of them
@@ -125,7 +128,7 @@ class NextStep(TorchRecipe[Predictor]):
 
     def passages(self, rng: np.random.Generator) -> Iterator[Array]:
         """Batches [length + 1, B] of the training part, which is cut up anew and shuffled for every pass."""
-        pairs = self.stream.split - 1
+        pairs = self.stream.split - self.stream.validation - 1
         length = min(pairs, self.window * max(1, min(PASSAGE, pairs // 4) // self.window))
 
         def starts() -> Iterator[int]:

@@ -1,6 +1,7 @@
 """A Predictor as a safetensors file. The tensors are its state_dict, so plain PyTorch loads them too.
 
 The metadata entry "rnnviz" is JSON: the format's version, the architecture, and the alphabet or the scaling.
+Format 2 added `changes` and `column` to the scaling. Their defaults are what a file of format 1 means.
 """
 
 import json
@@ -16,7 +17,7 @@ from rnnviz.prediction.predictor import EMBEDDING, Predictor
 from rnnviz.prediction.streams import Alphabet, Coding, Scaling
 from rnnviz.training.torch_tools import seeded
 
-VERSION = 1
+VERSION = 2
 ENTRY = "rnnviz"
 MISFIT = "The tensors in this file do not fit the architecture that it describes."
 

@@ -7,6 +7,7 @@ import torch
 from rnnviz.cli import main as cli
 from rnnviz.prediction import saved
 from rnnviz.prediction.fitting import Training
+from rnnviz.prediction.streams import Scaling
 
 QUICK = ["--updates", "4", "--hidden", "4"]
 WAVE = 50 + 10 * np.sin(np.arange(100) / 2)
@@ -29,11 +30,12 @@ def test_a_series_is_scored_in_its_own_units_and_without_its_gaps(train, tmp_pat
     code, out, err = train("wave.csv", "\n".join(["Year;Other;Level", *rows]), "--column", "level", "--json")
     assert code == 0 and "Filled 1 gap (line 92)" in err
     model, result = saved.from_bytes((tmp_path / "model.safetensors").read_bytes()), json.loads(out)
-    mean, deviation = WAVE[:80].mean(), WAVE[:80].std()
-    assert (model.coding.mean, model.coding.deviation) == pytest.approx((mean, deviation))
+    deviation = np.sqrt(np.mean(np.diff(WAVE[:80]) ** 2))
+    assert model.coding == Scaling(0, pytest.approx(deviation), changes=True, column="Level")
 
     seen = np.where(np.arange(100) == 90, WAVE[89], WAVE)
-    predicted = model(torch.tensor((seen[:, None] - mean) / deviation).float())[0].ravel().numpy() * deviation + mean
+    changes = torch.tensor(np.r_[0, np.diff(seen)][:, None] / deviation).float()
+    predicted = seen + model(changes)[0].ravel().numpy() * deviation
     scored = np.delete(np.arange(80, 100), 10)
     for reported, guesses in ((result["held_out"][0][-1], predicted), (result["baseline"], seen)):
         assert reported == pytest.approx(np.sqrt(np.mean((guesses[scored - 1] - WAVE[scored]) ** 2)), rel=1e-4)
@@ -43,7 +45,28 @@ def test_a_text_gets_an_n_gram_beside_it_and_each_flag_reaches_the_model(train, 
     code, out, _ = train("song.txt", "la 🙂 <b>" * 30, "--cell", "gru", "--layers", "2", "--half")
     model = saved.from_bytes((tmp_path / "model.safetensors").read_bytes())
     assert (code, model.cell, model.rnn.num_layers, model.coding.characters) == (0, "gru", 2, " <>abl🙂")
-    assert "the last 24 held out" in out and "bits per character" in out and "-gram" in out
+    assert "the last 24 are held out" in out and "bits per character" in out and "-gram" in out
+
+
+def test_inspect_reads_the_column_that_the_model_was_trained_on(train, tmp_path, capsys):
+    def inspected(*arguments):
+        assert cli.main(["inspect", "model.safetensors", *arguments, "--json"]) == 0
+        return np.array(json.loads(capsys.readouterr().out)["layers"][0]["hidden"])
+
+    train("prices.csv", "Open,Close\n" + "".join(f"{at % 7},{x}\n" for at, x in enumerate(WAVE)), "--column", "Close")
+    model = saved.from_bytes((tmp_path / "model.safetensors").read_bytes())
+    expected = model.rnn(torch.tensor(np.r_[0, np.diff(WAVE)][:, None] / model.coding.deviation).float())[0]
+    (tmp_path / "other.csv").write_text("\n".join(["price", *map(str, WAVE)]))
+    for file in ("prices.csv", "other.csv"):
+        np.testing.assert_allclose(inspected(file), expected, atol=1e-5)
+    assert not np.allclose(inspected("prices.csv", "--column", "Open"), expected, atol=1e-2)
+
+
+def test_inspect_runs_the_start_of_a_long_text_that_was_trained_on(train, capsys, monkeypatch):
+    monkeypatch.setattr("rnnviz.inspection.inputs.MOST_STEPS", 50)
+    train("words.txt", "the mill grinds slowly. " * 10)
+    assert cli.main(["inspect", "model.safetensors", "words.txt"]) == 0
+    assert "first 50 of 240 steps" in capsys.readouterr().out
 
 
 def test_a_text_file_of_numbers_is_a_series(train):

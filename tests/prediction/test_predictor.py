@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from rnnviz.prediction.predictor import NextStep, held_out_loss, held_out_outputs
-from rnnviz.prediction.streams import series_stream, text_stream
+from rnnviz.prediction.streams import Scaling, Stream, series_stream, text_stream
 
 TEXT = text_stream("the cat sat on the mat. " * 30)
 WAVE = series_stream(50 + 20 * np.sin(np.arange(200) / 2))
@@ -22,8 +22,9 @@ def test_the_coding_comes_from_the_training_part_alone():
     text = text_stream("ab" * 45 + "abz" * 3 + "🙂")
     assert (text.split, text.coding.characters, text.steps[-4:].tolist()) == (90, "ab", [0, 1, 2, 2])
     series = series_stream(np.array([1.0, 3.0] * 40 + [1000.0] * 20))
-    assert (series.split, series.coding.mean, series.coding.deviation) == (80, 2, 1)
-    assert series.coding.decode(series.steps)[-1] == 1000
+    assert (series.split, series.validation, series.coding) == (80, 16, Scaling(0, 2, changes=True))
+    assert series.steps[[0, 1, 2, 80, 81]].tolist() == [0, 1, -1, 498.5, 0]
+    assert series.coding.decode(series.steps[1:], series.values[:-1]).tolist() == series.values[1:].tolist()
 
 
 @pytest.mark.parametrize(
@@ -40,11 +41,11 @@ def test_recipes_are_equal_when_their_data_is():
 
 
 @pytest.mark.parametrize("window", [1, 7, 500])
-def test_passages_cover_the_training_part_and_nothing_held_out(window):
-    stream = series_stream(np.arange(100))
+def test_passages_cover_the_training_part_and_nothing_that_is_scored(window):
+    stream = Stream(np.arange(100.0), 80, Scaling(0, 1), validation=16)
     batches = list(islice(recipe(stream, window=window).passages(np.random.default_rng(0)), 20))
-    read = stream.coding.decode(np.hstack(batches)).round()
-    assert (np.diff(read, axis=0) == 1).all() and set(read.ravel()) == set(range(80))
+    read = np.hstack(batches)
+    assert (np.diff(read, axis=0) == 1).all() and set(read.ravel()) == set(range(64))
 
 
 @pytest.mark.parametrize("cell", ["rnn", "gru", "lstm"])
