@@ -144,4 +144,4 @@ def plan(settings: Settings) -> Plan[Result]:
 
 
 def summary(settings: Settings, result: Result) -> str:
-    return fitting.summary(datasets.example(settings.source), result)
+    return fitting.summary(datasets.example(settings.source), result, settings.lr)

@@ -1,6 +1,5 @@
 """The workbench's training boards: held-out loss beside its baseline, and the predictions behind that loss."""
 
-import math
 from dataclasses import replace
 from html import escape
 
@@ -30,11 +29,13 @@ def loss_chart(result: Result, colour: str, summary: str) -> Chart:
     updates = result.loss.shape[1]
     x, smooth = in_blocks(result.loss, 40)
     dots = "+markers" * (len(result.measured_at) < FEW_POINTS)
+    validation = [median(result.validation)] if fitting.is_validated(result) else []
     traces = [
         line("training", x, median(smooth), GREY, 2, mode="lines", meta=None),
+        *(line("validation", result.measured_at, each, colour, 2, "dot", meta=None) for each in validation),
         *spread("held out", result.measured_at, result.held_out, colour, width=4.5, mode=f"lines{dots}"),
     ]
-    low, high = extent([result.held_out, median(smooth), [result.baseline]])
+    low, high = extent([result.held_out, median(smooth), [result.baseline], *validation])
     high = high or 1.0
     low = max(low, min(high, result.baseline or high) / 1000)
     level = np.full(2, max(low, result.baseline))
@@ -48,14 +49,14 @@ def forecast_chart(data: Dataset, first: Examined, scaling: Scaling, colour: str
     """A chart that stands alone has room for the baseline's predictions too."""
     split, shown = data.stream.split, first.run.measures[max(first.run.measures)].shown[:FORECAST_STEPS]
     steps = np.arange(max(0, split - CONTEXT_STEPS), split + len(shown))
-    truth = np.where(np.isin(steps - split, data.unscored), np.nan, scaling.decode(data.stream.steps[steps]))
-    predicted = scaling.decode(shown)
+    truth = np.where(np.isin(steps - split, data.unscored), np.nan, data.stream.values[steps])
+    repeated = data.stream.values[steps[-len(shown) :] - 1]
+    predicted = scaling.decode(shown, repeated)
     traces = [
         line("true", steps + 1, truth, INK, 2, meta=None),
         line("predicted", steps[-len(shown) :] + 1, predicted, colour),
     ]
     if alone:
-        repeated = scaling.decode(data.stream.steps[steps[-len(shown) :] - 1])
         traces.append(line("baseline: the last value", traces[1]["x"], repeated, GREY, 2, "dot", meta=None))
     low, high = extent([truth, predicted])
     room = (high - low or abs(high) or 1) / 12
@@ -94,10 +95,13 @@ def sentence(result: Result, first: Examined) -> str:
     baseline = f"The baseline, {method}, has <b>{readable(result.baseline, digits)}</b>."
     if not first.finished:
         return f"After {counted(max(first.run.measures), 'update')}, the held-out {what} is {loss}. {baseline}"
-    wins = int((final < result.baseline).sum())
-    verdict = "The network is <b>better</b>" if wins else "The network is <b>no better</b>"
+    wins = fitting.wins(result)
+    verdict = (
+        f"The network is <b>{'better' if wins else 'hardly better' if shown < result.baseline else 'no better'}</b>"
+    )
     verdict += f" in {wins} of {len(final)} runs" * (0 < wins < len(final))
-    return f"The network's held-out {what} is {loss}. {baseline} {verdict}. {fitting.advice(result)}".strip()
+    advice = fitting.advice(result, first.recipe.lr)
+    return f"The network's held-out {what} is {loss}. {baseline} {verdict}. {advice}".strip()
 
 
 def worked(data: Dataset, result: Result, cell: str) -> str:
@@ -106,31 +110,29 @@ def worked(data: Dataset, result: Result, cell: str) -> str:
     average = rf"\frac{{1}}{{{count:,}}} \sum_t"
     if isinstance(coding, Alphabet):
         return equation(rf"\text{{bits in run 1}} = -{average} \log_2 p(x_t \mid x_1, \dots, x_{{t-1}})", first)
-    digits = 3 + max(0, math.ceil(math.log10(abs(coding.mean) / coding.deviation or 1)))  # as fine as the deviation
-    mean = f"{'+' if coding.mean < 0 else '−'} {readable(abs(coding.mean), digits)}"
-    deviation = readable(coding.deviation)
-    how = "These are the mean and the standard deviation of the training data."
-    return equation(
-        rf"\text{{input}} = \frac{{x_t {mean}}}{{{deviation}}}",
-        caption="The input is not scaled." if coding == Scaling(0, 1) else how,
-    ) + equation(rf"\text{{error in run 1}} = \sqrt{{{average} (\textcolor{{{cell}}}{{\hat x_t}} - x_t)^2}}", first)
+    if coding.changes:
+        how = "The network reads each change, divided by the size of a typical change. It predicts the next change."
+        given = equation(rf"\text{{input}} = \frac{{x_t - x_{{t-1}}}}{{{readable(coding.deviation)}}}", caption=how)
+    else:
+        given = equation(r"\text{input} = x_t", caption="The input is not scaled.")
+    error = rf"\text{{error in run 1}} = \sqrt{{{average} (\textcolor{{{cell}}}{{\hat x_t}} - x_t)^2}}"
+    return given + equation(error, first)
 
 
 def model_file(first: Examined) -> File:
-    label = f"The model after {counted(max(first.run.measures), 'update')}, as safetensors"
+    label = f"The model after {counted(fitting.kept_at(first.run), 'update')}, as safetensors"
     return File(label, "rnnviz-model.safetensors", first.saved)
 
 
 def _board(data: Dataset, result: Result, first: Examined, alone: bool) -> Board:
     """The predictions, as a board's only panel."""
-    cell, coding, steps = first.recipe.cell, data.stream.coding, len(data.stream.steps)
+    cell, coding = first.recipe.cell, data.stream.coding
     if isinstance(coding, Alphabet):
         predictions: Text | Chart = surprise_panel(data, first, coding, alone)
     else:
         predictions = forecast_chart(data, first, coding, CELL_COLOURS[cell], alone)
     runs = f" The error is the median of {len(result.loss)} runs, and the predictions are from the first."
-    held_out = f"The last {steps - data.stream.split:,} of {counted(steps, data.noun)} are held out."
-    note = f"{held_out}{runs * (len(result.loss) > 1)} {marked(' '.join(data.notes))}".strip()
+    note = f"{fitting.parts(data)}{runs * (len(result.loss) > 1)} {marked(' '.join(data.notes))}".strip()
     grid = '"predictions" 1fr / 1fr'
     return Board([predictions], grid, sentence(result, first), note, worked(data, result, cell), [model_file(first)])
 

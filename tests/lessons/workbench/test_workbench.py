@@ -83,9 +83,9 @@ def test_a_download_gives_the_boards_numbers_in_plain_pytorch_and_opens_again():
     content = training.files[0].make()
     plain = nn.ModuleDict({"rnn": nn.LSTM(1, 4), "head": nn.Linear(4, 1)}).requires_grad_(False)
     plain.load_state_dict(safetensors.torch.load(content))
-    mean, deviation = WAVE[:80].mean(), WAVE[:80].std()
-    states = plain.rnn(torch.tensor((WAVE[:, None] - mean) / deviation).float())[0]
-    predicted = plain.head(states).ravel().numpy()[79:-1] * deviation + mean
+    deviation = np.sqrt(np.mean(np.diff(WAVE[:80]) ** 2))
+    states = plain.rnn(torch.tensor(np.r_[0, np.diff(WAVE)][:, None] / deviation).float())[0]
+    predicted = WAVE[79:-1] + plain.head(states).ravel().numpy()[79:-1] * deviation
     loss, forecast = training.panels
     np.testing.assert_allclose(forecast.data[1]["y"], predicted, rtol=1e-5)
     assert loss.data[-1]["y"][-1] == pytest.approx(np.sqrt(np.mean((predicted - WAVE[80:]) ** 2)), rel=1e-5)
