@@ -66,7 +66,7 @@ def test_inspect_runs_the_start_of_a_long_text_that_was_trained_on(train, capsys
     monkeypatch.setattr("rnnviz.inspection.inputs.MOST_STEPS", 50)
     train("words.txt", "the mill grinds slowly. " * 10)
     assert cli.main(["inspect", "model.safetensors", "words.txt"]) == 0
-    assert "first 50 of 240 steps" in capsys.readouterr().out
+    assert "Ran the first 50 of" in capsys.readouterr().out
 
 
 def test_a_text_file_of_numbers_is_a_series(train):

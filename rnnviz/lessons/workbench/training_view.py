@@ -88,17 +88,17 @@ def surprise_panel(data: Dataset, first: Examined, alphabet: Alphabet, alone: bo
 def sentence(result: Result, first: Examined) -> str:
     final = fitting.latest(result)
     shown = float(np.median(final) if first.finished else final[0])
-    digits = next((each for each in range(3, 7) if readable(shown, each) != readable(result.baseline, each)), 3)
+    wins = fitting.wins(result)
+    level = fitting.is_validated(result) and not wins and shown <= (1 + fitting.LEVEL) * result.baseline
+    differing = (each for each in range(3, 7) if readable(shown, each) != readable(result.baseline, each))
+    digits = 3 if level else next(differing, 3)
     what = "surprise" if "bits" in result.unit else "error"
     loss = f"<b>{readable(shown, digits)}</b>" + " bits" * (what == "surprise")
     method = "which repeats the last value" if what == "error" else f"a {result.baseline_name}"
     baseline = f"The baseline, {method}, has <b>{readable(result.baseline, digits)}</b>."
     if not first.finished:
         return f"After {counted(max(first.run.measures), 'update')}, the held-out {what} is {loss}. {baseline}"
-    wins = fitting.wins(result)
-    verdict = (
-        f"The network is <b>{'better' if wins else 'hardly better' if shown < result.baseline else 'no better'}</b>"
-    )
+    verdict = f"The network is <b>{'better' if wins else 'level with it' if level else 'no better'}</b>"
     verdict += f" in {wins} of {len(final)} runs" * (0 < wins < len(final))
     advice = fitting.advice(result, first.recipe.lr)
     return f"The network's held-out {what} is {loss}. {baseline} {verdict}. {advice}".strip()
