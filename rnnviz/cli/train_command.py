@@ -51,6 +51,7 @@ def run(given: argparse.Namespace, with_progress: Callable[[Plan[Any]], Any]) ->
     trained = with_progress(single(recipe))
     output_files.write(given.out, saved.to_bytes(recipe.model(trained.weights), given.half))
     result = fitting.result_of(settings, data, [trained], fitting.baseline(data))
-    kept = f"Saved {given.out}, as it was after update {result.kept_at[0]:,}"
-    kept += ", which did best in validation" * fitting.is_validated(result)
+    at = result.kept_at[0]
+    kept = f"Saved {given.out}, as it was " + (f"after update {at:,}" if at else "before training")
+    kept += ": no later model was clearly better in validation" * bool(data.stream.validation and at < settings.updates)
     print(export.as_json(result) if given.json else f"{fitting.summary(data, result, settings.lr)}\n{kept}")

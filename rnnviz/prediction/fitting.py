@@ -112,8 +112,7 @@ def recipe(settings: Training, data: Dataset, seed: int) -> "Scored":
 
 def kept_at(run: "TorchRun") -> int:
     """The updates behind a run's weights: those that did best in validation or, with none, the latest measured."""
-    bounds = {at: score.upper_bound for at, score in run.measures.items() if np.isfinite(score.upper_bound)}
-    return min(bounds, key=bounds.__getitem__, default=max(run.measures))
+    return max(at for at, score in run.measures.items() if score.kept)
 
 
 def result_of(settings: Training, data: Dataset, runs: Sequence["TorchRun"], baseline: Baseline) -> Result:
@@ -176,7 +175,7 @@ def advice(result: Result, lr: float) -> str:
         return (
             "What it learned does not hold later on. The series may be too short, or there may be nothing to predict."
         )
-    return "It found almost nothing to predict. Some series, such as share prices, change at random."
+    return "It found almost nothing to predict: the series may be too short, or as random as a share price."
 
 
 def parts(data: Dataset) -> str:

@@ -10,12 +10,13 @@ import torch
 
 from rnnviz.core.arrays import Array
 from rnnviz.core.plan import Memory
-from rnnviz.prediction.predictor import NextStep, Predictor, held_out_outputs, step_losses
-from rnnviz.prediction.streams import Alphabet, Scaling, Stream
+from rnnviz.prediction.predictor import NextStep, Predictor, held_out_loss, held_out_outputs, step_losses
+from rnnviz.prediction.streams import Alphabet, Scaling
 from rnnviz.training.torch_loop import TorchRun
 from rnnviz.training.torch_tools import one_torch_thread
 
 SHOWN = 400  # held-out steps whose predictions are kept
+EVIDENCE = 4.0  # the log-likelihood ratio by which a model must beat the last value in validation: odds of 55 to 1
 
 
 class Score(NamedTuple):
@@ -24,30 +25,24 @@ class Score(NamedTuple):
     loss: float  # held out, in the units of `step_losses`
     shown: Array  # [t] from the split on: each output for a series, or each character's surprise in bits
     validation: float = math.nan
-    upper_bound: float = math.nan  # on the validation loss. The model with the lowest is kept
+    kept: bool = True
 
 
 @dataclass
 class Best:
-    """The model that is kept so far, and the untrained model's loss at each validation step."""
+    """The model that is kept so far, and the validation loss that a later one has to get under."""
 
-    untrained: Array | None = None
+    to_beat: float = math.inf
     score: Score | None = None
     weights: dict[str, Array] = field(default_factory=dict)
 
 
-def upper_bound(losses: Array, untrained: Array) -> float:
-    """The mean loss, plus one standard error of its gain over the untrained model.
+def beyond_luck(loss: float, steps: int) -> float:
+    """The mean squared error that is clearly under `loss`. On a few steps, a small gain is often luck.
 
-    On a few steps, the lowest of many losses is often luck: without the margin, models of noise would be kept.
+    For normal errors, the log-likelihood ratio of two models is (steps / 2) · ln(loss₀ / loss₁).
     """
-    return float(losses.mean() + (untrained - losses).std(ddof=1) / math.sqrt(len(losses)))
-
-
-def _after_split(model: Predictor, stream: Stream) -> tuple[Array, Array]:
-    """The outputs [N, O] and the losses [N] at the steps from the split on."""
-    outputs = held_out_outputs(model, stream)
-    return outputs.numpy(), step_losses(outputs, torch.tensor(stream.steps[stream.split :])).numpy()
+    return loss * math.exp(-2 * EVIDENCE / steps)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,17 +74,19 @@ class Scored(NextStep):
         if not stream.validation:
             return self._held_out(model)
         before_split = replace(stream, steps=stream.steps[: stream.split], split=stream.split - stream.validation)
-        losses = _after_split(model, before_split)[1].astype(float)
-        best.untrained = losses if best.untrained is None else best.untrained
-        validation, bound = float(losses.mean()), upper_bound(losses, best.untrained)
-        if best.score is None or bound < best.score.upper_bound:
-            best.score = self._held_out(model)._replace(upper_bound=bound)
-            best.weights = {name: values.numpy().copy() for name, values in model.state_dict().items()}
-        return best.score._replace(validation=validation, upper_bound=bound)
+        validation = held_out_loss(model, before_split)
+        if best.score is not None and not validation < best.to_beat:
+            return best.score._replace(validation=validation, kept=False)
+        is_baseline = best.score is None and isinstance(stream.coding, Scaling) and stream.coding.changes
+        best.to_beat = beyond_luck(validation, stream.validation) if is_baseline else validation
+        best.score = self._held_out(model)._replace(validation=validation)
+        best.weights = {name: values.numpy().copy() for name, values in model.state_dict().items()}
+        return best.score
 
     def _held_out(self, model: Predictor) -> Score:
-        outputs, losses = _after_split(model, self.stream)
-        shown = outputs[:, 0] if model.embedding is None else losses
+        outputs = held_out_outputs(model, self.stream)
+        losses = step_losses(outputs, torch.tensor(self.stream.steps[self.stream.split :])).numpy()
+        shown = outputs[:, 0].numpy() if model.embedding is None else losses
         return Score(float(np.delete(losses, list(self.unscored)).mean(dtype=float)), shown[:SHOWN].copy())
 
 

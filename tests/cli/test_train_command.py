@@ -27,9 +27,11 @@ def train(tmp_path, capsys, monkeypatch):
 
 def test_a_series_is_scored_in_its_own_units_and_without_its_gaps(train, tmp_path):
     rows = [f"{1900 + at};0;{'' if at == 90 else value}".replace(".", ",") for at, value in enumerate(WAVE)]
-    code, out, err = train("wave.csv", "\n".join(["Year;Other;Level", *rows]), "--column", "level", "--json")
+    options = ["--column", "level", "--json", "--updates", "30", "--lr", "0.1"]
+    code, out, err = train("wave.csv", "\n".join(["Year;Other;Level", *rows]), *options)
     assert code == 0 and "Filled 1 gap (line 92)" in err
     model, result = saved.from_bytes((tmp_path / "model.safetensors").read_bytes()), json.loads(out)
+    assert result["kept_at"][0] > 0
     deviation = np.sqrt(np.mean(np.diff(WAVE[:80]) ** 2))
     assert model.coding == Scaling(0, pytest.approx(deviation), changes=True, column="Level")
 

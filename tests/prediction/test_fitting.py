@@ -8,7 +8,7 @@ from rnnviz.prediction import fitting
 from rnnviz.prediction.datasets import Dataset
 from rnnviz.prediction.fitting import Result, Training
 from rnnviz.prediction.streams import series_stream
-from rnnviz.prediction.validation import upper_bound
+from rnnviz.prediction.validation import EVIDENCE, beyond_luck
 
 T = np.arange(300)
 SERIES = {
@@ -37,14 +37,14 @@ def test_the_defaults_beat_the_last_value_or_say_that_there_is_nothing_to_predic
     results = [trained(generated(kind, seed), seed=seed)[0] for seed in range(5)]
     ratios = [result.held_out[0, -1] / result.baseline for result in results]
     print(kind, np.round(ratios, 3))
-    assert least < np.median(ratios) < most
+    assert least < min(ratios) and max(ratios) < most
     for result in results:
         advice = fitting.advice(result, 0.01)
         assert "nothing to predict" in advice if kind == "random walk" else not advice
 
 
 def test_the_model_that_is_kept_is_the_one_that_is_scored_and_the_held_out_part_does_not_choose_it():
-    values = SERIES["trending"](np.random.default_rng(0).normal(size=len(T)))[:100]
+    values = SERIES["seasonal"](np.random.default_rng(0).normal(size=len(T)))[:100]
     result, recipe, run = trained(Dataset("", series_stream(values)), updates=100, lr=0.03)
     (kept,) = result.kept_at
     assert 0 < kept < 100
@@ -59,10 +59,12 @@ def test_the_model_that_is_kept_is_the_one_that_is_scored_and_the_held_out_part_
         np.testing.assert_equal(list(again.compute())[-1][1].weights, run.weights)
 
 
-def test_a_gain_from_one_lucky_step_does_not_count_and_a_steady_one_does():
-    untrained = np.ones(4)
-    assert upper_bound(np.array([0.0, 1, 1, 1]), untrained) == pytest.approx(1)
-    assert upper_bound(np.full(4, 0.75), untrained) == pytest.approx(0.75)
+@pytest.mark.parametrize("steps", [3, 100])
+def test_the_margin_over_the_baseline_is_a_likelihood_ratio_of_normal_errors(steps):
+    def log_likelihood(loss):
+        return torch.distributions.Normal(0, loss**0.5).log_prob(torch.full((steps,), loss**0.5)).sum().item()
+
+    assert log_likelihood(beyond_luck(2.0, steps)) - log_likelihood(2.0) == pytest.approx(EVIDENCE, rel=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from rnnviz.lessons.workbench import experiment as workbench
 from rnnviz.lessons.workbench import own_files
 from rnnviz.lessons.workbench.views import VIEWS, Settings
 from rnnviz.prediction import datasets
+from rnnviz.prediction.streams import Scaling
 from rnnviz.serving.pool import is_private
 from tests.inspection.saving import made, saved, state
 from tests.lessons.test_boards import check
@@ -22,6 +24,7 @@ from tests.seeds import assert_usually
 
 BRIEF = {"updates": 1, "seeds": 1, "hidden": 4, "window": 8}
 QUICK = BRIEF | {"updates": 4}
+LEARNS = {"updates": 30, "lr": 0.1}  # enough for a trained model to be the one that is kept
 WAVE = (50 + 10 * np.sin(np.arange(100) / 2)).round(2)
 READERS = {"data": own_files.read_data, "model": own_files.read_model, "input": own_files.read_input}
 LSTM = saved(state(lstm=made(nn.LSTM, 3, 5), head=made(nn.Linear, 5, 2)))
@@ -61,7 +64,15 @@ def test_the_series_beats_the_last_value_and_the_student_who_does_not_scale_it_i
         assert np.mean((gates < 0.1) | (gates > 0.9)) > 0.9
         return result.held_out[0, -1] > 5 * result.baseline and flagged == {"input", "reach", "saturation", "dead"}
 
+    def only_scaled(seed):
+        data = datasets.example("student")
+        scaling = Scaling(data.stream.values[:480].mean(), data.stream.values[:480].std())
+        stream = replace(data.stream, steps=scaling.encode(data.stream.values), coding=scaling)
+        result, _ = workbench.training(workbench.Repeated(seed=seed, seeds=1), replace(data, stream=stream)).run()
+        return result.held_out[0, -1] < result.baseline
+
     assert_usually(scaled, 3)
+    assert_usually(only_scaled, 3)
     assert_usually(unscaled, 3)
 
 
@@ -79,7 +90,7 @@ def test_the_text_beats_the_best_n_gram():
 
 def test_a_download_gives_the_boards_numbers_in_plain_pytorch_and_opens_again():
     data = ("wave.csv", lines(WAVE))
-    training = board("training", given(data=data), source="data")
+    training = board("training", given(data=data), source="data", **LEARNS)
     content = training.files[0].make()
     plain = nn.ModuleDict({"rnn": nn.LSTM(1, 4), "head": nn.Linear(4, 1)}).requires_grad_(False)
     plain.load_state_dict(safetensors.torch.load(content))
@@ -90,17 +101,17 @@ def test_a_download_gives_the_boards_numbers_in_plain_pytorch_and_opens_again():
     np.testing.assert_allclose(forecast.data[1]["y"], predicted, rtol=1e-5)
     assert loss.data[-1]["y"][-1] == pytest.approx(np.sqrt(np.mean((predicted - WAVE[80:]) ** 2)), rel=1e-5)
     assert loss.data[1]["y"][0] == pytest.approx(np.sqrt(np.mean(np.diff(WAVE)[79:] ** 2)), rel=1e-5)
-    (alone,) = board("predictions", given(data=data), source="data").panels
+    (alone,) = board("predictions", given(data=data), source="data", **LEARNS).panels
     np.testing.assert_allclose(alone.data[2]["y"], WAVE[79:-1], rtol=1e-5)
 
     again = given(model=("mine.safetensors", content), data=data)
     np.testing.assert_allclose(report_of(again).trace.layers[0].hidden[:, 0], states, atol=1e-6)
-    assert board("diagnosis", again, source="model").panels == board("diagnosis", again, source="data").panels
+    assert board("diagnosis", again, source="model").panels == board("diagnosis", again, source="data", **LEARNS).panels
 
 
 def test_the_held_out_part_changes_nothing_in_the_model():
     files = [
-        board("training", given(data=("a.csv", lines(values))), source="data").files[0].make()
+        board("training", given(data=("a.csv", lines(values))), source="data", **LEARNS).files[0].make()
         for values in (WAVE, np.r_[WAVE[:80], 100 * WAVE[80:]], np.r_[WAVE[:79], 0, WAVE[80:]])
     ]
     assert files[0] == files[1] != files[2]
@@ -113,6 +124,12 @@ def test_a_text_that_is_longer_than_its_training_still_gets_a_held_out_curve():
 
 def test_a_learning_rate_that_is_too_high_is_not_taken_for_overfitting():
     assert "lower learning rate" in board("training", NO_UPLOADS, cell="rnn", hidden=32, lr=1, updates=8).sentence
+
+
+def test_a_random_walk_is_said_to_hold_nothing_to_predict():
+    walk = (100 + np.random.default_rng(0).normal(size=200).cumsum()).round(2)
+    sentence = board("training", given(data=("a.csv", lines(walk))), source="data", hidden=32, updates=200).sentence
+    assert "level with it" in sentence and "nothing to predict" in sentence
 
 
 def test_the_column_is_asked_for_and_a_gap_is_reported():
