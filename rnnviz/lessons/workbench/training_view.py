@@ -132,7 +132,9 @@ def _board(data: Dataset, result: Result, first: Examined, alone: bool) -> Board
     else:
         predictions = forecast_chart(data, first, coding, CELL_COLOURS[cell], alone)
     runs = f" The error is the median of {len(result.loss)} runs, and the predictions are from the first."
-    note = f"{fitting.parts(data)}{runs * (len(result.loss) > 1)} {marked(' '.join(data.notes))}".strip()
+    kept = " No trained model was clearly better in validation, so the untrained one is kept."
+    kept *= bool(first.finished and fitting.is_validated(result) and not result.kept_at.any())
+    note = f"{fitting.parts(data)}{kept}{runs * (len(result.loss) > 1)} {marked(' '.join(data.notes))}".strip()
     grid = '"predictions" 1fr / 1fr'
     return Board([predictions], grid, sentence(result, first), note, worked(data, result, cell), [model_file(first)])
 

@@ -128,8 +128,8 @@ def test_a_learning_rate_that_is_too_high_is_not_taken_for_overfitting():
 
 def test_a_random_walk_is_said_to_hold_nothing_to_predict():
     walk = (100 + np.random.default_rng(0).normal(size=200).cumsum()).round(2)
-    sentence = board("training", given(data=("a.csv", lines(walk))), source="data", hidden=32, updates=200).sentence
-    assert "level with it" in sentence and "nothing to predict" in sentence
+    shown = board("training", given(data=("a.csv", lines(walk))), source="data", hidden=32, updates=200)
+    assert "level with it" in shown.sentence and "nothing to predict" in shown.sentence and "untrained" in shown.note
 
 
 def test_the_column_is_asked_for_and_a_gap_is_reported():
