@@ -58,7 +58,7 @@ def _spelled(network: Network, ids: Array) -> str:
 def noise(network: Network, steps: int | None = None, seed: int = 0) -> Input:
     """Standard normal numbers, or equally likely tokens."""
     wanted = min(NOISE_STEPS, most_steps(network)) if steps is None else steps
-    (length, _), rng = _length(network, wanted, None), np.random.default_rng(seed)
+    (length, _), rng = _length(network, wanted, wanted), np.random.default_rng(seed)
     if network.embedding is None:
         return Input(rng.standard_normal((length, network.inputs)), f"{counted(length, 'step')} of normal noise")
     ids = rng.integers(len(network.embedding), size=length)

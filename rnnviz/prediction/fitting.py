@@ -179,11 +179,10 @@ def advice(result: Result, lr: float) -> str:
 
 
 def parts(data: Dataset) -> str:
-    """A sentence on what each part of the data is for."""
-    stream = data.stream
-    trained, held_out = stream.split - stream.validation, len(stream.steps) - stream.split
-    stopping = f", the next {stream.validation:,} decide when to stop (validation)," * bool(stream.validation) or ","
-    return f"The first {trained:,} {data.noun}s are for training{stopping} and the last {held_out:,} are held out."
+    """Which steps are not trained on, and why."""
+    steps, validation = len(data.stream.steps), data.stream.validation
+    stopping = f" The {validation:,} before them decide when to stop training (validation)." * bool(validation)
+    return f"The last {steps - data.stream.split:,} of {steps:,} {data.noun}s are held out.{stopping}"
 
 
 def summary(data: Dataset, result: Result, lr: float) -> str:

@@ -119,7 +119,7 @@ class NextStep(TorchRecipe[Predictor]):
                 model.embedding.weight[-1] = 0  # training may never meet the unknown character
             if isinstance(model.coding, Scaling) and model.coding.changes:
                 for weights in model.head.parameters():
-                    weights *= 0.01  # so it starts as the baseline, which predicts no change
+                    weights.mul_(0.01)  # so it starts as the baseline, which predicts no change
             if self.forget_bias is not None:
                 for name, bias in model.rnn.named_parameters():
                     if name.startswith("bias"):  # PyTorch adds two of them

@@ -47,7 +47,7 @@ def test_a_text_gets_an_n_gram_beside_it_and_each_flag_reaches_the_model(train, 
     code, out, _ = train("song.txt", "la 🙂 <b>" * 30, "--cell", "gru", "--layers", "2", "--half")
     model = saved.from_bytes((tmp_path / "model.safetensors").read_bytes())
     assert (code, model.cell, model.rnn.num_layers, model.coding.characters) == (0, "gru", 2, " <>abl🙂")
-    assert "the last 24 are held out" in out and "bits per character" in out and "-gram" in out
+    assert "last 24 of 240 characters" in out and "bits per character" in out and "-gram" in out
 
 
 def test_inspect_reads_the_column_that_the_model_was_trained_on(train, tmp_path, capsys):
