@@ -219,7 +219,7 @@ class Tab:
                 self._sliders[place] = element.slider
             case "exception":
                 self.errors.append(f"The page raised: {element.exception.message}")
-            case "bidi_component":
+            case "bidi_component" if element.bidi_component.bytes:  # the board; prose comes as JSON
                 self._component, self._fragment = element.bidi_component.id, message.delta.fragment_id
                 self._take_news(json.loads(element.bidi_component.bytes))
 

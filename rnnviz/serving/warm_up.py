@@ -86,9 +86,9 @@ class WarmUp(threading.Thread):
         scenes = [scene.at_step(1) for scene in defaults] + defaults
         for lesson in (lesson.name for chapter in GOALS for lesson in CHAPTERS[chapter]):
             scenes += [Scene.opening(lesson).at_step(at + 1) for at in range(1, len(guide_of(lesson).steps))]
-        for scene in dict.fromkeys(scene.content for scene in scenes):
+        for scene in scenes:
             self._compute(scene.plan())
-            for slider in live_sliders(scene):
+            for slider in live_sliders(scene) if scene.guide <= 1 else ():
                 self._compute(stops_plan(scene, slider))
 
     def _compute(self, plan: Plan[Any]) -> None:
