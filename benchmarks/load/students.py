@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from benchmarks.load.tab import Action, Tab
+from rnnviz.serving.scene import Scene
 
 # Dealt out in turn, so a quarter of the students are on clipping or truncation.
 LESSON_MIX = ("scalar", "flow", "clipping", "scalar", "gates", "flow", "truncation", "scalar")
@@ -43,6 +44,7 @@ class Group:
         dice, leaving = random.Random(number), time.monotonic() + end
         await asyncio.sleep(arrival)
         async with Tab(self.url, lesson or self.mix[number % len(self.mix)]) as tab:
+            query = query or Scene.opening(tab.lesson).query()  # a guide's first step may have no slider
             while (await tab.open(query, self.files)).refused and time.monotonic() + RELOAD < leaving:
                 await asyncio.sleep(RELOAD)
             while (pause := PAUSE * dice.uniform(0.5, 1.5)) < leaving - time.monotonic():
@@ -69,7 +71,7 @@ class Group:
 
     async def step_through(self, lesson: str, moves: int, query: Mapping[str, object] = {}, pause: float = 0) -> None:
         """One student, who waits for each result to be complete."""
-        dice = random.Random(lesson)
+        dice, query = random.Random(lesson), query or Scene.opening(lesson).query()
         async with Tab(self.url, lesson) as tab:
             await within(PATIENCE, (await tab.open(query, self.files)).ended)
             await asyncio.sleep(0.8)  # the stops are fetched
