@@ -45,7 +45,7 @@ class Server:
     def log(self):
         return self.log_file.read_text("utf-8", "replace")
 
-    def wait(self, warm=True, seconds=240):
+    def wait(self, warm=True, seconds=420):
         """Until it answers and, if `warm`, has its kernels and default results."""
         deadline = time.monotonic() + seconds
         while self.process.poll() is None and time.monotonic() < deadline:

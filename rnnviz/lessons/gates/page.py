@@ -4,6 +4,6 @@ from rnnviz.core.page import Page
 
 PAGE = Page(
     controls=["forget_bias", "task", "sequence"],
-    view_controls={"unit": ["sequence", "task", "cell"], "leak": ["sequence", "task", "cell"]},
+    view_controls={view: ["sequence", "task", "cell"] for view in ("unit", "memory", "leak")},
     source=[lstm.gates, lstm.forward, lstm.backward, gru.gates, gru.forward, unroll.forward],
 )

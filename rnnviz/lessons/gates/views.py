@@ -18,6 +18,7 @@ from rnnviz.core.plan import Plan
 from rnnviz.lessons.gates import experiment
 from rnnviz.lessons.gates.cell_diagram import LETTERS, diagram
 from rnnviz.lessons.gates.experiment import LAST, SOLVED, TASKS, Result, Settings
+from rnnviz.lessons.gates.memory_view import memory_board
 from rnnviz.lessons.gates.unit_views import leak_board, unit_board
 from rnnviz.lessons.gates.wording import (
     STATE,
@@ -182,8 +183,9 @@ def first_run(settings: Settings) -> Plan[Result]:
 
 
 VIEWS = {
-    "inside": View("All units", drawn_from(inside_board, first_run), False),
+    "inside": View("All gates", drawn_from(inside_board, first_run), False),
     "unit": View("One unit", drawn_from(unit_board, first_run), False),
+    "memory": View("All units", drawn_from(memory_board, first_run), False),
     "leak": View("Kept and added", drawn_from(leak_board, first_run), False),
     "training": View(
         "Training curves",

@@ -5,5 +5,6 @@ LESSON = Lesson(
     "What does one weight do?",
     live=("w", "steps"),
     invitation="A recurrent network learns from a gradient, an error signal that travels back through its steps. "
-    "Each step multiplies it by the same weight. If little arrives, early inputs teach it nothing. <b>Drag the weight.</b>",
+    "Each step multiplies it by the same weight. If little arrives, early inputs teach it nothing. "
+    "<b>Drag the weight.</b>",
 )

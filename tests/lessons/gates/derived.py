@@ -26,8 +26,21 @@ def gates_leak(shown):
     return [*gates_inside(shown), start + 1, memory[start] * gate[start + 1 :].prod(), memory[-1]]
 
 
+def gates_memory(shown):
+    memory = shown.heatmap("memory")[2]
+    changes = np.abs(memory - np.pad(memory, ((0, 0), (1, 0)))[:, :-1])
+    new = np.isin(list(shown.result.symbols), list("abc"))
+    return [*gates_inside(shown), *(changes[:, part].mean() for part in (new, ~new) if part.any())]
+
+
 def gates_training(shown):
     return [0.99, np.sum(shown.result.accuracy[:, -20:].mean(axis=1) >= 0.99)]
 
 
-DERIVED = {"inside": gates_inside, "unit": gates_unit, "leak": gates_leak, "training": gates_training}
+DERIVED = {
+    "inside": gates_inside,
+    "unit": gates_unit,
+    "memory": gates_memory,
+    "leak": gates_leak,
+    "training": gates_training,
+}

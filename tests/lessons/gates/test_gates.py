@@ -164,3 +164,11 @@ def test_anything_typed_gives_a_heatmap(typed, read, skipped):
 def test_explained_share_is_the_r_squared_of_group_means():
     values = np.array([[1, 1, 0, 7], [1, -1, 2, 7], [5, 1, 2, 7], [5, -1, 4, 7]])
     np.testing.assert_allclose(gates.explained_share(values, np.array([0, 0, 1, 1])), [1, 0, 0.5, 0], atol=1e-9)
+
+
+def test_the_units_store_a_letter_as_a_pattern_that_the_same_letter_brings_back():
+    def holds(seed):
+        first_a, b, second_a = ten_seeds(sequence=LETTERS)[seed].activations["cell"][-1][[6, 14, 22]]  # at each "?"
+        return np.linalg.norm(second_a - first_a) < np.linalg.norm(second_a - b) / 2
+
+    assert_usually(holds)

@@ -43,7 +43,7 @@ def test_a_long_window_gets_the_targets_of_cut_arrows_right_too():
 
 def test_an_intact_path_is_necessary_and_not_sufficient():
     patiently = {"lag": 8, "lr": 0.003, "updates": 6000}
-    assert median_accuracy(seeds=7, window=16, lag=8) < 0.3
+    assert median_accuracy(seeds=7, window=16, lag=8, updates=6000) < 0.3
     assert median_accuracy(seeds=5, window=16, **patiently) > 0.6
     assert median_accuracy(seeds=3, window=8, **patiently) < 0.35
 
