@@ -12,7 +12,7 @@ from rnnviz.cli import file_options
 from rnnviz.core import output_files
 from rnnviz.core.settings import quoted
 from rnnviz.core.typed_numbers import read_number
-from rnnviz.inspection.results import Report
+from rnnviz.inspection.results import CANNOT_SHOW, Report
 from rnnviz.lessons import LABELS
 
 if TYPE_CHECKING:  # PyTorch takes seconds to load, which `--help` does without
@@ -30,7 +30,7 @@ def whole_number(typed: str) -> int:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.description = "Run a saved RNN, GRU or LSTM on an input, and say what might keep it from learning."
+    parser.description = "Run a saved RNN, GRU or LSTM on an input, measure it, and flag its faults."
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a state_dict or a checkpoint, as .pt, .pth or .safetensors")
     help = f"CSV or .npy with a row or a token id for each step; text, if rnnviz trained the model; or the word {NOISE}"
@@ -40,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--module", default="", metavar="NAME", help="which, if the file holds several recurrent modules")
     add("--nonlinearity", default="", metavar="tanh|relu", help="of a plain RNN, which its weights cannot tell")
     add("--embedding", default="", metavar="NAME", help="which, if several fit; or none")
+    add("--others", default="", choices=["ignore"], help="go on without other tensors that may change the states")
     add("--column", default="", metavar="NAME", help="which, for a model with one input and a file with more")
     add("--steps", type=whole_number, metavar="N", help="run only the first N steps. Default: all, or 200 of noise")
     add("--seed", type=whole_number, default=0, metavar="N", help="of the noise. Default: 0")
@@ -51,7 +52,8 @@ def _network(given: argparse.Namespace) -> "Network":
     from rnnviz.inspection.model_files import Question, read_model
 
     try:
-        return read_model(read_bytes(given.model)).network(given.module, given.nonlinearity, given.embedding)
+        file = read_model(read_bytes(given.model))
+        return file.network(given.module, given.nonlinearity, given.embedding, given.others)
     except Question as asked:
         raise ValueError(asked.worded(f"--{asked.setting}")) from None
 
@@ -90,9 +92,11 @@ def summary(report: Report) -> str:
     lines = [f"Model: {report.model.replace('→', '->')}", f"Input: {report.input}", *report.notes, ""]
     for finding in report.findings:
         text = f"{finding.title}. {finding.text} (lesson: {finding.lesson})"
-        mark = "CHECK  " if finding.flagged else "ok     "
+        mark = "FAULT  " if finding.flagged else "-      "
         lines.append(textwrap.fill(text, 100, initial_indent=mark, subsequent_indent=" " * len(mark)))
-    return "\n".join(lines)
+    if not any(finding.flagged for finding in report.findings):
+        lines += ["", "No fault shows on this input. The lines above are measurements."]
+    return "\n".join([*lines, "", textwrap.fill(CANNOT_SHOW, 100), f"    {report.check_call}"])
 
 
 def run(given: argparse.Namespace) -> None:

@@ -24,17 +24,23 @@ MOST_DEPTH = 8
 SAVE = 'torch.save(model.state_dict(), "model.pt")'
 DAMAGED = "The model file is truncated or damaged. Copy or save it again."
 ZIP, OLD_FORMAT = b"PK", b"\x80\x02\x8a\x0a"  # how torch.save begins a file, and how it did before PyTorch 1.6
+HDF5 = b"\x89HDF"
+KERAS = (
+    "This looks like a Keras model, and rnnviz reads only PyTorch's. Copy the layer's get_weights() into an nn.LSTM, "
+    "as docs/inspecting.md describes, and save its state_dict."
+)
 
 # Fewer than weights_only=True allows, since some of those, such as bytearray, allocate whatever they are asked to.
 NEEDED = re.compile(
     r"collections\.(OrderedDict|Counter)|_codecs\.encode|(__builtin__|builtins)\.(set|complex)|torch\._utils\."
-    r"_rebuild_(tensor(_v\d)?|parameter)|torch\.(\w+Storage|storage\.UntypedStorage|Size|device|b?(float|int)\d+)"
+    r"_rebuild_(tensor(_v\d)?|parameter)|torch\.(\w+Storage|storage\.UntypedStorage|Size|device|"
+    r"bool|(b?float|u?int|complex)\d+)"
 )
 # What else people keep in a checkpoint, such as the best loss or the command line. Each is read as an `Ignored`.
 BYSTANDERS = re.compile(
     r"numpy\.[\w.]+|pathlib\.[\w.]+|datetime\.\w+|argparse\.Namespace|torch\.torch_version\.TorchVersion|"
-    r"torch\.nn\.modules\.loss\.\w+|(__builtin__|builtins)\.(bytes|list|dict|float|long|xrange)|"
-    r"collections\.defaultdict"
+    r"torch\.nn\.modules\.loss\.\w+|(__builtin__|builtins)\.(bytes|list|dict|float|long|xrange|frozenset)|"
+    r"collections\.(defaultdict|deque)|types\.SimpleNamespace|decimal\.Decimal|fractions\.Fraction"
 )
 RENAMED = {"__builtin__": "builtins", "long": "int", "xrange": "range"}  # torch.save writes Python 2's names
 _safe_globals = Lock()  # PyTorch keeps one list of them for the whole process
@@ -53,8 +59,8 @@ class Ignored:
 
 
 def _stand_in(name: str) -> tuple[Any, str]:
-    """A harmless entry for PyTorch's safe globals. A defaultdict, such as a vocabulary, is filled once made."""
-    maker = (lambda *factory: {}) if name == "collections.defaultdict" else Ignored
+    """A harmless entry for PyTorch's safe globals. A defaultdict or a deque is filled once it is made."""
+    maker = {"collections.defaultdict": lambda *_: {}, "collections.deque": lambda *_: []}.get(name, Ignored)
     return maker, ".".join(RENAMED.get(word, word) for word in name.split("."))
 
 
@@ -114,6 +120,8 @@ def _look_over(content: bytes) -> set[str]:
         _check_size(unpacked, "The model file unpacks to")
         if any(name.endswith("/constants.pkl") for name in archive.namelist()):
             raise Refused(f"This is a TorchScript program. Save its weights instead: {SAVE}")
+        if "model.weights.h5" in archive.namelist():
+            raise Refused(KERAS)
         indexes = [entry for entry in archive.infolist() if entry.filename.lower().endswith("/data.pkl")]
         if len(indexes) != 1:
             raise Refused(f"This archive was not written by torch.save. Save the model with {SAVE}")
@@ -151,6 +159,8 @@ def read_tensors(content: bytes) -> dict[str, Tensor]:
     _check_size(len(content))
     if not content:
         raise ValueError("The model file is empty.")
+    if content.startswith(HDF5):
+        raise ValueError(KERAS)
     if not is_safetensors(content) and not content.startswith((ZIP, OLD_FORMAT)):
         raise ValueError(f"This is not a whole .pt, .pth or .safetensors file. Save the model with {SAVE}")
     with _damage_named():

@@ -12,7 +12,7 @@ from rnnviz.core.notation import counted
 from rnnviz.core.settings import quoted
 from rnnviz.inspection.modules import blank
 
-RECURRENT = re.compile(r"(?:(.*)\.)?((?:weight|bias)_(?:ih|hh|hr))(_l\d{1,3}(?:_reverse)?)?")
+RECURRENT = re.compile(r"(?:(.*)\.)?((?:weight|bias)_(?:ih|hh|hr))(_l\d{1,3}(?:_reverse)?)?(_raw)?")
 CELLS = {1: "rnn", 3: "gru", 4: "lstm"}  # by the number of blocks in weight_hh
 FLOATS = (torch.float16, torch.bfloat16, torch.float32, torch.float64)
 UNNAMED = "model"  # a module that was saved by itself, with no prefix
@@ -66,9 +66,11 @@ class Architecture:
 def _architecture(prefix: str, names: dict[str, str], tensors: dict[str, Tensor]) -> Architecture:
     def shape(name: str) -> tuple[int, ...]:
         if name not in names:
-            raise ValueError(
-                f"{quoted(prefix)} has no {name}. Save the whole state_dict, with any pruning or weight norm removed."
-            )
+            start = "" if prefix == UNNAMED else f"{prefix}."
+            stand_ins = [quoted(each, 120) for each in tensors if each.startswith(start) and name in each]
+            only = f", only {' and '.join(stand_ins[:2])}" * bool(stand_ins)
+            fix = "Save the whole state_dict, with any pruning or weight norm removed."
+            raise ValueError(f"{quoted(prefix)} has no {name}{only}. {fix}")
         return tuple(tensors[names[name]].shape)
 
     misfit = f"The shapes in {quoted(prefix)} are not those of an nn.RNN, nn.GRU or nn.LSTM"
@@ -87,7 +89,7 @@ def _architecture(prefix: str, names: dict[str, str], tensors: dict[str, Tensor]
         bidirectional=any(name.endswith("_reverse") for name in names),
         bias=any(name.startswith("bias") for name in names),
         proj_size=size * projected,
-        single_step=not names["weight_hh_l0"].endswith("_l0"),
+        single_step=not names["weight_hh_l0"].removesuffix("_raw").endswith("_l0"),
         names=names,
     )
     expected = found.shapes()
@@ -102,9 +104,11 @@ def _architecture(prefix: str, names: dict[str, str], tensors: dict[str, Tensor]
 def recurrent_modules(tensors: dict[str, Tensor]) -> dict[str, list[Architecture]]:
     """Each module by its prefix. Numbered ones that fit end to end are offered as a stack too, named `a+b`."""
     groups: dict[str, dict[str, str]] = defaultdict(dict)
-    for saved in tensors:
+    # Weight dropout keeps the true weights as …_raw, in the module or in its wrapper. They replace a dropped copy.
+    for saved in sorted(tensors, key=lambda name: name.endswith("_raw")):
         if match := RECURRENT.fullmatch(saved):
-            groups[match[1] or UNNAMED][match[2] + (match[3] or "_l0")] = saved
+            prefix, wrapped = match[1] or UNNAMED, f"{match[1]}.module" if match[1] else "module"
+            groups[wrapped if match[4] and wrapped in groups else prefix][match[2] + (match[3] or "_l0")] = saved
     alone = {prefix: _architecture(prefix, names, tensors) for prefix, names in groups.items()}
     families = defaultdict(list)
     for prefix in sorted(alone, key=lambda prefix: (len(prefix), prefix)):  # 9 before 10

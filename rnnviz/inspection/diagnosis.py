@@ -1,7 +1,8 @@
-"""Run a network on an input, measure it, and say what might keep it from learning."""
+"""Run a network on an input and measure it. Only what is a fault whatever the task is flagged."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -16,15 +17,15 @@ from rnnviz.inspection.model_files import Network
 from rnnviz.inspection.passes import Pass, Unrolled, unrolled
 from rnnviz.inspection.results import Finding, GradientFlow, Report, Trace
 from rnnviz.inspection.trace import trace_of
+from rnnviz.prediction.streams import Scaling
 from rnnviz.training.torch_tools import one_torch_thread
 
-SHORT_REACH = 20  # steps
 FAINT = -7  # log10 of a gradient that is too small to move a float32 weight near 1
+WILD = 7  # log10 of a gradient so large that rounding a float32 input decides the output
 LARGE_INPUT = 10.0  # as a root mean square
-FLAT, MOSTLY = 0.01, 0.5  # how near its end a sigmoid is flat, and the share of flat values that is flagged
-STILL, MANY_DEAD, FEWEST_STEPS = 1e-3, 0.25, 10  # the range of a dead unit, their share, and the steps to tell by
-LOW_BIAS, KEEPS = 0.5, 0.8
-RADII = (0.9, 1.5)  # of a plain RNN
+FLAT, MOSTLY = 0.01, 0.5  # how near its end a sigmoid is flat, and the share of flat values that convicts an input
+STILL, FEWEST_STEPS = 1e-3, 10  # the range of a constant unit, and the steps to tell by
+FEWEST_PADS = 3  # equal rows at the end of an input
 MOST_EIGENVALUES = 4096  # in all layers: a thousand take about a second
 
 
@@ -40,7 +41,7 @@ def eigenvalues(one: Pass) -> Array:
 
 @dataclass(frozen=True)
 class Examination:
-    """The checks on one run. Each yields a finding, unless it does not apply, and reports the worst layer."""
+    """The measurements of one run. Each yields a finding, unless it does not apply, and reports the worst layer."""
 
     network: Network
     passes: list[Pass]
@@ -67,57 +68,82 @@ class Examination:
         finite = np.all([np.isfinite(one.h).all(axis=(1, 2)) for one in self.passes], axis=0)
         if not finite.all():
             step = int(finite.argmin())
-            text = f"The state overflows at step {step:,}. Shrink the recurrent weights or the input."
+            text = f"The state overflows at step {step:,}. Nothing after that step can be used."
             yield Finding("overflow", True, "Exploding state", text, "scalar", step)
 
-    def input_scale(self) -> Iterator[Finding]:
-        size = float(np.sqrt(np.square(self.passes[0].x, dtype=float).mean(axis=(0, 1)).max()))
-        if size > LARGE_INPUT:
-            text = (
-                f"One input has a root mean square of {readable(size)}, which pushes units flat. "
-                "Scale it here as in training; if training had it so, standardise it."
-            )
-            yield Finding("input", True, "Large inputs", text, "scalar", size)
-
-    def gradient(self) -> Iterator[Finding]:
-        grown, furthest = max(map(growth, self.flows.values())), len(self.passes[0].x) - 1
-        way, steps = min(((way, reach(flow)) for way, flow in self.flows.items()), key=lambda pair: pair[1])
-        so_far = f"{counted(steps, 'step')} {way}"
-        peak = max(np.nanmax(flow.log10_gradient, initial=-np.inf) for flow in self.flows.values())
-        if grown > FADED and peak > 0:
-            text = f"It grows {from_log10(grown, 2)} times with distance. Clip it, or one update can wreck the weights."
-            yield Finding("explosion", True, "Exploding gradient", text, "clipping", grown)
-        elif not np.isfinite(self.flows[way].log10_gradient).any():
-            text = "The gradient is exactly 0 at every input, so nothing before this output can learn from it."
-            yield Finding("reach", True, "No gradient", text, "flow", 0)
-        elif peak < FAINT:
-            text = f"It is at most {from_log10(peak, 2)} at any input, which is too little to learn from."
-            yield Finding("reach", True, "Almost no gradient", text, "flow", 0)
-        elif steps < min(furthest, SHORT_REACH):
-            text = f"Beyond {so_far} it is under a thousandth of its peak. A longer dependency is hard to learn."
-            yield Finding("reach", True, "Vanishing gradient", text, "flow", steps)
-        elif furthest:
-            whole = ", the whole input" * (steps == furthest)
-            text = f"It keeps a thousandth of its peak {so_far}{whole}. A shorter training window would cut it off."
-            yield Finding("reach", False, "Gradient reach", text, "truncation", steps)
-
-    def saturation(self) -> Iterator[Finding]:
+    @cached_property
+    def flat(self) -> dict[tuple[int, str], float]:
+        """For each layer and gate, the share of units and steps at which it is flat."""
         flat = {}
         for index, (one, layer) in enumerate(zip(self.passes, self.trace.layers, strict=True)):
             for name, values in (layer.gates or ({} if one.relu else {"tanh": layer.hidden})).items():
                 squashed = (values + 1) / 2 if name in ("candidate", "tanh") else values  # tanh is a stretched sigmoid
                 is_open = (squashed > 1 - FLAT) & (name not in KEEPING)  # an open forget gate is memory at work
                 flat[index, name] = float(((squashed < FLAT) | is_open).mean())
-        if flat:
-            (index, name), share = max(flat.items(), key=lambda pair: pair[1])
+        return flat
+
+    def input_scale(self) -> Iterator[Finding]:
+        """A large input is a fault only where it does flatten the first layer. An embedding's size is learned."""
+        size = float(np.sqrt(np.square(self.passes[0].x, dtype=float).mean(axis=(0, 1)).max()))
+        if size <= LARGE_INPUT or self.network.embedding is not None:
+            return
+        share = max((share for (index, _), share in self.flat.items() if index == 0), default=0)
+        text = f"One input has a root mean square of {readable(size)}"
+        coding = self.network.coding
+        scaled = isinstance(coding, Scaling) and (coding.mean, coding.deviation) != (0, 1)
+        if flagged := share > MOSTLY and not scaled:
+            text += (
+                f". That makes a gate or tanh flat for {percent(share)} of units and steps. "
+                "Subtract the mean and divide by the standard deviation, in training and here."
+            )
+        elif scaled:
+            text += " after scaling, so this data is far outside the range of the training data."
+        else:
+            text += ", but it does not make most of the first layer flat."
+        yield Finding("input", flagged, "Large inputs" if flagged else "Input scale", text, "scalar", size)
+
+    def padding(self) -> Iterator[Finding]:
+        """Not a fault in itself: `forward` may pack the batch, or read the last real step."""
+        x = self.passes[0].x[:, 0]
+        pads = int((x == x[-1]).all(axis=1)[::-1].argmin())
+        if pads >= FEWEST_PADS and not self.network.coding:
+            log10 = self.flows["back"].log10_gradient
+            text = f"The last {pads:,} of {len(x):,} rows are {'equal' if x[-1].any() else '0'}, like padding."
+            if np.isfinite(lost := log10.max() - log10[pads:].max()) and lost > FADED:
+                text += f" From the last output, the rows before them get {from_log10(-lost, 2)} of the peak gradient."
+            text += " If they are padding, `forward` must pack the batch or read the last real step."
+            yield Finding("padding", False, "Padding", text, "pitfalls", pads)
+
+    def gradient(self) -> Iterator[Finding]:
+        grown, furthest = max(map(growth, self.flows.values())), len(self.passes[0].x) - 1
+        way, steps = min(((way, reach(flow)) for way, flow in self.flows.items()), key=lambda pair: pair[1])
+        peak = max(np.nanmax(flow.log10_gradient, initial=-np.inf) for flow in self.flows.values())
+        if grown > FADED and peak > 0:
+            text = f"It grows {from_log10(grown, 2)} times with distance, to {from_log10(peak, 2)}."
+            if flagged := bool(peak > WILD):
+                text += " Even a rounding error in an early input changes the output."
+            title = "Exploding gradient" if flagged else "Growing gradient"
+            yield Finding("explosion", flagged, title, text, "clipping", grown)
+        elif peak == -np.inf:
+            text = "The gradient is exactly 0 at every input, so nothing before this output can learn from it."
+            yield Finding("reach", True, "No gradient", text, "flow", 0)
+        elif peak < FAINT:
+            text = f"It is at most {from_log10(peak, 2)} at any input, which is too little to learn from."
+            yield Finding("reach", True, "Almost no gradient", text, "flow", 0)
+        elif furthest:
+            whole = steps == furthest
+            text = f"It keeps a thousandth of its peak for {counted(steps, 'step')} {way}"
+            text += ": the whole input." if whole else ". Many tasks need no more."
+            yield Finding("reach", False, "Gradient reach", text, "truncation" if whole else "flow", steps)
+
+    def saturation(self) -> Iterator[Finding]:
+        if self.flat:
+            (index, name), share = max(self.flat.items(), key=lambda pair: pair[1])
             what = {"tanh": "tanh", "candidate": "candidate"}.get(name, f"{name} gate")
-            text = f"The {what}{self.where(index)} is flat for {percent(share)} of units and steps"
-            if flagged := share > MOSTLY:
-                text += ", and passes almost no gradient there. Look for large inputs, weights or biases."
-            else:
-                text = f"No gate or tanh is flat for more than {percent(max(share, 0.01))} of units and steps."
-            title = f"Saturated {'units' if name == 'tanh' else 'gates'}" if flagged else "Saturation"
-            yield Finding("saturation", flagged, title, text, "dilemma" if name == "tanh" else "gates", share)
+            text = f"The {what}{self.where(index)} is flat for {percent(share)} of units and steps."
+            if share < 0.01:
+                text = "No gate or tanh is flat for more than 1% of units and steps."
+            yield Finding("saturation", False, "Saturation", text, "dilemma" if name == "tanh" else "gates", share)
 
     def dead_units(self) -> Iterator[Finding]:
         x = self.passes[0].x
@@ -125,17 +151,13 @@ class Examination:
             return
         dead = [np.ptp(one.h[1 + len(x) // 4 :, 0], axis=0) < STILL for one in self.passes]  # once it has settled
         index = int(np.argmax([each.mean() for each in dead]))
-        share, relu = float(dead[index].mean()), self.passes[index].relu
+        share = float(dead[index].mean())
         text = f"Constant on this input: {dead[index].sum():,} of {len(dead[index]):,} units{self.where(index)}."
-        if not share:
-            text = "Every unit responds to this input."
-        if flagged := share > MANY_DEAD:
-            text += " A ReLU that stays at 0 gets no gradient." if relu else " They tell the next layer nothing."
         lesson = "jacobians" if self.passes[index].cell == "rnn" else "gates"
-        yield Finding("dead", flagged, "Dead units" if flagged else "Active units", text, lesson, share)
+        yield Finding("dead", False, "Units", text if share else "Every unit responds to this input.", lesson, share)
 
     def forget_bias(self) -> Iterator[Finding]:
-        """Checks the forget gate of the layer that keeps most: one is enough to carry a memory."""
+        """Measures the forget gate of the layer that keeps most: one is enough to carry a memory."""
         kept = {
             (index, name): float(layer.gates[name].mean(axis=(0, 1)).max())
             for index, layer in enumerate(self.trace.layers)
@@ -147,37 +169,23 @@ class Examination:
             weights, size = self.passes[index].weights, self.trace.layers[index].gates[name].shape[2]
             biases = [weights[each][size : 2 * size].mean() for each in ("bias_ih", "bias_hh") if each in weights]
             bias = float(sum(biases))
-            text = (
-                f"The {name} gate's bias{self.where(index)} averages {fixed(bias)}, "
-                f"and the unit that keeps most keeps {percent(most)} a step."
-            )
-            if flagged := bias < LOW_BIAS and most < KEEPS:
-                text += " For a long dependency, start the bias at 1 to 3."
-            title = f"Low {name} bias" if flagged else f"{name.capitalize()} bias"
-            yield Finding("forget_bias", flagged, title, text, "memory", bias)
+            text = f"It averages {fixed(bias)}{self.where(index)}. The slowest unit keeps {percent(most)} a step."
+            yield Finding("forget_bias", False, f"{name.capitalize()} bias", text, "memory", bias)
 
     def spectrum(self) -> Iterator[Finding]:
         radii = {index: float(np.abs(values).max()) for index, values in enumerate(self.spectra) if values.size}
-        if not radii:
-            return
         plain = {index: radius for index, radius in radii.items() if self.passes[index].cell == "rnn"}
-        index = max(plain or radii, key=lambda index: (not RADII[0] <= plain.get(index, 1) <= RADII[1], radii[index]))
-        radius, title = radii[index], "Spectrum"
-        text = f"The {'recurrent' if plain else 'candidate’s'} matrix{self.where(index)} has spectral radius "
-        if not plain:
-            verdict = ". With gates, that does not decide the gradient."
-        elif radius < RADII[0]:
-            title, verdict = "Shrinking matrix", ", so state and gradient fade. An orthogonal start has radius 1."
-        elif radius > RADII[1]:
-            title, verdict = "Stretching matrix", ", which allows chaos and an exploding gradient."
-        else:
-            verdict = ", which is near 1."
-        yield Finding("spectrum", title != "Spectrum", title, text + readable(radius) + verdict, "jacobians", radius)
+        if radii:
+            index, radius = max((plain or radii).items(), key=lambda pair: pair[1])
+            matrix = f"{'recurrent' if plain else 'candidate’s'} matrix{self.where(index)}"
+            text = f"The {matrix} has spectral radius {readable(radius)}."
+            yield Finding("spectrum", False, "Spectrum", text, "jacobians", radius)
 
     def findings(self) -> list[Finding]:
         """Every finding, the flagged first. Once the state is NaN, there is nothing more to measure in it."""
         (weights,), overflow = self.weights(), list(self.overflow())
-        checks = [self.input_scale, self.gradient, self.saturation, self.dead_units, self.forget_bias, self.spectrum]
+        checks = [self.input_scale, self.padding, self.gradient, self.saturation, self.dead_units]
+        checks += [self.forget_bias, self.spectrum]
         if overflow:
             checks = [] if weights.flagged else [self.overflow, self.input_scale, self.spectrum]
         found = [finding for check in checks for finding in check()]
@@ -187,7 +195,7 @@ class Examination:
 def _run(network: Network, x: Array) -> Unrolled:
     passes: list[list[Pass]] = []
     for module in network.modules:
-        run = unrolled(module, torch.tensor(x))
+        run = unrolled(module, torch.tensor(x), None if passes else network.state)
         passes, x = passes + run.passes, run.output
     return Unrolled(passes, run.lengths, x)
 

@@ -12,13 +12,16 @@ from torch import Tensor, nn
 from rnnviz.core.notation import counted
 from rnnviz.core.settings import quoted
 from rnnviz.files.tensor_files import SAVE, is_safetensors, read_tensors
-from rnnviz.inspection.architectures import FLOATS, Architecture, described, recurrent_modules
+from rnnviz.inspection import other_tensors
+from rnnviz.inspection.architectures import FLOATS, RECURRENT, Architecture, described, recurrent_modules
+from rnnviz.inspection.results import CHECK
 from rnnviz.prediction import saved
 from rnnviz.prediction.streams import Alphabet, Coding
 
 MOST_HIDDEN, MOST_LAYERS, MOST_WEIGHTS = 2048, 16, 25_000_000
 MOST_MODULES = 1000  # in a file, to choose from
 NONLINEARITIES = ("tanh", "relu")
+IGNORE, LAYER_PART = "ignore", re.compile(r"\.(weight|bias|running_mean|running_var)$")
 EMBEDDING_NAME, HEAD_NAME = re.compile("emb|wte|lookup"), re.compile("head|fc|out|decoder|linear|proj|class|dense")
 
 
@@ -30,7 +33,7 @@ class Question(ValueError):
         super().__init__(self.worded(setting))
 
     def worded(self, setting: str) -> str:
-        return f"{self.question} Set {setting} to one of {_listed(self.choices)}."
+        return f"{self.question} Set {setting} to {'one of ' * (len(self.choices) > 1)}{_listed(self.choices)}."
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -54,6 +57,7 @@ class Network:
     tensors: dict[str, Tensor]  # the modules', the embedding's and the head's, as the file names them
     description: str  # plain text with none of the file's own words
     notes: tuple[str, ...]  # sentences, with the file's own words in backticks
+    state: Tensor | tuple[Tensor, Tensor] | None = None  # a learned initial state, of the first module
 
     @property
     def inputs(self) -> int:
@@ -120,7 +124,26 @@ class ModelFile:
         chosen = _chosen(answer, [*fitting, "none"], "embedding", "Several embeddings would fit this module.")
         return chosen if chosen in fitting else ""
 
-    def network(self, module: str = "", nonlinearity: str = "", embedding: str = "") -> Network:
+    def _others(self, answer: str, stack: list[Architecture], used: list[str]) -> tuple[dict[str, Tensor], list[str]]:
+        """A learned initial state by name, and notes on the tensors beside the module. None is left out in silence."""
+        recurrent = {name for name in self.tensors if RECURRENT.fullmatch(name)}
+        others = other_tensors.beside(self.tensors, used, recurrent)
+        state = other_tensors.initial_state(stack, others)
+        others = {name: tensor for name, tensor in others.items() if name not in state and name not in recurrent}
+        if (blocking := other_tensors.in_the_way(stack, others)) and answer != IGNORE:
+            question = (
+                f"The states may also depend on {_listed(blocking)}, and only your `forward` says how. For the model's "
+                "own states, call `rnnviz.trace(model, x)` in Python. To go on without these tensors, ignore them."
+            )
+            raise Question(question, "others", [IGNORE])
+        raw = [name for name in used if name.endswith("_raw")]
+        left = list(dict.fromkeys(LAYER_PART.sub("", name) for name in [*blocking, *others]))
+        notes = [f"The weights from before weight dropout are used: {_listed(raw)}."] * bool(raw)
+        notes += [f"The initial state is taken from {_listed(list(state))}."] * bool(state)
+        differ = "If your `forward` uses any of that before or inside the recurrent layer, its states are not these."
+        return state, notes + [f"Not run: {_listed(left)}. {differ}"] * bool(left)
+
+    def network(self, module: str = "", nonlinearity: str = "", embedding: str = "", others: str = "") -> Network:
         """Builds the network. Raises a Question, for one argument at a time, until it has been told enough."""
         name = self._module(module)
         stack, tensors = self.modules[name], self.tensors
@@ -134,11 +157,14 @@ class ModelFile:
         embedding = self._embedding(embedding, stack)
         heads = [each for each in self._matrices(stack[-1].outputs) if each != embedding]
         heads = [each for each in heads if not EMBEDDING_NAME.search(each.rpartition(".")[2].lower())]
+        cells = tuple(filter(None, other_tensors.cell_prefixes(stack)))
+        heads = [each for each in heads if not each.startswith(cells) or HEAD_NAME.search(each.rpartition(".")[2])]
         head = "".join(_nearest(heads, stack[-1].names["weight_hh_l0"])[:1])
 
         used = [saved for each in stack for saved in each.names.values()]
         dtype = torch.promote_types(tensors[used[0]].dtype, torch.float32)
         used += [f"{part}.{kind}" for part in (embedding, head) if part for kind in ("weight", "bias")]
+        state, about_others = self._others(others, stack, used)
         table = tensors[f"{embedding}.weight"] if embedding else None
         if isinstance(self.coding, Alphabet) and (table is None or len(table) != self.coding.size):
             raise ValueError("The model's alphabet needs an embedding with a row for each character.")
@@ -152,8 +178,9 @@ class ModelFile:
         notes = [f"{_listed(name.split('+'))} are run as layers, each feeding the next."] * (len(stack) > 1)
         notes += [f"{quoted(embedding)} is taken to be the embedding."] * bool(embedding and not self.coding)
         modules = [each.built(tensors, nonlinearity, dtype) for each in stack]
-        own = {name: tensors[name] for name in used if name in tensors and tensors[name].dtype in FLOATS}
-        return Network(name, modules, table, self.coding, own, " → ".join(parts), tuple(notes))
+        own = {name: tensors[name] for name in [*used, *state] if name in tensors and tensors[name].dtype in FLOATS}
+        initial = other_tensors.as_argument(stack[0], state)
+        return Network(name, modules, table, self.coding, own, " → ".join(parts), (*notes, *about_others), initial)
 
 
 def read_model(content: bytes) -> ModelFile:
@@ -161,7 +188,12 @@ def read_model(content: bytes) -> ModelFile:
     tensors = read_tensors(content)
     modules = recurrent_modules(tensors)
     if not modules:
-        holds = f"It holds {_listed(list(tensors))}." if tensors else f"It holds no tensors. Save it with {SAVE}"
+        own_cell = (
+            "If you wrote the cell yourself, such as from nn.Linear layers, only your `forward` says how they are "
+            f"joined. Test the model in Python: `{CHECK}`"
+        )
+        holds = f"It holds {_listed(list(tensors))}. {own_cell}"
+        holds = holds if tensors else f"It holds no tensors. Save it with {SAVE}"
         raise ValueError(f"The file has no recurrent weights, such as weight_hh of an RNN, a GRU or an LSTM. {holds}")
     if len(modules) > MOST_MODULES:
         raise ValueError(f"The file has over {MOST_MODULES:,} recurrent modules, which is the limit. Save just one.")

@@ -1,10 +1,12 @@
 """Panels for the inside of any recurrent module: its gates and states, and how far its gradient reaches."""
 
 from collections.abc import Mapping
+from html import escape
 
 import numpy as np
 
 from rnnviz.charts.board import Chart, Json
+from rnnviz.charts.coloured_text import GLYPHS
 from rnnviz.charts.heatmap import heatmap
 from rnnviz.charts.limits import gradient_frame
 from rnnviz.charts.marks import axis, bars, count_axis, extent, frame, line
@@ -38,8 +40,8 @@ def _whole_numbers(title: str, first: int, count: int) -> Json:
     return axis(title, first - 0.5, first + count - 0.5, showgrid=False, **ticks)
 
 
-def signal_chart(name: str, values: Array, start: int = 0, digits: int = 2) -> Chart:
-    """A heatmap of values[step, unit], whose first step is `start`, counted from 0."""
+def signal_chart(name: str, values: Array, start: int = 0, digits: int = 2, characters: str = "") -> Chart:
+    """A heatmap of values[step, unit], whose first step is `start`, counted from 0. `characters` name the steps."""
     shown = np.where(np.isfinite(values), values, np.nan).T.astype(float)
     largest = float(np.abs(np.nan_to_num(shown)).max()) or 1.0
     low, high = BOUNDS.get(name, (0.0, 1.0)) or (-largest * bool((shown < 0).any()), largest)
@@ -47,6 +49,10 @@ def signal_chart(name: str, values: Array, start: int = 0, digits: int = 2) -> C
     title, (units, steps) = TITLES.get(name, f"{name} gate"), shown.shape
     summary = f"The {title} of {counted(units, 'unit')} over {counted(steps, 'step')}."
     across, down = _whole_numbers("step", start + 1, steps), _whole_numbers("unit", 0, units)
+    if characters:
+        ticks = [escape(GLYPHS.get(each, each if each.isprintable() else "�"), quote=False) for each in characters]
+        places = list(range(start + 1, start + steps + 1))
+        across = axis("character read", *across["range"], showgrid=False, tickvals=places, ticktext=ticks)
     chart = heatmap(
         name, title, summary, shown, across, down, "value", GATE_COLOURS[name], (low, high), first=(0, start + 1)
     )

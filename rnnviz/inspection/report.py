@@ -9,7 +9,7 @@ import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Text
 from rnnviz.charts.spectrum import outside, spectrum_chart
-from rnnviz.charts.theme import GREEN, VERMILION, faded
+from rnnviz.charts.theme import BLUE, GREY, VERMILION, faded
 from rnnviz.core.notation import counted, fixed, from_log10, percent, readable
 from rnnviz.inspection.measures import layer_name, reach, shares_at_the_ends
 from rnnviz.inspection.panels import (
@@ -21,9 +21,10 @@ from rnnviz.inspection.panels import (
     signal_chart,
     signals,
 )
-from rnnviz.inspection.results import Finding, Report
+from rnnviz.inspection.results import CANNOT_SHOW, Finding, Report
 
 MOST_STEPS, MOST_UNITS = 200, 48  # in a heatmap: beyond this, a cell is too small to see
+MOST_CHARACTERS = 40  # that can be read on the axis of a wide heatmap; half as many fit a narrow one
 
 
 def marked(text: str) -> str:
@@ -35,22 +36,26 @@ def about(report: Report) -> str:
     return marked(" ".join([f"{report.model}, on {report.input}.", *report.notes]))
 
 
+def _box(colour: str, content: str, more: str = "") -> str:
+    style = f"padding:0.3em 0.6em;border-left:5px solid {colour};background:{faded(colour, 0.09)};{more}"
+    return f'<div style="{style}">{content}</div>'
+
+
 def _card(finding: Finding, labels: Mapping[str, str], links: bool) -> str:
-    colour, sign = (VERMILION, "▲ Check:") if finding.flagged else (GREEN, "✓")
     lesson = f"“{labels.get(finding.lesson, finding.lesson)}”"
     if links:  # in a new tab, because leaving this one would drop the visitor's files
         lesson = f'<a href="{finding.lesson}" target="_blank" style="color:inherit">{lesson}</a>'
-    style = (
-        f"padding:0.4em 0.7em;border-left:5px solid {colour};background:{faded(colour, 0.05 + 0.08 * finding.flagged)}"
-    )
-    return f'<div style="{style}"><b>{sign} {finding.title}.</b> {marked(finding.text)} See the lesson {lesson}.</div>'
+    title = f"<b>{'▲ Fault: ' * finding.flagged}{finding.title}.</b>"
+    return _box(VERMILION if finding.flagged else GREY, f"{title} {marked(finding.text)} See {lesson}.")
 
 
 def findings_panel(report: Report, labels: Mapping[str, str], links: bool = True) -> Text:
-    """A card for each finding. `labels` gives each lesson's label in the menu."""
+    """A card for each finding, and one for what a file cannot show. `labels` gives each lesson's label in the menu."""
     columns = "repeat(auto-fit,minmax(min(25em,100%),1fr))"
-    grid = f"display:grid;grid-template-columns:{columns};gap:0.6em;font-size:clamp(1em,1.6vw,1.3em)"
+    grid = f"display:grid;grid-template-columns:{columns};gap:0.4em;line-height:1.3;font-size:clamp(1em,1.5vw,1.3em)"
     cards = "".join(_card(finding, labels, links) for finding in report.findings)
+    call = f'<code style="user-select:all">{report.check_call}</code>'
+    cards += _box(BLUE, f"{marked(CANNOT_SHOW)} {call}", "grid-column:1/-1")
     records: list[list[str | float]] = [["finding", "flagged", "value", "text", "lesson"]]
     records += [
         [each.name, "yes" if each.flagged else "no", each.value, each.text, each.lesson] for each in report.findings
@@ -60,9 +65,11 @@ def findings_panel(report: Report, labels: Mapping[str, str], links: bool = True
 
 def findings_board(report: Report, labels: Mapping[str, str], links: bool = True) -> Board:
     flagged = [finding.title[0].lower() + finding.title[1:] for finding in report.findings if finding.flagged]
-    sentence = f"Nothing looks wrong on this input, in {counted(len(report.findings), 'measurement')}."
+    sentence = "<b>No fault</b> shows on this input. The grey cards are measurements."
     if flagged:
-        sentence = f"The measurements point to <b>{counted(len(flagged), 'thing')} to check:</b> {', '.join(flagged)}."
+        sentence = f"This input shows <b>{counted(len(flagged), 'fault')}:</b> {', '.join(flagged)}."
+    if report.padded:
+        sentence += " The input seems to end in <b>padding</b>."
     return Board([findings_panel(report, labels, links)], '"findings" 1fr / 1fr', sentence, about(report))
 
 
@@ -95,9 +102,11 @@ def gates_board(report: Report, layer: int = 0, signal: str = "", start: int = 0
     """Every signal of `report.trace.layers[layer]` from step `start`; or the one named, beside the gates' shares."""
     every = signals(checked_layer(report.trace, layer))
     steps, units = len(every["hidden"]), max(values.shape[2] for values in every.values())
-    start = max(0, min(start, steps - MOST_STEPS))
-    window = np.s_[start : start + MOST_STEPS, 0, :MOST_UNITS]
-    panels = [signal_chart(name, every[name][window], start) for name in ([signal] if signal in every else every)]
+    most = MOST_CHARACTERS // (1 if signal in every or len(every) == 1 else 2) if report.characters else MOST_STEPS
+    start = max(0, min(start, steps - most))
+    window, read = np.s_[start : start + most, 0, :MOST_UNITS], report.characters[start : start + most]
+    shown = [signal] if signal in every else every
+    panels = [signal_chart(name, every[name][window], start, characters=read) for name in shown]
     if signal in every and len(every) > 1:
         titled = replace(panels[0], title=f"The {panels[0].title} of each unit, at each step")
         panels = [titled, shares_chart(report.trace, layer)]
@@ -106,7 +115,7 @@ def gates_board(report: Report, layer: int = 0, signal: str = "", start: int = 0
     grid = {1: f'"{names[0]}" 1fr / 1fr', 2: f'"{" ".join(names)}" 1fr / 2fr 1fr'}.get(
         len(names), f'"{" ".join(names[:half])}" 1fr "{" ".join(names[half:])}" 1fr / {"1fr " * half}'
     )
-    cut = [f"steps {start + 1:,} to {start + MOST_STEPS:,}"] * (steps > MOST_STEPS)
+    cut = [f"steps {start + 1:,} to {start + most:,}"] * (steps > most)
     cut += [f"the first {MOST_UNITS} units"] * (units > MOST_UNITS)
     note = f" The pictures show {' of '.join(cut)}; the sentence counts them all." * bool(cut)
     return Board(panels, grid, _gates_sentence(report, layer, signal), about(report) + note)
@@ -141,7 +150,10 @@ def offline_boards(report: Report, labels: Mapping[str, str]) -> dict[str, Board
     """The whole report by heading, for a page that says once what it is about."""
     boards = {"Findings": findings_board(report, labels, links=False), "Gradient and spectrum": gradient_board(report)}
     for index in range(len(report.trace.layers)):
-        boards[f"Inside {layer_name(report.trace, index)}"] = gates_board(report, index)
+        heading = f"Inside {layer_name(report.trace, index)}"
+        boards[heading] = gates_board(report, index)
+        if len(report.characters) > MOST_CHARACTERS // 2:  # more steps fit without their characters
+            boards[f"{heading}, over more steps"] = gates_board(replace(report, characters=""), index)
     if others := [spectrum_panel(report, index) for index in range(1, len(report.spectra))]:
         for first in range(0, len(others), 3):
             row = [replace(panel, name=f"spectrum{at}") for at, panel in enumerate(others[first : first + 3])]

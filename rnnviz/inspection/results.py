@@ -6,6 +6,12 @@ import numpy as np
 
 from rnnviz.core.arrays import Array
 
+CHECK = "print(rnnviz.check(model, x, y, loss_fn))"
+CANNOT_SHOW = (
+    "A saved file cannot show a bug in `forward` or in the loss, such as a wrong `batch_first`. "
+    "To find those, run this in your own Python, on a batch `x` with targets `y`:"
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Layer:
@@ -41,11 +47,11 @@ class GradientFlow:
 @dataclass(frozen=True)
 class Finding:
     name: str
-    flagged: bool  # False: measured, and nothing to worry about
+    flagged: bool  # True: a fault whatever the task. False: a measurement
     title: str
     text: str  # plain, with the file's own words in backticks
     lesson: str  # the one that explains it
-    value: float  # the measurement that was held against a threshold
+    value: float  # the measurement
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,3 +66,12 @@ class Report:
     flows: dict[str, GradientFlow]  # "back" from the last output, and for two directions "forward" from the first
     spectra: list[Array]  # for each of trace.layers, the eigenvalues of its recurrent matrix; empty if there are none
     findings: list[Finding]  # the flagged ones first
+
+    @property
+    def padded(self) -> bool:
+        return any(finding.name == "padding" for finding in self.findings)
+
+    @property
+    def check_call(self) -> str:
+        """The line that tests what a file cannot show."""
+        return CHECK.replace("loss_fn", "loss_fn, lengths=lengths") if self.padded else CHECK

@@ -45,7 +45,8 @@ def test_the_examples_in_the_docs_run(capsys, tmp_path):
     for line in re.search("(?s)```sh\n(.*?)```", guide)[1].splitlines():
         assert main(shlex.split(line)[1:]) == 0
         printed.append(capsys.readouterr().out)
-    assert "LSTM with 2 layers of 32 units" in printed[0] and "CHECK  Low forget bias" in printed[0]
+    assert "LSTM with 2 layers of 32 units" in printed[0] and "FAULT" not in printed[0]
+    assert printed[0].splitlines()[-1].strip() in guide  # the call to paste
     read = strict(printed[1])
     for layer, expected in zip(read["layers"], names["trace"].layers, strict=True):
         assert_allclose([layer["hidden"], layer["cell"]], [expected.hidden[:, 0], expected.cell[:, 0]], atol=1e-6)
@@ -121,6 +122,14 @@ def test_heatmaps_are_bounded_and_say_what_they_leave_out():
     assert "steps 101 to 300 of the first 48 units" in board.note and len(encode(board)) < 400_000
     with pytest.raises(ValueError, match="Set layer from 0 to 0"):
         boards.gates_board(made_report, layer=1)
+
+
+def test_other_tensors_are_named_and_can_be_ignored(capsys):
+    torch.save(state(norm=nn.BatchNorm1d(2), gru=made(nn.GRU, 2, 3)), "model.pt")
+    assert main(["inspect", "model.pt", "noise"]) == 2
+    assert re.search("`norm.running_mean`.*Set --others to `ignore`", capsys.readouterr().err)
+    assert main(["inspect", "model.pt", "noise", "--others", "ignore"]) == 0
+    assert "Not run: `norm`." in capsys.readouterr().out
 
 
 def test_the_shares_at_each_end_are_counted_and_findings_link_to_lessons():

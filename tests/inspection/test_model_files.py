@@ -3,6 +3,7 @@ import collections
 import io
 import json
 import pathlib
+import types
 import zipfile
 
 import numpy as np
@@ -12,6 +13,7 @@ import torch
 from hypothesis import given, settings
 from numpy.testing import assert_allclose, assert_array_equal
 from torch import nn
+from torch.nn.utils import prune
 
 from rnnviz.files import tensor_files
 from rnnviz.inspection import inputs
@@ -63,6 +65,12 @@ FORMS = {
             best=np.float64(0.5), mean=np.zeros(3), seen={1, 2}, loss=nn.MSELoss(), version=torch.__version__,
             arguments=argparse.Namespace(data=pathlib.Path("data")), epochs=range(3),
             history=collections.defaultdict(list, loss=[0.5]), vocabulary=collections.defaultdict(int, a=1, b=2),
+        )
+    ),
+    "with dtypes, deques and namespaces": lambda: saved(
+        checkpoint(
+            dtypes=[torch.uint8, torch.bool, torch.complex64], config=types.SimpleNamespace(lr=0.1, size=(2, 3)),
+            recent=collections.deque([0.5, 0.4], maxlen=9), last=collections.deque([1]), stop=frozenset("ab"),
         )
     ),
     "in a list": lambda: saved([3, WHOLE]),
@@ -152,9 +160,12 @@ class Calls:
         return self.call
 
 
-def test_nothing_in_a_file_is_run(tmp_path):
+@pytest.mark.parametrize(
+    "holder", [lambda x: x, lambda x: collections.deque([x]), lambda x: types.SimpleNamespace(a=x)]
+)
+def test_nothing_in_a_file_is_run(tmp_path, holder):
     with pytest.raises(ValueError, match="could run any code"):
-        read_model(saved({**WHOLE, "note": Calls(open, (str(tmp_path / "ran"), "w"))}))
+        read_model(saved({**WHOLE, "note": holder(Calls(open, (str(tmp_path / "ran"), "w")))}))
     assert not list(tmp_path.iterdir())
 
 
@@ -167,7 +178,20 @@ def declaring_too_much():
     return len(index).to_bytes(8, "little") + index.encode()
 
 
+def keras_archive():
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for name in ("metadata.json", "config.json", "model.weights.h5"):
+            archive.writestr(name, "{}")
+    return file.getvalue()
+
+
 REFUSED = {
+    "Keras.*nn.LSTM": lambda: b"\x89HDF\r\n\x1a\n" + bytes(200),
+    "Keras model": keras_archive,
+    r"wrote the cell yourself.*rnnviz\.check\(": lambda: saved(state(a=made(nn.Linear, 4, 6), b=made(nn.Linear, 6, 6))),
+    "no weight_hh_l0, only `lstm.weight_hh_l0_orig` and `lstm.weight_hh_l0_mask`.*pruning": lambda: saved(
+        state(lstm=prune.identity(made(nn.LSTM, 3, 5), "weight_hh_l0"))
+    ),
     r"whole pickled model.*torch\.save\(model\.state_dict\(\), ": lambda: saved(LSTM),
     "whole pickled model": lambda: saved(nn.Sequential(LSTM), _use_new_zipfile_serialization=False),
     "no recurrent weights.* It holds `weight`, `bias`": lambda: saved(made(nn.Linear, 2, 2).state_dict()),
