@@ -22,6 +22,7 @@ from rnnviz.lessons.workbench.training_view import model_file, predictions_board
 from rnnviz.prediction import datasets
 from rnnviz.prediction.datasets import Dataset
 from rnnviz.prediction.fitting import Result
+from rnnviz.prediction.streams import Alphabet
 
 OWN = {"data": "Your data", "model": "Your model"}  # each is also the name of an upload's slot
 FORMATS = {
@@ -61,7 +62,7 @@ def _lacking(source: str, uploads: Uploads) -> Board | None:
     if source not in OWN or (upload and upload.value is not None):
         return None
     if upload:
-        asked = [f"{marked(quoted(upload.name))}: {escape(upload.asks[-1].question)}"]
+        asked = [f"{marked(quoted(upload.name))}: {marked(upload.asks[-1].question)}"]
         return _notice("One more thing", asked, "Answer under <b>Your files</b>.")
     if not uploads.allowed:
         why = "This server takes no files. For your own, run rnnviz on your computer."
@@ -140,12 +141,21 @@ def _gradient(settings: Settings, report: Report) -> Board:
     return _with_chips(gradient_board(report, layer), report, layer)
 
 
+def _spelled(first: Examined) -> Report:
+    """The report with the characters that it was measured on, which are the last of a text."""
+    stream = first.recipe.stream
+    if not isinstance(stream.coding, Alphabet):
+        return first.report
+    letters = stream.coding.characters + "�"
+    return replace(first.report, characters="".join(letters[each] for each in stream.steps[-experiment.EXAMINED :]))
+
+
 def _inside(draw: Callable[[Settings, Report], Board]) -> Callable[..., Plan[Board]]:
     """A view of the visitor's own model, or of the one that the first seed trains."""
 
     def plan(settings: Settings, uploads: Uploads = NO_UPLOADS) -> Plan[Board]:
         def of_trained(first: Examined) -> Board:
-            board = draw(settings, first.report)
+            board = draw(settings, _spelled(first))
             opening = "" if first.finished else "<b>Still training.</b> This is the network near its start. "
             return replace(board, sentence=opening + board.sentence, files=[model_file(first)])
 
@@ -165,7 +175,7 @@ VIEWS = {
         "Diagnosis",
         _inside(lambda settings, report: findings_board(report, LABELS)),
         pinnable=False,
-        task="These measurements of a trained network say where to look for a fault. Open your own under “Your files”.",
+        task="We measure a trained network. Only a fault for every task is marked. Open your own under “Your files”.",
     ),
     "gates": View(
         "Gates",

@@ -59,7 +59,7 @@ def test_the_series_beats_the_last_value_and_the_student_who_does_not_scale_it_i
         flagged = {finding.name for finding in first.report.findings if finding.flagged}
         gates = np.array([first.report.trace.layers[0].gates[name] for name in ("forget", "input", "output")])
         assert np.mean((gates < 0.1) | (gates > 0.9)) > 0.9
-        return result.held_out[0, -1] > 5 * result.baseline and flagged == {"input", "reach", "saturation", "dead"}
+        return result.held_out[0, -1] > 5 * result.baseline and flagged == {"input", "reach"}
 
     assert_usually(scaled, 3)
     assert_usually(unscaled, 3)
@@ -153,6 +153,17 @@ def test_token_ids_go_through_the_embedding():
     uploads = given(model=("a.pt", saved(state(embedding=embedding, gru=gru))), input=("ids.csv", lines(ids)))
     hidden = gru(embedding(torch.tensor(ids)))[0]
     np.testing.assert_allclose(report_of(uploads).trace.layers[0].hidden[:, 0], hidden, atol=1e-6)
+
+
+def test_the_gates_on_a_text_have_its_characters_on_the_axis():
+    text = "".join(np.random.default_rng(0).choice(list("ab <\n"), 400)) + "a"
+    data = ("a.txt", text.encode(), {"kind": "a text"})
+    trained = board("gates", given(data=data), source="data")
+    again = board("gates", given(model=("mine.safetensors", trained.files[0].make()), data=data), source="model")
+    for shown, read in ((trained, text[-200:]), (again, text)):
+        chart, glyphs = shown.panels[1], {" ": "␣", "\n": "↵", "<": "&lt;"}
+        assert chart.layout["xaxis"]["ticktext"] == [glyphs.get(each, each) for each in read[:40]]
+        assert chart.layout["xaxis"]["tickvals"] == chart.data[0]["x"].tolist()
 
 
 def test_the_forget_gates_average_is_that_of_its_bias_when_nothing_else_drives_it():
