@@ -131,9 +131,11 @@ class ModelFile:
         state = other_tensors.initial_state(stack, others)
         others = {name: tensor for name, tensor in others.items() if name not in state and name not in recurrent}
         if (blocking := other_tensors.in_the_way(stack, others)) and answer != IGNORE:
+            own_cell = any(name.startswith(other_tensors.cell_prefixes(stack)) for name in blocking)
+            call = CHECK if own_cell else "rnnviz.trace(model, x)"  # which knows only PyTorch's cells
             question = (
-                f"The states may also depend on {_listed(blocking)}, and only your `forward` says how. For the model's "
-                "own states, call `rnnviz.trace(model, x)` in Python. To go on without these tensors, ignore them."
+                f"The states may also depend on {_listed(blocking)}, and only your `forward` says how. "
+                f"Run the whole model in Python with `{call}`, or ignore these tensors and go on."
             )
             raise Question(question, "others", [IGNORE])
         raw = [name for name in used if name.endswith("_raw")]

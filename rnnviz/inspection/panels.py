@@ -6,7 +6,7 @@ from html import escape
 import numpy as np
 
 from rnnviz.charts.board import Chart, Json
-from rnnviz.charts.coloured_text import GLYPHS
+from rnnviz.charts.coloured_text import SHOWN
 from rnnviz.charts.heatmap import heatmap
 from rnnviz.charts.limits import gradient_frame
 from rnnviz.charts.marks import axis, bars, count_axis, extent, frame, line
@@ -50,7 +50,7 @@ def signal_chart(name: str, values: Array, start: int = 0, digits: int = 2, char
     summary = f"The {title} of {counted(units, 'unit')} over {counted(steps, 'step')}."
     across, down = _whole_numbers("step", start + 1, steps), _whole_numbers("unit", 0, units)
     if characters:
-        ticks = [escape(GLYPHS.get(each, each if each.isprintable() else "�"), quote=False) for each in characters]
+        ticks = [escape(each, quote=False) for each in characters.translate(SHOWN)]
         places = list(range(start + 1, start + steps + 1))
         across = axis("character read", *across["range"], showgrid=False, tickvals=places, ticktext=ticks)
     chart = heatmap(

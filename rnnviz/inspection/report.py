@@ -24,7 +24,7 @@ from rnnviz.inspection.panels import (
 from rnnviz.inspection.results import CANNOT_SHOW, Finding, Report
 
 MOST_STEPS, MOST_UNITS = 200, 48  # in a heatmap: beyond this, a cell is too small to see
-MOST_CHARACTERS = 40  # that can be read on the axis of a wide heatmap; half as many fit a narrow one
+MOST_CHARACTERS = 32  # that can be read on the axis of a wide heatmap; half as many fit a narrow one
 
 
 def marked(text: str) -> str:
@@ -42,25 +42,29 @@ def _box(colour: str, content: str, more: str = "") -> str:
 
 
 def _card(finding: Finding, labels: Mapping[str, str], links: bool) -> str:
-    lesson = f"“{labels.get(finding.lesson, finding.lesson)}”"
-    if links:  # in a new tab, because leaving this one would drop the visitor's files
-        lesson = f'<a href="{finding.lesson}" target="_blank" style="color:inherit">{lesson}</a>'
-    title = f"<b>{'▲ Fault: ' * finding.flagged}{finding.title}.</b>"
-    return _box(VERMILION if finding.flagged else GREY, f"{title} {marked(finding.text)} See {lesson}.")
+    def link(text: str) -> str:
+        """In a new tab, because leaving this one would drop the visitor's files."""
+        return f'<a href="{finding.lesson}" target="_blank" style="color:inherit">{text}</a>' if links else text
+
+    if not finding.flagged:
+        return _box(GREY, f"<b>{link(finding.title)}.</b> {marked(finding.text)}")
+    lesson = link(f"“{labels.get(finding.lesson, finding.lesson)}”")
+    return _box(VERMILION, f"<b>▲ Fault: {finding.title}.</b> {marked(finding.text)} See {lesson}.")
 
 
 def findings_panel(report: Report, labels: Mapping[str, str], links: bool = True) -> Text:
     """A card for each finding, and one for what a file cannot show. `labels` gives each lesson's label in the menu."""
     columns = "repeat(auto-fit,minmax(min(25em,100%),1fr))"
     grid = f"display:grid;grid-template-columns:{columns};gap:0.4em;line-height:1.3;font-size:clamp(1em,1.5vw,1.3em)"
-    cards = "".join(_card(finding, labels, links) for finding in report.findings)
+    cards = [_card(finding, labels, links) for finding in report.findings]
     call = f'<code style="user-select:all">{report.check_call}</code>'
-    cards += _box(BLUE, f"{marked(CANNOT_SHOW)} {call}", "grid-column:1/-1")
+    cannot_show = _box(BLUE, f"{marked(CANNOT_SHOW)} {call}", "grid-column:1/-1")
+    cards.insert(sum(finding.flagged for finding in report.findings) or len(cards), cannot_show)
     records: list[list[str | float]] = [["finding", "flagged", "value", "text", "lesson"]]
     records += [
         [each.name, "yes" if each.flagged else "no", each.value, each.text, each.lesson] for each in report.findings
     ]
-    return Text("findings", "What the measurements say", f'<div style="{grid}">{cards}</div>', records)
+    return Text("findings", "What the measurements say", f'<div style="{grid}">{"".join(cards)}</div>', records)
 
 
 def findings_board(report: Report, labels: Mapping[str, str], links: bool = True) -> Board:

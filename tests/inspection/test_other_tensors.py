@@ -66,7 +66,7 @@ IN_THE_WAY = {
 
 @pytest.mark.parametrize("name", IN_THE_WAY)
 def test_tensors_that_may_change_the_states_are_named_before_anything_is_run(name):
-    with pytest.raises(Question, match=f"`{name}`.*rnnviz.trace"):
+    with pytest.raises(Question, match=f"`{name}`.*rnnviz.{'check' if name.startswith('cell.') else 'trace'}"):
         opened(IN_THE_WAY[name])
     assert "its states are not these" in opened(IN_THE_WAY[name], others="ignore").notes[-1]
 

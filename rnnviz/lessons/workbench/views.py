@@ -175,7 +175,7 @@ VIEWS = {
         "Diagnosis",
         _inside(lambda settings, report: findings_board(report, LABELS)),
         pinnable=False,
-        task="We measure a trained network. Only a fault for every task is marked. Open your own under “Your files”.",
+        task="We measure a trained network, and mark any clear fault. Open your own under “Your files”.",
     ),
     "gates": View(
         "Gates",

@@ -161,8 +161,8 @@ def test_the_gates_on_a_text_have_its_characters_on_the_axis():
     trained = board("gates", given(data=data), source="data")
     again = board("gates", given(model=("mine.safetensors", trained.files[0].make()), data=data), source="model")
     for shown, read in ((trained, text[-200:]), (again, text)):
-        chart, glyphs = shown.panels[1], {" ": "␣", "\n": "↵", "<": "&lt;"}
-        assert chart.layout["xaxis"]["ticktext"] == [glyphs.get(each, each) for each in read[:40]]
+        chart, glyphs = shown.panels[1], {"\n": "↵", "<": "&lt;"}
+        assert chart.layout["xaxis"]["ticktext"] == [glyphs.get(each, each) for each in read[:32]]
         assert chart.layout["xaxis"]["tickvals"] == chart.data[0]["x"].tolist()
 
 
