@@ -60,8 +60,8 @@ class Ignored:
 
 def _stand_in(name: str) -> tuple[Any, str]:
     """A harmless entry for PyTorch's safe globals. A defaultdict or a deque is filled once it is made."""
-    maker = {"collections.defaultdict": lambda *_: {}, "collections.deque": lambda *_: []}.get(name, Ignored)
-    return maker, ".".join(RENAMED.get(word, word) for word in name.split("."))
+    makers: dict[str, Any] = {"collections.defaultdict": lambda *_: {}, "collections.deque": lambda *_: []}
+    return makers.get(name, Ignored), ".".join(RENAMED.get(word, word) for word in name.split("."))
 
 
 @contextmanager
