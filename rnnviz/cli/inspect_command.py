@@ -42,7 +42,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--embedding", default="", metavar="NAME", help="which, if several fit; or none")
     add("--others", default="", choices=["ignore"], help="go on without other tensors that may change the states")
     add("--column", default="", metavar="NAME", help="which, for a model with one input and a file with more")
-    add("--steps", type=whole_number, metavar="N", help="run only the first N steps. Default: all, or 200 of noise")
+    add(
+        "--steps",
+        type=whole_number,
+        metavar="N",
+        help="run only the first N steps. Default: all that fit, or 200 of noise",
+    )
     add("--seed", type=whole_number, default=0, metavar="N", help="of the noise. Default: 0")
     file_options.add_arguments(parser)
 
