@@ -10,7 +10,7 @@ import pytest
 
 import rnnviz
 from rnnviz import export
-from rnnviz.lessons import LESSONS, views_of
+from rnnviz.lessons import LESSONS, experiment_of, page_of, views_of
 from rnnviz.lessons.flow import experiment as flow
 
 # One process serves every script, because PyTorch takes seconds to load.
@@ -53,6 +53,7 @@ def test_every_setting_reaches_a_short_script_that_uses_it(lesson):
     others = {
         name: next(choice for choice in spec.choices if choice != spec.default) if spec.choices else spec.default + 1
         for name, spec in model.specs().items()
+        if name in experiment_of(lesson).Settings.specs() or name in page_of(lesson).controls  # the first view's
     }
     script = export.as_script(lesson, model.checked(others))
     assert script.isascii() and len(script.splitlines()) < 80

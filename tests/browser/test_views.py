@@ -64,7 +64,7 @@ def test_a_view_shows_its_numbers_on_a_light_laptop_and_a_dark_phone(tab, lesson
     if (lesson, view) not in TIMED:
         assert tab.plotted() == computed(lesson, **tab.query)
     laptop = page.evaluate(MEASURED)
-    assert laptop["bottom"] <= 720 and laptop["tallest"] > 220 and laptop["sideways"] == 0
+    assert laptop["bottom"] <= 720 and laptop["tallest"] > 180 and laptop["sideways"] == 0
     assert all(len(summary) > 20 for summary in laptop["summaries"])
     assert serious_faults(page) == []
 

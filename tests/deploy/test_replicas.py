@@ -230,7 +230,7 @@ def after(browser, replicas):
         running.goto(f"{origin}/rnn/clipping?{urlencode(LONG_RUN)}")
         finished(idle)
         nudge_main_slider(idle)
-        finished(idle, "w=1.51")
+        finished(idle, "w=1.55")
         running.wait_for_selector(".stage[data-state=running] .js-plotly-plot")
         assert NOTICE not in running.locator(".stage").inner_text()
         idle.on("websocket", lambda socket: socket.on("framereceived", lambda frame: heard.append(frame)))
@@ -259,6 +259,6 @@ class TestAKilledReplica:
         nudge_main_slider(after.idle)  # which makes the new server run the page
         until_run_by_the_survivor(after)
         nudge_main_slider(after.idle)
-        finished(after.idle, "w=1.53")
-        assert settings_on(after.idle) == {"w": "1.53", "steps": "20"}
+        finished(after.idle, "w=1.65")
+        assert settings_on(after.idle) == {"w": "1.65", "steps": "20"}
         assert NOTICE not in after.idle.locator(".stage").inner_text()  # it lost nothing

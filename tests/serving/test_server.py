@@ -131,7 +131,7 @@ async def test_a_full_server_turns_newcomers_away_and_serves_those_inside(observ
     await until(lambda: observed.status()["visitors"] == 0)
     async with AsyncExitStack() as stack:
         tabs = [await stack.enter_async_context(Tab(observed.url, "scalar")) for _ in range(PLACES)]
-        await asyncio.gather(*(opened(tab, {}, "done") for tab in tabs))
+        await asyncio.gather(*(opened(tab, {"w": 0.9}, "done") for tab in tabs))
         code, page = refusal(f"{observed.url}/flow?steps=5")
         assert code == 503
         assert re.search(r'http-equiv="refresh" content="\d+"', page)  # the same address, so the same settings

@@ -50,7 +50,8 @@ def board(settings: Settings, average: Average) -> Board:
         )
         + equation(
             rf"\textcolor{{scan}}{{\text{{average}}_{len(terms)}}}",
-            f"= {' + '.join(terms)}",
+            f"= {terms[0]}",
+            *(f"{{}} + {term}" for term in terms[1:]),
             f"= {readable(average.parallel[len(terms) - 1])}",
         )
         + equation(
