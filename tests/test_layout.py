@@ -12,7 +12,7 @@ import pytest
 from rnnviz.lessons import LESSONS
 from tests.servers import ROOT
 
-REMOVED = list(LESSONS) if os.environ.get("EVERY_LESSON") else ["flow", "clipping"]
+REMOVED = list(LESSONS) if os.environ.get("EVERY_LESSON") else ["flow"]
 START = """
 import pathlib, sys
 from importlib import import_module

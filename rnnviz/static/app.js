@@ -49,7 +49,8 @@ class Stage {
     addEventListener("keydown", keepDraft, { capture: true, signal });
     addEventListener("paste", (event) => keepLines(event, this.message.joins), { capture: true, signal });
     addEventListener("pointerdown", () => (this.pointing = true), { capture: true, signal });
-    this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(() => this.fit())];
+    const fitSoon = () => requestAnimationFrame(() => this.fit()); // resizing within the callback is reported as a loop
+    this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(fitSoon)];
     this.observers[0].observe(page, { attributes: true });
     for (const above of document.querySelectorAll(ABOVE)) this.observers[1].observe(above);
     this.observers.push(new MutationObserver(() => markTerms(this.board.sentence)));

@@ -47,9 +47,13 @@ def faults_on(tab, screen):
     page.emulate_media(color_scheme=screen.theme)
     ink = "getComputedStyle(document.querySelector('.board')).color.match(/\\d+/)[0]"
     page.wait_for_function(f"({ink} > 128) === {'true' if screen.theme == 'dark' else 'false'}")
-    while not page.evaluate(AT_REST):
-        pass
-    return page.evaluate(LEGIBILITY, 18 if screen.present else 12)
+    for pause in (0, 500, 2000):  # a fault that lasts; Streamlit removes the last step's controls a moment late
+        page.wait_for_timeout(pause)
+        while not page.evaluate(AT_REST):
+            pass
+        if not (faults := page.evaluate(LEGIBILITY, 18 if screen.present else 12)):
+            break
+    return faults
 
 
 def tour(tab, lesson, links, screens):

@@ -145,8 +145,9 @@ def test_back_counts_straight_after_a_move_and_without_a_connection(tab):
     tab.page.evaluate("history.back()")
     mend(tab)
     agreed(tab, {"w": "0.6"})
+    tab.network.delay = (1, 1)
     tab.type_value("steps", 7)
-    tab.page.evaluate("history.back()")
+    tab.page.evaluate("new Promise((sent) => setTimeout(sent, 30)).then(() => history.back())")  # it is on its way
     agreed(tab, {"w": "0.5"})
 
 

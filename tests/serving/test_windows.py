@@ -3,6 +3,7 @@
 import asyncio
 import socket
 from asyncio.proactor_events import BaseProactorEventLoop
+from concurrent.futures import ThreadPoolExecutor
 from unittest.mock import Mock
 
 import pytest
@@ -50,9 +51,9 @@ def served(arrivals):
     loop, clients = BaseProactorEventLoop(Proactor()), []
     loop._make_socket_transport = lambda client, *_, **__: clients.append(client)
     loop.set_exception_handler(lambda *_: None)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor(1) as thread:
         try:
-            return loop.run_until_complete(serve(listener))
+            return thread.submit(loop.run_until_complete, serve(listener)).result()  # Playwright may hold this thread
         finally:
             loop.close()
 
