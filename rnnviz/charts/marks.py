@@ -45,7 +45,7 @@ def log_axis(title: str, low: float, high: float) -> Json:
 def log_ticks(decades: float) -> Json:
     """Plain numbers over a short range, and powers of ten over a long one."""
     if decades < 2.5:
-        return {"dtick": None if decades < 1 else "D2", "nticks": 4, "tickformat": ",~g"}  # D2: at 1, 2 and 5
+        return {"dtick": None if decades < 0.7 else "D2", "tickformat": ",~g"}  # D2: at 1, 2 and 5
     return {"dtick": 1 if decades < 8 else None, "tickformat": "", "exponentformat": "power"}
 
 

@@ -55,6 +55,7 @@ async def _free_closed_tabs() -> None:
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     log_to_stderr()
     streamlit_internals.never_look_up_own_address()
+    streamlit_internals.drop_stale_messages_on_reconnection()
     prepare_for_a_crowd()
     warm_up()
     visitors()

@@ -85,6 +85,20 @@ def keep_disconnected_sessions(most: int, seconds: int) -> None:
     _sessions()._session_storage = MemorySessionStorage(most, seconds)
 
 
+def drop_stale_messages_on_reconnection() -> None:
+    """Empties a session's queue when its browser is back. It may hold the end of a run whose start was lost on the
+    way, and Streamlit's page crashes on an element whose container never came. The browser asks for a new run."""
+    sessions = _sessions()
+    connect = sessions.connect_session
+
+    def connect_afresh(*arguments: Any, **options: Any) -> Any:
+        session = connect(*arguments, **options)
+        sessions.get_session_info(session).session._browser_queue.clear()
+        return session
+
+    sessions.connect_session = connect_afresh
+
+
 def close_session(session: str) -> None:
     """Closes a session and empties it, since Streamlit's sending loop holds on to the last one that it served."""
     info = _sessions().get_session_info(session)

@@ -9,6 +9,7 @@ from unittest.mock import Mock
 
 import pytest
 from streamlit import net_util
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import Runtime, RuntimeConfig
 from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
@@ -83,6 +84,10 @@ def test_what_the_server_uses(monkeypatch):
             runtime.disconnect_session(name)
         assert not streamlit_internals.is_connected(names[0])
         assert streamlit_internals.state_of(names[0]) == {"file": b"mine"}
+        streamlit_internals.drop_stale_messages_on_reconnection()
+        session._browser_queue.enqueue(ForwardMsg(script_finished=ForwardMsg.FINISHED_SUCCESSFULLY))
+        assert runtime.connect_session(Mock(), {}, existing_session_id=names[0]) == names[0]
+        assert session.flush_browser_queue() == [] and session.session_state["file"] == b"mine"
         streamlit_internals.close_session(names[0])
         assert streamlit_internals.state_of(names[0]) == session.session_state.filtered_state == {}
         for name in names[1:]:
