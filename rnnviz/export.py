@@ -5,7 +5,6 @@ import io
 import json
 import math
 import re
-from base64 import b64encode
 from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
@@ -17,11 +16,9 @@ from rnnviz.charts.board import Board, encode
 from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import BaseSettings, spelled
 from rnnviz.lessons import LESSONS
+from rnnviz.static_files import FILES, STATIC, data_url, import_map
 
-STATIC = files("rnnviz") / "static"
 LESSON_FOLDERS = files("rnnviz.lessons")
-_STYLES = [STATIC / "board.css", *(LESSON_FOLDERS / name / "style.css" for name in LESSONS)]
-BOARD_STYLE = "".join(file.read_text("utf-8") for file in _STYLES if file.is_file())
 
 
 def strict_json(value: object) -> str:
@@ -59,20 +56,13 @@ def _section(index: int, heading: str, board: Board) -> str:
 
 def as_page(title: str, opening: str, boards: Mapping[str, Board]) -> str:
     """Boards by heading, with the app's own drawing code and plotly.js, so that it needs no network. Text is HTML."""
-    modules = {
-        f"rnnviz/{file.name}": "data:text/javascript;base64,"
-        + b64encode(file.read_bytes().replace(b'from "./', b'from "rnnviz/')).decode()
-        for file in STATIC.iterdir()
-        if file.name.endswith(".js")
-    }
-    font = b64encode((STATIC / "math.woff2").read_bytes()).decode()
     return Template((STATIC / "offline.html").read_text("utf-8")).substitute(
         title=title,
         opening=opening,
         boards="\n".join(_section(index, *headed) for index, headed in enumerate(boards.items())),
-        style=BOARD_STYLE.replace("math.woff2", f"data:font/woff2;base64,{font}"),
+        style=FILES["board.css"].decode().replace("math.woff2", data_url("math.woff2")),
         plotly=get_plotlyjs(),
-        modules=json.dumps({"imports": modules}),
+        modules=import_map("board.js"),
     )
 
 

@@ -11,13 +11,8 @@ from plotly.offline import get_plotlyjs
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from rnnviz.export import BOARD_STYLE, STATIC
-from rnnviz.lectures import glossary
+from rnnviz.static_files import FILES, MEDIA_TYPES
 
-MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2"}
-FILES = {file.name: file.read_bytes() for file in STATIC.iterdir() if file.name.endswith(tuple(MEDIA_TYPES))}
-FILES["glossary.js"] = glossary.as_module()
-FILES["board.css"] = BOARD_STYLE.encode()  # with each lesson's own rules
 _DIGEST = hashlib.sha256(b"".join([version("plotly").encode(), *sorted(FILES.values())])).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
 PAGE_STYLE = f"<style>{FILES['page.css'].decode()}{FILES['prose.css'].decode()}</style>"

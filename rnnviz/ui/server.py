@@ -72,7 +72,7 @@ def options() -> dict[str, Any]:
     """Keyword arguments for st.App."""
     base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
     routes = {
-        "_rnnviz/assets/{digest}/{name}": assets.serve_file,
+        "_rnnviz/assets/{digest}/{name:path}": assets.serve_file,
         "_rnnviz/stops/{lesson}/{name}": previews.serve_stops,
         "_rnnviz/typed/{lesson}/{name}": previews.serve_typed,
         "_rnnviz/status": _status,

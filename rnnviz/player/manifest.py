@@ -1,0 +1,52 @@
+"""A lecture as the JSON that the player reads. The server and a published site give it the same."""
+
+from dataclasses import asdict
+
+from rnnviz.charts.board import Json
+from rnnviz.core.lecture import Lecture, Step
+from rnnviz.core.settings import spelled
+from rnnviz.lessons import LESSONS, page_of
+from rnnviz.serving.scene import Scene
+from rnnviz.serving.stops import slider_values
+
+
+def scene_of(step: Step) -> Scene:
+    """What the step's link shows."""
+    return Scene.linked(step.lesson, step.query)[0].content
+
+
+def _control(scene: Scene, name: str) -> Json:
+    """Every value is spelled as in a link."""
+    spec, value = scene.settings.specs()[name], getattr(scene.settings, name)
+    control: Json = {"name": name, "label": spec.label, "help": spec.help, "value": spelled(value)}
+    if spec.kind == "choice":
+        return control | {"kind": "choice", "choices": list(spec.choices.items())}
+    if not (spec.step or spec.stops):
+        return control | {"kind": "text", "multiline": spec.multiline}
+    stops = [spelled(stop + 0) for stop in sorted({*slider_values(spec), value} - {None})]
+    if spec.none:  # at the top end it stands for no limit, as for clipping
+        stops.insert(0 if spec.step else len(stops), spelled(None))
+    return control | {"kind": "slider", "stops": stops, "none": spec.none}
+
+
+def _experiment(step: Step) -> Json:
+    scene, page = scene_of(step), page_of(step.lesson)
+    shown = [name for name in page.controls_of(scene.view) if name not in page.idle(scene.settings)]
+    return {
+        "label": LESSONS[step.lesson].label,
+        "view": scene.view,
+        "query": scene.query(),
+        "predict": Scene.read(step.lesson, step.query)[0].predict,
+        "controls": [_control(scene, name) for name in shown],
+    }
+
+
+def manifest(lecture: Lecture, notes: bool) -> Json:
+    """The lecture, with each step's scene and controls. The presenter's notes are in it only if `notes`."""
+    steps = [
+        asdict(step)
+        | {"choices": [choice._asdict() for choice in step.choices], "notes": step.notes if notes else []}
+        | (_experiment(step) if step.lesson else {"controls": []})
+        for step in lecture.steps
+    ]
+    return {"title": lecture.title, "introduction": lecture.introduction, "problems": lecture.problems, "steps": steps}
