@@ -26,6 +26,7 @@ class Chart:
     layout: Json
     kind: str = "chart"
     thinned: str = ""  # what `thinning.py` left out, for the CSV to say
+    veiled_axes: Json | None = None  # by axis, the fields that replace its own during a prediction: see `veil.py`
 
 
 @dataclass(frozen=True)

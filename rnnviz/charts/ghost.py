@@ -9,7 +9,8 @@ import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Json
 from rnnviz.charts.limits import with_limits
-from rnnviz.charts.marks import CURVE, joined, log_ticks
+from rnnviz.charts.marks import joined, log_ticks
+from rnnviz.charts.veil import CURVE
 from rnnviz.core.settings import BaseSettings, spelled
 
 Differences = Mapping[str, str]  # setting: its pinned value, spelled
@@ -27,7 +28,7 @@ def _curves(chart: Chart) -> dict[str, Json]:
     """The curves that can be pinned, by name. Those of one legend group count as one."""
     groups: dict[str, list[Json]] = {}
     for trace in chart.data:
-        if trace.get("meta") == CURVE or isinstance(trace.get("meta"), dict):
+        if trace.get("meta") == CURVE or "unaffected_by" in (trace.get("meta") or ()):
             groups.setdefault(trace.get("legendgroup") or trace["name"], []).append(trace)
     curves = {name: group[0] | joined([(each["x"], each["y"]) for each in group]) for name, group in groups.items()}
     return {name: curve for name, curve in curves.items() if np.isfinite(curve["y"]).any()}

@@ -7,12 +7,13 @@ import numpy as np
 
 from rnnviz.charts.board import Json
 from rnnviz.charts.marks import Rule, frame, power_axis
+from rnnviz.charts.veil import GIVEN
 
 FLOATS = {name: np.finfo(name) for name in ("float16", "float32", "float64")}
 UNDERFLOW = {name: math.log10(info.smallest_subnormal) for name, info in FLOATS.items()}
 OVERFLOW = {name: math.log10(info.max) for name, info in FLOATS.items()}
 ROUNDS_AWAY = math.log10(FLOATS["float32"].eps)  # the gap between 1 and the next float32
-LIMIT = "limit"  # the name of the shapes and annotations made here
+LIMIT = f"{GIVEN} limit"  # the name of the shapes and annotations made here
 LABEL_HEIGHT = 0.085  # as a share of a low chart's height
 LETTER_WIDTHS = (0.008, 0.016, 0.03)  # as shares of a chart's width: full, half, and on a phone
 

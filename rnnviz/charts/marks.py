@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike
 
 from rnnviz.charts.board import Json
 from rnnviz.charts.theme import GREY, GRID, INK, faded
+from rnnviz.charts.veil import CURVE, given
 from rnnviz.core.arrays import Array, quantiles
-
-CURVE = "curve"  # the `meta` of a trace that stays as a ghost when pinned
 
 
 def unaffected_by(*settings: str) -> Json:
@@ -69,6 +68,7 @@ class Rule(NamedTuple):
     along: float = 0.99  # where the label sits, from 0 to 1
     below: bool = False
     upright: bool = False
+    is_result: bool = False  # hidden during a prediction, whereas a baseline or a threshold stays in view
 
 
 def frame(x: Json, y: Json, rules: Iterable[Rule] = (), notes: Iterable[Json] = (), **more: Any) -> Json:
@@ -76,12 +76,12 @@ def frame(x: Json, y: Json, rules: Iterable[Rule] = (), notes: Iterable[Json] = 
     for rule in rules:
         across, at, scale = ("y", "x", x) if rule.upright else ("x", "y", y)
         ends = {f"{across}ref": "paper", f"{across}0": 0, f"{across}1": 1, f"{at}0": rule.at, f"{at}1": rule.at}
-        shapes.append({"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dash"}, **ends})
+        shape = {"type": "line", "layer": "below", "line": {"color": GREY, "width": 1.5, "dash": "dash"}, **ends}
         place = {across: rule.along, f"{across}ref": "paper", at: math.log10(rule.at) if "type" in scale else rule.at}
         side = "left" if rule.upright or rule.along < 0.5 else "right"
-        annotations.append(
-            label(rule.label, xanchor=side, align=side, yanchor="top" if rule.below else "bottom", **place)
-        )
+        words = label(rule.label, xanchor=side, align=side, yanchor="top" if rule.below else "bottom", **place)
+        shapes.append(shape if rule.is_result else given(shape))
+        annotations.append(words if rule.is_result else given(words))
     margin = {"l": 74, "r": 12, "t": 8, "b": 50}
     return {"xaxis": x, "yaxis": y, "shapes": shapes, "annotations": annotations, "margin": margin, **more}
 

@@ -5,6 +5,7 @@ import numpy as np
 from rnnviz.charts.board import Chart, Json
 from rnnviz.charts.marks import axis, frame, points, rung
 from rnnviz.charts.theme import BLUE, GREY, INK, VERMILION, faded
+from rnnviz.charts.veil import given
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one
 
@@ -33,7 +34,7 @@ def spectrum_chart(name: str, title: str, eigenvalues: Array) -> Chart:
     layout = frame(
         axis("real part", -reach, reach, **cross),
         axis("imaginary part", -reach, reach, scaleanchor="x", **cross),
-        shapes=[{**circle, "line": {"color": INK, "width": 2}}],
+        shapes=[given({**circle, "line": {"color": INK, "width": 2}})],
     )
     summary = (
         f"{beyond.sum()} of {len(eigenvalues)} eigenvalues lie outside the unit circle. "

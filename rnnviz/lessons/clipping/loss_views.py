@@ -9,6 +9,7 @@ from rnnviz.charts.drawing import arrow, box, svg, text
 from rnnviz.charts.equations import equation, folded
 from rnnviz.charts.marks import Rule, count_axis, extent, frame, label, line, log_axis, spread
 from rnnviz.charts.theme import GREEN
+from rnnviz.charts.veil import CURVE
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, readable
 from rnnviz.core.settings import CELL_LABELS
@@ -18,7 +19,7 @@ from rnnviz.lessons.clipping.symbols import CLIPPING_RULE, COLOURS, treatment, u
 
 MOST_RUNS_DRAWN = 10
 VERDICTS = ("better than", "about the same as", "worse than")
-METAS: dict[str, Json | str] = {"unclipped": marks.unaffected_by("clip"), "clipped": marks.CURVE}
+METAS: dict[str, Json | str] = {"unclipped": marks.unaffected_by("clip"), "clipped": CURVE}
 
 
 def ranks(settings: Settings, result: Result) -> Array:

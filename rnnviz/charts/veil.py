@@ -1,0 +1,47 @@
+"""Say what is the result and what is the task, for a link with `predict=1`. The browser then hides the result.
+
+Whatever is not marked is hidden. docs/adding-a-lesson.md lists what stays in view.
+"""
+
+from rnnviz.charts.board import Json
+
+GIVEN = "given"  # how the name of a shape or an annotation begins, if it stays in view
+CURVE = "curve"  # the `meta` of a trace that stays as a ghost when pinned
+
+
+def given(mark: Json) -> Json:
+    """A plotly trace, shape or annotation that stays in view, such as an input, a target or a baseline."""
+    if "showarrow" in mark or "x0" in mark or "path" in mark:
+        return mark | {"name": GIVEN}
+    meta = {"unaffected_by": ()} if mark.get("meta") == CURVE else mark.get("meta") or {}
+    return mark | {"meta": meta | {GIVEN: True}}
+
+
+def veiled(*shapes: str) -> str:
+    """Shapes of a drawing that show a result. The rest of the drawing stays in view."""
+    return f'<g data-result="">{"".join(shapes)}</g>'
+
+
+def veiled_label(words: str) -> str:
+    """The part of a drawing's label that is a result."""
+    return f'<tspan data-result="">{words}</tspan>'
+
+
+def stand_in(*shapes: str) -> str:
+    """Shapes that show only while the result is hidden, such as a plain arrow for one whose width is a result."""
+    return f'<g data-stand-in="" display="none">{"".join(shapes)}</g>'
+
+
+def given_shapes(*shapes: str) -> str:
+    """The shapes of a drawing that holds no result at all."""
+    return f'<g data-task="">{"".join(shapes)}</g>'
+
+
+def veiled_html(html: str) -> str:
+    """The part of a text, a title or a note that is a result."""
+    return f"<span data-result>{html}</span>"
+
+
+def given_html(html: str) -> str:
+    """A table's cell that stays in view, or part of a text that holds no result at all."""
+    return f"<span data-task>{html}</span>"
