@@ -1,0 +1,64 @@
+// The boards at a slider's stops, fetched ahead (ui/previews.py). Values are spelled as in a link.
+
+const MOST_TRIES = 8; // in a row that a busy server answers with nothing
+
+const inflated = (blob) => new Response(blob.stream().pipeThrough(new DecompressionStream("deflate"))).text();
+
+// An answer is a line of JSON, and then the boards that it lists, each compressed by itself.
+async function read(response) {
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  let end = bytes.indexOf(10) + 1;
+  const head = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+  const boards = head.boards.map(async ([value, complete, size]) => ({
+    value, complete, size, text: await inflated(new Blob([bytes.subarray(end, (end += size))])),
+  }));
+  return { ...head, boards: await Promise.all(boards) };
+}
+
+export class Stops {
+  values = [];
+  boards = new Map();
+  received = 0; // bytes
+  state = "more"; // "done" when all that can be had is in; "none" if the slider is too dear to follow
+  ending = new AbortController();
+
+  // `query` holds the scene's parameters. `onBoards` is called whenever more boards are at hand.
+  constructor(lesson, query, slider, onBoards = () => {}) {
+    this.url = `_rnnviz/stops/${lesson}/${slider}?${new URLSearchParams(query)}`;
+    this.onBoards = onBoards;
+  }
+
+  // {board, complete}, or undefined. A board that is not complete has the first seed only, and says so.
+  at(value) {
+    const stop = this.boards.get(value);
+    return stop && (stop.parsed ??= { board: JSON.parse(stop.text), complete: stop.complete });
+  }
+
+  // Fetches what is missing, nearest to `value` first. Call it again as the thumb moves. It never rejects.
+  fetch(value) {
+    this.thumb = value;
+    return (this.fetching ??= this.fetchAll()
+      .catch(() => {}) // closed, or the server is away: the next call goes on from here
+      .finally(() => (this.fetching = null)));
+  }
+
+  async fetchAll() {
+    for (let tries = 0; this.state === "more" && tries < MOST_TRIES; ) {
+      const have = this.values.map((value) => (this.boards.has(value) ? 1 + this.boards.get(value).complete : 0)).join("");
+      const progress = new URLSearchParams({ _thumb: this.thumb, _have: have, _received: this.received });
+      const { state, values, boards } = await read(await fetch(`${this.url}&${progress}`, { signal: this.ending.signal }));
+      [this.state, this.values] = [state, values];
+      for (const stop of boards) {
+        this.boards.set(stop.value, stop);
+        this.received += stop.size;
+      }
+      tries = boards.length ? 0 : tries + 1;
+      if (boards.length) this.onBoards();
+      else if (state === "more") await new Promise((resume) => setTimeout(resume, 500 * tries));
+    }
+  }
+
+  close() {
+    this.ending.abort();
+  }
+}
