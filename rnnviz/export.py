@@ -10,8 +10,6 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from plotly.offline import get_plotlyjs
-
 from rnnviz.charts.board import Board, encode
 from rnnviz.core.results import BaseResult
 from rnnviz.core.settings import BaseSettings, spelled
@@ -61,7 +59,7 @@ def as_page(title: str, opening: str, boards: Mapping[str, Board]) -> str:
         opening=opening,
         boards="\n".join(_section(index, *headed) for index, headed in enumerate(boards.items())),
         style=FILES["board.css"].decode().replace("math.woff2", data_url("math.woff2")),
-        plotly=get_plotlyjs(),
+        plotly=FILES["vendor/plotly.js"].decode(),
         modules=import_map("board.js"),
     )
 

@@ -4,16 +4,14 @@ import asyncio
 import gzip
 import hashlib
 from functools import cache
-from importlib.metadata import version
 from importlib.resources import files
 
-from plotly.offline import get_plotlyjs
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from rnnviz.static_files import FILES, MEDIA_TYPES
 
-_DIGEST = hashlib.sha256(b"".join([version("plotly").encode(), *sorted(FILES.values())])).hexdigest()[:12]
+_DIGEST = hashlib.sha256(b"".join(sorted(FILES.values()))).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
 PAGE_STYLE = f"<style>{FILES['page.css'].decode()}{FILES['prose.css'].decode()}</style>"
 PRESENTER_STYLE = f"<style>{FILES['presenter.css'].decode()}</style>"
@@ -29,7 +27,7 @@ _PAGE = _INDEX.replace("</title>", f"</title>{_WHERE}{_POLYFILLS}")
 @cache
 def _gzipped(name: str) -> asyncio.Future[bytes]:
     def compress() -> bytes:
-        return gzip.compress(get_plotlyjs().encode() if name == "plotly.js" else FILES[name], compresslevel=6)
+        return gzip.compress(FILES["vendor/plotly.js" if name == "plotly.js" else name], compresslevel=6)
 
     return asyncio.get_running_loop().run_in_executor(None, compress)
 
