@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 
 from tqdm import tqdm
 
-from rnnviz.cli import inspect_command, train_command
+from rnnviz.cli import inspect_command, publish_command, train_command
 from rnnviz.core import output_files
 from rnnviz.core.checks import SEEDS
 from rnnviz.core.plan import Plan, together
@@ -46,6 +46,7 @@ def main_parser() -> Parser:
     parser = Parser(prog="rnnviz", description="With no command, serve the app.")
     parser.add_argument("--port", type=int, help="default: 8501, or the next that is free")
     parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1; 0.0.0.0 lets other machines in")
+    parser.add_argument("--lecture", metavar="FILE", help="play this lecture at /lecture; or 50-minutes, 75-minutes")
     commands = parser.add_subparsers(dest="command")
     listing = commands.add_parser("list", help="the experiments and their settings")
     listing.add_argument("--json", action="store_true", help="map each name to its settings")
@@ -56,8 +57,23 @@ def main_parser() -> Parser:
     training = commands.add_parser("train", help="train on your own text or series")
     train_command.add_arguments(training)
     add_flags(training, train_command.SPECS)
+    publish_command.add_arguments(commands.add_parser("publish", help="write a static site, which needs no Python"))
     commands.add_parser("reproduce", help="compute the course's figures, beside the expected ones")
     return parser
+
+
+def choose_lecture(file: str) -> None:
+    """Read a lecture, print its mistakes, and name it to the server in RNNVIZ_LECTURE."""
+    from rnnviz.lectures.files import read_lecture_file
+    from rnnviz.player.manifest import manifest
+
+    path = Path(file)
+    lecture = manifest(read_lecture_file(path), notes=False)
+    for part in (lecture, *lecture["steps"]):
+        for problem in part["problems"]:
+            print(f"{path.name}: {problem}", file=sys.stderr)
+    # Not resolved: a link may be pointed at another file while the server runs, as Kubernetes does.
+    os.environ["RNNVIZ_LECTURE"] = str(path.absolute() if path.exists() else path)
 
 
 def serve(host: str, port: int | None) -> NoReturn:
@@ -161,6 +177,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     callers_handler = signal.signal(signal.SIGINT, exit_at_once)
     try:
         given = main_parser().parse_args(arguments)
+        if given.command and given.lecture is not None:
+            raise ValueError("--lecture serves the app, so it takes no command. See `rnnviz --help`.")
         if given.command == "reproduce":
             return reproduce()
         if given.command == "list":
@@ -171,7 +189,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             inspect_command.run(given)
         elif given.command == "train":
             train_command.run(given, with_progress)
+        elif given.command == "publish":
+            publish_command.run(given)
         else:
+            if lecture := given.lecture or os.environ.get("RNNVIZ_LECTURE"):
+                choose_lecture(lecture)
             serve(given.host, given.port)
         sys.stdout.flush()  # here, where a closed pipe is handled
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

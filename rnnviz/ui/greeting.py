@@ -83,7 +83,11 @@ def open_browser(url: str) -> None:
 def greet() -> None:
     """Prints the addresses and opens the browser. Call it once the port is bound: Streamlit may take another."""
     host = st.get_option("server.address") or EVERY_ADDRESS[0]
-    lines = [f"rnnviz is running at {home_page(host)}", *for_others(host), "Press Ctrl-C to stop it."]
-    print("", *lines, "", sep="\n", flush=True)
+    first_page = home_page(host)
+    lines = [f"rnnviz is running at {first_page}"]
+    if os.environ.get("RNNVIZ_LECTURE"):
+        first_page += "lecture"
+        lines.append(f"Your lecture is at {first_page}")
+    print("", *lines, *for_others(host), "Press Ctrl-C to stop it.", "", sep="\n", flush=True)
     if has_desktop() and not st.get_option("server.headless"):
-        threading.Thread(target=open_browser, args=[home_page(host)], daemon=True).start()
+        threading.Thread(target=open_browser, args=[first_page], daemon=True).start()

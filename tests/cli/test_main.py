@@ -184,3 +184,42 @@ def test_a_reader_that_stops_early_is_not_an_error():
         assert process.stdout.read(2) == b'{"'
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.fixture
+def served(monkeypatch):
+    """The lecture that each start of the server was given."""
+    lectures = []
+    monkeypatch.setenv("RNNVIZ_LECTURE", "")
+    monkeypatch.setattr(cli, "serve", lambda host, port: lectures.append(os.environ["RNNVIZ_LECTURE"]))
+    return lectures
+
+
+def test_a_lecture_with_mistakes_is_served_and_their_lines_are_printed(command, served, tmp_path):
+    (tmp_path / "mine.md").write_text("# Mine\n\n## Good\n/scalar?w=0.5\n\n## Bad\n/scalar?w=many\n")
+    status, _, err = command("--lecture mine.md")
+    assert status == 0 and served == [str(tmp_path / "mine.md")]
+    (line,) = err.splitlines()
+    assert line.startswith("mine.md: Line 7") and "many" in line
+
+
+def test_the_variable_names_a_lecture_unless_the_option_does(command, served, monkeypatch):
+    monkeypatch.setenv("RNNVIZ_LECTURE", "missing.md")
+    status, _, err = command("")
+    assert status == 2 and "missing.md" in err
+    assert command("--lecture 75-minutes") == (0, "", "") and served == ["75-minutes"]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("--lecture missing.md", "Cannot read missing.md"),
+        ("--lecture .", "Cannot read"),
+        ("--lecture empty.md", "no steps"),
+        ("--lecture 75-minutes publish --out site", "takes no command"),
+    ],
+)
+def test_a_lecture_that_cannot_be_played_starts_no_server(command, served, tmp_path, line, expected):
+    (tmp_path / "empty.md").touch()
+    status, out, err = command(line)
+    assert (status, out, len(err.splitlines()), served) == (2, "", 1, []) and expected in err
