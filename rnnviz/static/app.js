@@ -4,6 +4,7 @@ import { Board } from "./board.js";
 import { keepDraft, keepLines } from "./boxes.js";
 import { button, element, setHtml } from "./dom.js";
 import { Drag } from "./drag.js";
+import { Prediction } from "./predict/prediction.js";
 import { isConnected, press, takeAnswer } from "./presses.js";
 import { markTerms } from "./terms.js";
 import { Typing } from "./typing.js";
@@ -29,11 +30,11 @@ class Stage {
     this.progress = element("progress", { ariaLabel: "Progress" });
     this.stop = button("Stop", () => this.send(this.message.status.state === "stopped" ? "resume" : "stop"));
     this.status = element("div", { className: "status", role: "status" }, this.text, this.progress, this.stop);
-    this.veil = element("div", { className: "veil", role: "status", textContent: "What do you predict?" });
+    this.prediction = new Prediction(this.board);
     this.worked = element("div", { className: "worked" });
     this.pointer = element("style");
-    const screen = element("div", { className: "screen" }, this.status, this.board.root, this.veil);
-    this.root = element("div", { className: "stage" }, screen, this.worked, this.pointer);
+    const screen = element("div", { className: "screen" }, this.status, this.board.root);
+    this.root = element("div", { className: "stage" }, this.prediction.root, screen, this.worked, this.pointer);
     this.root.onclick = ({ target }) => {
       const picked = target.closest("[data-pick]");
       if (picked && isConnected()) this.trigger("pick", picked.dataset.pick);
@@ -63,7 +64,7 @@ class Stage {
     const { board, status, view } = message;
     if (earlier?.status.poll && earlier.server !== message.server) this.restarted = message.query;
     this.showStatus(status);
-    this.root.classList.toggle("veiled", Boolean(message.veil));
+    this.board.veil(message.veil);
     this.fit();
     if (message.begun && message.begun !== earlier?.begun) this.board.reset();
     this.point(message);

@@ -13,6 +13,7 @@ const NARROW = "(max-width: 800px)"; // as in board.css
 export class Board {
   panels = new Map();
   focus = [];
+  veiled = false;
 
   // `page` is the element whose background the board sits on.
   constructor(page) {
@@ -26,16 +27,17 @@ export class Board {
 
   currentLook() {
     const { color: ink, fontSize, fontFamily: font } = getComputedStyle(this.root);
-    return { ink, font, focus: this.focus, narrow: matchMedia(NARROW).matches, scale: parseFloat(fontSize) / 16, paper: getComputedStyle(this.page).backgroundColor };
+    return { ink, font, focus: this.focus, veiled: this.veiled, narrow: matchMedia(NARROW).matches, scale: parseFloat(fontSize) / 16, paper: getComputedStyle(this.page).backgroundColor };
   }
 
   // Panels last as long as the view does, and their zoom with them. `hurried`: another board may follow at once.
   show(board, view, hurried = false) {
-    hurried &&= view === this.view && this.look.focus === this.focus;
+    hurried &&= view === this.view && this.look.focus === this.focus && this.look.veiled === this.veiled;
     const outline = ({ panels }) => String(panels.map(({ name, kind }) => [name, kind]));
     if (view !== this.view || outline(board) !== outline(this.board)) this.clear();
     [this.board, this.view, this.look] = [board, view, hurried ? this.look : this.currentLook()];
     this.root.style.setProperty("--paper", this.look.paper);
+    for (const each of [this.root, this.root.closest(".stage")]) each?.classList.toggle("veiled", this.veiled);
     this.grid.style.gridTemplate = board.grid;
     setHtml(this.sentence, board.sentence);
     setHtml(this.note, board.note);
@@ -46,6 +48,7 @@ export class Board {
       this.panels.get(panel.name).root.classList.toggle("pointed", several && this.focus.includes(panel.name));
     }
     for (const panel of this.panels.values()) panel.connect?.(this.sentence);
+    this.onShow?.();
     for (const panel of this.panels.values()) hurried ? panel.hurry?.() : panel.redraw?.();
   }
 
@@ -61,6 +64,12 @@ export class Board {
   point(names) {
     if (String(names) === String(this.focus)) return;
     this.focus = names;
+    queueMicrotask(() => this.restyle()); // unless a new board has been shown by then
+  }
+
+  // Hides the result, or shows it again: see predict/veil.js. It lasts from one board to the next.
+  veil(on) {
+    this.veiled = Boolean(on);
     queueMicrotask(() => this.restyle()); // unless a new board has been shown by then
   }
 

@@ -2,6 +2,7 @@
 
 import { button, element, plainText, setHtml } from "./dom.js";
 import { focusTraces } from "./focus.js";
+import { HIDDEN_SUMMARY, visibleHtml, withoutResult } from "./predict/veil.js";
 import { saveMenu } from "./save.js";
 import { LineSketch } from "./sketch.js";
 import { HeatmapSketch } from "./sketch-heatmaps.js";
@@ -39,6 +40,8 @@ function legendKey(trace) {
 export class Chart {
   zoom = {};
   hidden = new Set();
+  overlay = () => []; // gives the marks of a prediction, [{traces, annotations}], for a layout and a look
+  overlaid = null; // what they are made from
 
   constructor(panel, fileName) {
     this.title = element("h2");
@@ -56,13 +59,24 @@ export class Chart {
     [this.panel, this.look] = [panel, look];
     setHtml(this.title, panel.title);
     this.title.hidden = !panel.title;
-    this.plot.ariaLabel = plainText(panel.summary);
+    this.plot.ariaLabel = look.veiled ? this.setUp() : plainText(panel.summary);
     this.showLegend();
+  }
+
+  // What a veiled chart says in place of its summary.
+  setUp() {
+    const [across, up] = ["xaxis", "yaxis"].map((axis) => plainText(this.panel.layout[axis]?.title?.text ?? ""));
+    return `A chart${across && up ? ` of ${up} against ${across}` : ""}. ${HIDDEN_SUMMARY}`;
+  }
+
+  // The panel's traces and layout, less the result while that is hidden.
+  visible() {
+    return this.look.veiled ? withoutResult(this.panel) : this.panel;
   }
 
   showLegend() {
     const entries = styled(this.panel.data.filter(inLegend), this.look).map((trace) => {
-      const entry = button(plainText(trace.name), () => {
+      const entry = button(plainText(visibleHtml(trace.name, this.look)), () => {
         if (!this.hidden.delete(group(trace))) this.hidden.add(group(trace));
         entry.ariaPressed = !this.hidden.has(group(trace));
         this.redraw();
@@ -75,9 +89,10 @@ export class Chart {
   }
 
   figure(look) {
-    const data = focusTraces(styled(this.panel.data, look), look.focus).map((trace) => ({ ...trace, visible: !this.hidden.has(group(trace)) }));
+    const visible = this.visible();
+    const data = focusTraces(styled(visible.data, look), look.focus).map((trace) => ({ ...trace, visible: !this.hidden.has(group(trace)) }));
     const layout = {
-      ...styled(this.panel.layout, look),
+      ...styled(visible.layout, look),
       font: { family: look.font, size: 16 * look.scale, color: look.ink },
       paper_bgcolor: look.paper,
       plot_bgcolor: look.paper,
@@ -87,6 +102,10 @@ export class Chart {
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger has to scroll the page
     };
     for (const [axis, range] of Object.entries(this.zoom)) layout[axis] = { ...layout[axis], range: [...range] };
+    for (const { traces, annotations } of this.overlay(layout, look)) {
+      data.unshift(...traces); // under the result
+      layout.annotations = [...(layout.annotations ?? []), ...annotations];
+    }
     return { data, layout };
   }
 
@@ -114,7 +133,7 @@ export class Chart {
   }
 
   content() {
-    return JSON.stringify([this.panel, this.look, this.zoom, [...this.hidden], this.size]);
+    return JSON.stringify([this.panel, this.look, this.zoom, [...this.hidden], this.overlaid, this.size]);
   }
 
   measure() {
@@ -165,7 +184,7 @@ export class Chart {
   async svg() {
     const { data, layout } = this.figure({ ink: INK, paper: "#fff", scale: 1, font: "Helvetica, Arial, sans-serif" });
     Object.assign(layout, {
-      title: { text: this.panel.title, x: 0.01, y: 0.975 },
+      title: { text: visibleHtml(this.panel.title, this.look), x: 0.01, y: 0.975 },
       showlegend: data.some(inLegend),
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", tracegroupgap: 0 },
       margin: { ...layout.margin, t: this.panel.title ? 100 : 20, r: 24, l: layout.margin.l + 16, b: layout.margin.b + 8 },
@@ -175,9 +194,9 @@ export class Chart {
   }
 
   rows() {
-    const { data, layout } = this.panel;
+    const { data, layout } = this.visible();
     const heading = (axis, otherwise) => (axis.tickprefix ? "log10 " : "") + plainText(axis.title?.text || otherwise);
-    const rows = data.flatMap(({ name, x, y, z, text }) =>
+    const rows = data.filter(({ opacity }) => opacity !== 0).flatMap(({ name, x, y, z, text }) =>
       z
         ? y.flatMap((up, row) => x.map((across, column) => [name, across, up, z[row][column]]))
         : x.map((across, index) => [name, across, y[index], ...(text ? [text[index]] : [])]),

@@ -2,6 +2,7 @@
 
 import { element, plainText, setHtml } from "./dom.js";
 import { focusParts } from "./focus.js";
+import { HIDDEN_SUMMARY, noteIfUnmarked, stripResult, visibleHtml } from "./predict/veil.js";
 import { saveMenu } from "./save.js";
 
 const SMALLEST_TEXT = 12; // px
@@ -16,11 +17,12 @@ export class Picture {
   }
 
   show(panel, look) {
-    this.panel = panel;
+    [this.panel, this.look] = [panel, look];
     this.title.innerHTML = panel.title;
-    this.picture.ariaLabel = plainText(panel.summary ?? "");
+    this.picture.ariaLabel = look.veiled ? `A drawing. ${HIDDEN_SUMMARY}` : plainText(panel.summary ?? "");
     setHtml(this.picture, (look.narrow && panel.narrow) || panel.svg);
     focusParts(this.picture, look.focus);
+    noteIfUnmarked(this.picture);
     // On a phone, a drawing scrolls sideways before its labels become too small to read.
     const drawing = this.picture.firstElementChild;
     const sizes = look.narrow ? [...drawing.querySelectorAll("text")].map((text) => text.getAttribute("font-size") ?? 16) : [];
@@ -31,7 +33,8 @@ export class Picture {
   svg() {
     const copy = this.picture.firstElementChild.cloneNode(true);
     const { width, height } = this.picture.firstElementChild.viewBox.baseVal;
-    const words = this.title.textContent;
+    if (this.look.veiled) stripResult(copy);
+    const words = plainText(visibleHtml(this.title.innerHTML, this.look));
     const size = Math.min(22, (1.5 * width) / words.length); // so that the title fits in a wide font
     const above = words ? 1.8 * size : 0;
     const title = Object.assign(document.createElementNS(copy.namespaceURI, "text"), { textContent: words });
@@ -54,7 +57,8 @@ export class Diagram extends Picture {
   fill(title, now, before) {
     this.now = now;
     this.title.textContent = title;
-    this.picture.ariaLabel = `${title}: ${Object.entries(now).map(([name, value]) => `${name} ${twoPlaces(value)}`).join(", ")}`;
+    const values = Object.entries(now).map(([name, value]) => `${name} ${twoPlaces(value)}`);
+    this.picture.ariaLabel = `${title}: ${this.look.veiled ? HIDDEN_SUMMARY : values.join(", ")}`;
     for (const blank of this.picture.querySelectorAll("[data-now]")) blank.textContent = twoPlaces(now[blank.dataset.now]);
     for (const blank of this.picture.querySelectorAll("[data-before]")) blank.textContent = twoPlaces(before[blank.dataset.before]);
     for (const bar of this.picture.querySelectorAll("[data-level]")) {

@@ -1,7 +1,8 @@
 // The panels that are plain HTML: a text, such as a visitor's with each character coloured, and a small table.
 
-import { element, setHtml } from "./dom.js";
+import { element, plainText, setHtml } from "./dom.js";
 import { focusParts } from "./focus.js";
+import { noteIfUnmarked, visibleHtml } from "./predict/veil.js";
 import { saveMenu } from "./save.js";
 
 export class Text {
@@ -16,7 +17,8 @@ export class Text {
     setHtml(this.title, panel.title);
     setHtml(this.body, panel.html);
     focusParts(this.body, look.focus);
-    this.body.ariaLabel = this.title.textContent || panel.name;
+    if (panel.kind === "text") noteIfUnmarked(this.body); // a table hides its cells, and keeps its headings
+    this.body.ariaLabel = plainText(visibleHtml(panel.title, look)) || panel.name;
     [this.title.hidden, this.menu.hidden] = [!panel.title, !panel.records.length];
   }
 

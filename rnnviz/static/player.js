@@ -40,6 +40,7 @@ export class Player {
 
   show(panel, look) {
     const earlier = this.panel;
+    this.isRevealed = this.look?.veiled && !look.veiled;
     [this.panel, this.look] = [panel, look];
     this.values = Object.fromEntries(Object.entries(panel.values).map(([name, text]) => [name, floats(text)]));
     [this.lastStep, this.lastSnapshot] = [panel.symbols.length - 1, panel.trained_for.length - 1];
@@ -69,7 +70,7 @@ export class Player {
     plot.parentElement.onclick = (event) => this.pick(event);
     this.move({ snapshot: this.snapshot, ...(this.isNewSequence && { step: this.step }) });
     // Training outruns the eye, so a new run is shown forming, unless the visitor prefers stillness.
-    if (this.isNewRun && !prefersStillness()) this.replay.start();
+    if ((this.isNewRun || this.isRevealed) && !this.look.veiled && !prefersStillness()) this.replay.start();
   }
 
   advance(what, last, starting) {

@@ -18,7 +18,7 @@ export class HeatmapSketch {
 
   // Each map has to fill axes of its own, with its first row at the top.
   static suits({ data }, sameLayout) {
-    return sameLayout && data.every((trace) => trace.type === "heatmap" && trace.yaxis);
+    return sameLayout && data.every((trace) => trace.type === "heatmap" && trace.yaxis && trace.opacity !== 0);
   }
 
   draw({ data, layout }) {

@@ -111,7 +111,7 @@ export class LineSketch {
   static suits({ data, layout }) {
     const roomy = ({ tickvals = [] }) => tickvals.length <= 6; // plotly thins out labels that collide
     const plain = (axis) => !axis.type && axis.showline && roomy(axis) && !axis.scaleanchor && !axis.domain && (axis.tickformat ?? "~f") in FORMATS && axis.title;
-    const plainBar = ({ type, name, x, y, marker, showlegend, visible, ...more }) =>
+    const plainBar = ({ type, name, x, y, marker, showlegend, visible, meta, ...more }) =>
       type === "bar" && !layout.barmode && !Object.keys(more).length && !Array.isArray(marker.color) && x[1] - x[0] === 1;
     const known = ({ type, mode, marker = {} }) =>
       type === "scatter" && !mode.includes("text") && (marker.symbol ?? "circle") in MARKERS && !Object.values(marker).some(Array.isArray);
