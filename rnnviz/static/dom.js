@@ -18,3 +18,12 @@ export function plainText(html) {
 export function setHtml(target, html) {
   if (target.shownHtml !== html) target.innerHTML = target.shownHtml = html;
 }
+
+export function download(name, blob) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+// A title as a file's name: its letters and digits, with hyphens between the words.
+export const fileName = (title) => (title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join("-").slice(0, 100);

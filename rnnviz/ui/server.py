@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from rnnviz.lessons import LESSONS, STUDY_PAGES
+from rnnviz.player import routes as player
 from rnnviz.serving.files import Files
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.load_shedding import LoadShedder
@@ -76,6 +77,7 @@ def options() -> dict[str, Any]:
         "_rnnviz/stops/{lesson}/{name}": previews.serve_stops,
         "_rnnviz/typed/{lesson}/{name}": previews.serve_typed,
         "_rnnviz/status": _status,
+        **player.routes(assets.ASSETS),
         **dict.fromkeys(["", *LESSONS, *STUDY_PAGES], assets.serve_page),
     }
     pages = {f"{base}/{page}" for page in ("", *LESSONS, *STUDY_PAGES)}
@@ -86,5 +88,8 @@ def options() -> dict[str, Any]:
             Middleware(Files, f"{base}/static", Path(st.__file__).parent / "static" / "static"),
             Middleware(LoadShedder, pages, lambda: visitors().admit(), uploads),
         ],
-        "routes": [Route(f"{base}/{path}", handler) for path, handler in routes.items()],
+        "routes": [
+            *(Route(f"{base}/{path}", handler) for path, handler in routes.items()),
+            *(Route(f"{base}/{path}", handler, methods=["POST"]) for path, handler in player.POST_ROUTES.items()),
+        ],
     }
