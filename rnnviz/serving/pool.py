@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from typing import Any
 from weakref import WeakValueDictionary
@@ -117,6 +117,12 @@ class Pool:
                 request.dropped = True
                 self._admission.note_leaving(request)
             return request
+
+    def at_hand(self, parts: Iterable[Part]) -> dict[Part, Any]:
+        """The values of those parts that are finished already."""
+        with self._changed:
+            jobs = {part: self._cache.get(part) or self._jobs.get(part) for part in parts}
+        return {part: job.value for part, job in jobs.items() if job and job.done and not job.failed}
 
     def waiting(self) -> int:
         """How many visitors have work left."""
