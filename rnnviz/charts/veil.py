@@ -9,12 +9,20 @@ GIVEN = "given"  # how the name of a shape or an annotation begins, if it stays 
 CURVE = "curve"  # the `meta` of a trace that stays as a ghost when pinned
 
 
+def _with_meta(trace: Json, **fields: object) -> Json:
+    meta = {"unaffected_by": ()} if trace.get("meta") == CURVE else trace.get("meta") or {}
+    return trace | {"meta": meta | fields}
+
+
 def given(mark: Json) -> Json:
     """A plotly trace, shape or annotation that stays in view, such as an input, a target or a baseline."""
-    if "showarrow" in mark or "x0" in mark or "path" in mark:
-        return mark | {"name": GIVEN}
-    meta = {"unaffected_by": ()} if mark.get("meta") == CURVE else mark.get("meta") or {}
-    return mark | {"meta": meta | {GIVEN: True}}
+    is_trace = "x" in mark and "showarrow" not in mark
+    return _with_meta(mark, given=True) if is_trace else mark | {"name": GIVEN}
+
+
+def veiled_name(trace: Json, name: str = "") -> Json:
+    """A trace that has this entry in the legend while the result is hidden. With no name, it has none."""
+    return _with_meta(trace, veiled_name=name)
 
 
 def veiled(*shapes: str) -> str:

@@ -11,6 +11,7 @@ from rnnviz.charts.drawing import PEN, box, group, patch, svg, text
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import given_shapes, stand_in, veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, exact, fixed, percent
 from rnnviz.lessons.attention import experiment
@@ -50,7 +51,8 @@ def computed_cell(numbers: Array, shades: Array, colour: str, under: Callable[[i
             text(0, 13 * bool(small), large, fitting(large, 22), bold=True),
             text(0, -14, small, fitting(small, 20)),
         ]
-        return group(*parts, attribute=picks("position", row + 1))
+        blank = patch(0, 0, WIDE - 4, HIGH - 8, colour, 0.14, 5)
+        return group(veiled(*parts), stand_in(blank), attribute=picks("position", row + 1))
 
     return cell
 
@@ -98,7 +100,8 @@ def pictures(typed: Example, stages: Stages, row: int) -> tuple[list[Picture], l
     drawn, widths, height = [], [], TOP + HIGH * max(len(queries), len(keys)) + 4
     for name, (title, matrices, grids) in steps.items():
         starts = np.cumsum([0, *(width for width, _ in grids)]).tolist()
-        drawing = svg(starts[-1], height, *(group(part, at=(starts[k], 0)) for k, (_, part) in enumerate(grids)))
+        placed = "".join(group(part, at=(starts[k], 0)) for k, (_, part) in enumerate(grids))
+        drawing = svg(starts[-1], height, given_shapes(placed) if name == "inputs" else placed)
         summary = " ".join(
             f"{label}: {', '.join(vector(each, exact if label in ('Q', 'K', 'V') else short) for each in rows)}."
             for label, rows in matrices.items()
@@ -141,7 +144,7 @@ def worked(typed: Example, stages: Stages, row: int) -> str:
 def with_problem(problem: str, opening: Board) -> Board:
     """The message goes above the pictures, so that on a phone it is next to the box that was typed in."""
     style = f"padding:0.4em 0.7em;border:3px solid {WEIGHT};border-radius:0.4em"
-    message = Text("problem", "", f'<p role="alert" style="{style}"><b>{escape(problem)}</b></p>')
+    message = Text("problem", "", f'<p role="alert" data-task style="{style}"><b>{escape(problem)}</b></p>')
     template = f'"{"problem " * len(opening.panels)}" auto {opening.grid}'
     return Board([message, *opening.panels], template, "This is the opening example, until Q, K and V can be read.")
 

@@ -4,6 +4,7 @@ from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import arrow, box, part, patch, svg, text
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import exact, fixed, percent
 from rnnviz.lessons.attention.example import PRONOUNS, SENTENCE, look_up
@@ -16,14 +17,14 @@ def wide(word: str, scores: Array, weights: Array, verdict: str) -> str:
     x = {each: 420 + 142 * place for place, each in enumerate(SENTENCE)}
     asks = f"Query of “{word}”: it looks for {wanted}, {vector(query)}"
     parts = [
-        patch(list(x.values())[best], 166, 132, 232, WEIGHT, 0.13, 8),
+        veiled(patch(list(x.values())[best], 166, 132, 232, WEIGHT, 0.13, 8)),
         text(0, 74, "The sentence", 21, "start", bold=True),
         text(0, 120, "Key: how much (person, food)", 21, "start", KEY, bold=True),
         text(0, 160, "Score: the match, query · key", 21, "start", bold=True),
         text(0, 234, "Weight: softmax of the scores", 21, "start", bold=True),
         text(0, 260, "The weights add up to 100%.", 20, "start"),
         text(0, 304, "Output", 21, "start", VALUE, bold=True),
-        text(354, 304, verdict, 21, "start", bold=True),
+        veiled(text(354, 304, verdict, 21, "start", bold=True)),
         box(min(x[word], 956), 19, 480, 34, asks, QUERY, shade=0.15, size=21),
         arrow([(x[word], 36), (x[word], 55)], QUERY, 3),
     ]
@@ -34,9 +35,11 @@ def wide(word: str, scores: Array, weights: Array, verdict: str) -> str:
                 x[each], 74, 116, 38, each + stop, QUERY if each == word else GREY, size=25, shade=0.15 * (each == word)
             ),
             text(x[each], 120, vector(key), 22, colour=KEY, bold=True),
-            text(x[each], 160, f"{query[0]}×{key[0]} + {query[1]}×{key[1]} = {exact(score)}", 19),
-            patch(x[each], 280 - height / 2, 70, height, WEIGHT),
-            text(x[each], 266 - height, percent(weight, 1), 21, bold=weight == weights.max()),
+            veiled(
+                text(x[each], 160, f"{query[0]}×{key[0]} + {query[1]}×{key[1]} = {exact(score)}", 19),
+                patch(x[each], 280 - height / 2, 70, height, WEIGHT),
+                text(x[each], 266 - height, percent(weight, 1), 21, bold=weight == weights.max()),
+            ),
         ]
     return svg(1200, 320, part("lookup", *parts))
 
@@ -58,11 +61,13 @@ def narrow(word: str, scores: Array, weights: Array, verdict: str) -> str:
         parts += [
             box(36, y, 64, 23, each, QUERY if each == word else GREY, size=15, outline=1.5),
             text(112, y, vector(key), 15, colour=KEY, bold=True),
-            text(196, y, exact(score), 15),
-            patch(236 + length / 2, y, length, 18, WEIGHT),
-            text(240 + length, y, percent(weight, 1), 15, "start"),
+            veiled(
+                text(196, y, exact(score), 15),
+                patch(236 + length / 2, y, length, 18, WEIGHT),
+                text(240 + length, y, percent(weight, 1), 15, "start"),
+            ),
         ]
-    return svg(360, 266, part("lookup", *parts, text(180, 253, verdict, 15, bold=True)))
+    return svg(360, 266, part("lookup", *parts, veiled(text(180, 253, verdict, 15, bold=True))))
 
 
 def worked(word: str, scores: Array, weights: Array) -> str:

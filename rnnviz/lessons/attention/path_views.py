@@ -9,6 +9,7 @@ from rnnviz.charts.limits import ROUNDS_AWAY
 from rnnviz.charts.marks import count_axis, frame, points, power_axis, spread
 from rnnviz.charts.reach import fitted_range, with_end_labels
 from rnnviz.charts.theme import CELL_COLOURS, GREY
+from rnnviz.charts.veil import veiled, veiled_name
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, exact, from_log10, readable
 from rnnviz.lessons.attention.experiment import Settings
@@ -64,7 +65,7 @@ def lanes(first: int, last: int, gradients: Gradients, narrow: bool) -> str:
             end = token in (first, last)
             arrived = from_log10(median(gradients[network][:, last - token]).item(), 2)
             shapes.append(box(at, y, 2 * half, high, str(token), colour if end else GREY, size=size, shade=0.2 * end))
-            shapes.append(text(at, y + 1.7 * size, arrived, size, bold=token == first))
+            shapes.append(veiled(text(at, y + 1.7 * size, arrived, size, bold=token == first)))
         if narrow:
             shapes.append(text(0, top, f"{name}: {steps[network]} back to token {first}", 16, "start", bold=True))
         else:
@@ -104,7 +105,8 @@ def gradient_board(settings: Settings, gradients: Gradients) -> Board:
     distance = np.unique([*np.linspace(0, last - 1, MOST_POINTS).astype(int), hops])
     traces = []
     for key, name in names.items():
-        traces += spread(name, distance, gradients[key][:, distance].round(3), COLOURS[key], showlegend=False)
+        *band, middle = spread(name, distance, gradients[key][:, distance].round(3), COLOURS[key], showlegend=False)
+        traces += [*band, veiled_name(middle, name)]  # the labels at their ends are hidden with the result
     traces.append(points(f"token {first}", [hops] * 4, list(arrived.values()), symbol="circle-open"))
     ends = {key: median(runs[:, -1]).item() for key, runs in gradients.items()}
     labels = {key: f"{names[key]}<br><b>{fate(ends[key])}</b>" for key in ends}

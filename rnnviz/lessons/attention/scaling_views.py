@@ -8,6 +8,7 @@ from rnnviz.charts.board import Board, Chart, Json
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, axis, bars, count_axis, frame, label, line, points, power_axis, spread
 from rnnviz.charts.theme import GREY, INK
+from rnnviz.charts.veil import given, veiled_html, veiled_name
 from rnnviz.core.arrays import Array, log10
 from rnnviz.core.notation import digits_for, fixed, percent, readable
 from rnnviz.lessons.attention.experiment import KEYS, QUERIES, Sharpness, typical_query
@@ -58,9 +59,11 @@ def variance_board(d_k: int, divisor: str, drawn: dict[int, Array]) -> Board:
     x = ((edges[1:] + edges[:-1]) / 2).round(3)
     shares = {size: (np.histogram(each, edges)[0] / each.size).round(5) for size, each in scores.items()}
     variance = {size: readable(float(each.var())) for size, each in scores.items()}
+    chosen, other = f"dₖ = {d_k:,}", f"to compare, dₖ = {COMPARED}"
+    compared = veiled_name(line(f"{other}: variance {variance[COMPARED]}", x, shares[COMPARED], GREY, 3), other)
     traces = [
-        bars(f"dₖ = {d_k:,}: variance {variance[d_k]}", x, shares[d_k], WEIGHT, showlegend=True),
-        line(f"to compare, dₖ = {COMPARED}: variance {variance[COMPARED]}", x, shares[COMPARED], GREY, 3),
+        veiled_name(bars(f"{chosen}: variance {variance[d_k]}", x, shares[d_k], WEIGHT, showlegend=True), chosen),
+        compared if d_k == COMPARED else given(compared),
     ]
     rule, in_short = {
         "none": (f"which is about {D_K}", f"Larger {D_K}, wider scores"),
@@ -90,7 +93,7 @@ def slope_chart(scores: Array, slope: float, saturated: bool) -> Chart:
     reach = max(8, 1.4 * abs(scores[best] - rivals))
     x = rivals + np.linspace(-reach, reach, 81)
     now = points("this query", [scores[best]], [softmax(scores)[best]], symbol="circle-open")
-    traces = [line("softmax", x.round(3), (1 / (1 + np.exp(rivals - x))).round(4), WEIGHT), now]
+    traces = [given(line("softmax", x.round(3), (1 / (1 + np.exp(rivals - x))).round(4), WEIGHT)), now]
     words = f"Slope {readable(slope, 2)}: " + ("flat, so little gradient" if saturated else "the gradient passes")
     y = axis(f"weight p of key {best + 1}", -0.03, 1.25, tickvals=[0, 0.5, 1], tickformat=".0%")
     layout = frame(axis(f"score of key {best + 1}", x[0], x[-1], showgrid=False), y, [], [verdict(words)])
@@ -172,7 +175,8 @@ def sweep_board(d_k: int, sweep: Sweep) -> Board:
         ],
         '"weights variance entropy gradient" 1fr / 1.2fr 1fr 1fr 1fr',
         sentence,
-        f"Lines are medians, and bands hold the middle half of the queries. The dotted line is variance = {D_K}.",
+        "Lines are medians, and bands hold the middle half of the queries. "
+        + veiled_html(f"The dotted line is variance = {D_K}."),
         derivation(d_k)
         + both(r"-\sum_j p_j \log_2 p_j", "entropy", "the entropy of the weights p, in bits")
         + both(r"\lVert \operatorname{diag}(p) - p\,p^\top \rVert", "gradient", "the size of the softmax's Jacobian"),

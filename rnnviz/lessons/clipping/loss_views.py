@@ -9,7 +9,7 @@ from rnnviz.charts.drawing import arrow, box, svg, text
 from rnnviz.charts.equations import equation, folded
 from rnnviz.charts.marks import Rule, count_axis, extent, frame, label, line, log_axis, spread
 from rnnviz.charts.theme import GREEN
-from rnnviz.charts.veil import CURVE
+from rnnviz.charts.veil import CURVE, given_shapes, veiled_html, veiled_name
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, readable
 from rnnviz.core.settings import CELL_LABELS
@@ -41,7 +41,8 @@ def raw_losses(result: Result, runs: Array) -> list[tuple[Array, Array]]:
 
 
 def crosses(curves: list[tuple[Array, Array]]) -> Json:
-    return marks.points("the loss becomes NaN", *np.transpose([(x[-1], y[-1]) for x, y in curves]), symbol="x-thin")
+    ends = np.transpose([(x[-1], y[-1]) for x, y in curves])
+    return veiled_name(marks.points("the loss becomes NaN", *ends, symbol="x-thin"))
 
 
 def loss_frame(settings: Settings, traces: list[Json], room: float, rules: list[Rule], notes: list[Json]) -> Json:
@@ -80,7 +81,7 @@ def task_picture(settings: Settings) -> Picture:
     shapes.append(box(235, 218, 170, 46, f"sum = {total}", GREEN, shade=0.15, size=24))
     shapes.append(text(0, 276, f"A real input has {counted(settings.steps, 'number')}.", 22, "start"))
     summary = f"For the input {', '.join(fixed(number, 1) for number in numbers)}, the target is the sum, {total}."
-    return Picture("example", "The task: a short example", summary, svg(380, 296, *shapes))
+    return Picture("example", "The task: a short example", summary, svg(380, 296, given_shapes(*shapes)))
 
 
 def outcome(settings: Settings, result: Result) -> str:
@@ -167,11 +168,13 @@ def training_board(settings: Settings, results: dict[str, Result]) -> Board:
         baseline = Rule(settings.steps, "baseline: always predict 0", below=not ranks(settings, result)[:2].any())
         layout = loss_frame(settings, both if shared else traces[name], 0.15, [baseline], [])
         title = treatment(settings.clip if name == "clipped" else None)
-        charts.append(Chart(name, title, f"{title}, {fates[name]}.", traces[name], layout))
+        charts.append(Chart(name, title, f"{title}, {fates[name]}.", [*map(veiled_name, traces[name])], layout))
     notes = ["The two loss axes differ."] * (not shared)
     if living := [result.loss for result in results.values() if np.isnan(result.died_at).any()]:
         window = counted(min(LAST, max(map(updates_made, living))), "update")
         notes.append(f"For a run that stays finite, a loss is the median of its last {window}.")
     sentence = both_sides(settings, *fates.values())
     grid = '"unclipped clipped" 1fr / 1fr 1fr'
-    return Board(charts, grid, sentence, " ".join(notes), worked(settings, results["clipped"]))
+    return Board(
+        charts, grid, sentence, veiled_html(" ".join(notes)) * bool(notes), worked(settings, results["clipped"])
+    )

@@ -8,6 +8,7 @@ from rnnviz.charts.curves import over_seeds
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, count_axis, extent, frame, power_axis, spread
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import given, veiled_name
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import from_log10
 from rnnviz.core.settings import CELL_LABELS
@@ -44,10 +45,11 @@ def reach_board(settings: Settings, result: Result) -> Board:
     back, colour = np.arange(settings.steps), COLOURS["unclipped" if settings.clip is None else "clipped"]
     untrained = result.log10_untrained_input_gradient[:, ::-1]
     trained = result.log10_input_gradient[~np.isnan(result.log10_input_gradient[:, 0]), ::-1]
-    traces = spread("before training", back, untrained, GREY, meta=None)
+    traces = [*map(given, spread("before training", back, untrained, GREY, meta=None))]
     drawn = bool(len(trained) and np.isfinite(median(trained)).any())
     if drawn:
-        traces += spread(f"after training, {over_seeds(len(trained))}", back, trained, colour, width=4.5)
+        *band, middle = spread(f"after training, {over_seeds(len(trained))}", back, trained, colour, width=4.5)
+        traces += [*band, veiled_name(middle, "after training")]
     least, greatest = extent([[0], trained if drawn else untrained])
     low = -marks.rung(-least, (3, 6, 12, 24, 48))
     y = power_axis("effect (log axis)", low, max(greatest, 0) - low / 6)

@@ -8,6 +8,7 @@ from rnnviz.cells import bptt
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import PEN, Point, arrow, part, patch, svg, text, wire
 from rnnviz.charts.theme import BLUE, GREY, VERMILION
+from rnnviz.charts.veil import veiled, veiled_label
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import digits_apart, exact, readable
 from rnnviz.lessons.clipping.symbols import CLIPPING_RULE, rate, update_equation, update_size
@@ -47,7 +48,7 @@ def arrows(unit: Array, norm: float, clip: float | None, origin: Point, radius: 
     after = vector(min(length, 1), BLUE, thickness * (1.7 if length > 1 else 0.9))
     if length > 1.4:
         after += text(x + radius + size / 3, along(1)[1] + size, "after clipping", size, "start", BLUE, bold=True)
-    return [circle, part("gradient", before), part("clipped", after)]
+    return [circle, part("gradient", before), part("clipped", veiled(after))]
 
 
 def written(vector: Array) -> str:
@@ -77,9 +78,9 @@ def vector_board(direction: str, norm: float, clip: float | None, lr: float) -> 
         )
     lines = [
         (f"Gradient: {written(gradient)}", VERMILION),
-        (rule, PEN),
-        (f"After clipping: {written(clipped)}", BLUE),
-        (verdict, PEN),
+        (veiled_label(rule), PEN),
+        (f"After clipping: {veiled_label(written(clipped))}", BLUE),
+        (veiled_label(verdict), PEN),
     ]
 
     def words(x: float, top: float, apart: float, size: float) -> list[str]:

@@ -11,6 +11,7 @@ from rnnviz.charts.drawing import Point, arrow, box, facet, patch, svg, text, wi
 from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import axis, count_axis, extent, frame, spread, unaffected_by
 from rnnviz.charts.theme import GREY, faded
+from rnnviz.charts.veil import veiled, veiled_label
 from rnnviz.core.arrays import Array, median, padded
 from rnnviz.core.notation import exact, fixed, readable
 from rnnviz.lessons.clipping import wall
@@ -94,7 +95,15 @@ def surface_picture(names: dict[str, str], first: dict[str, Descent], summary: s
     """The surface with both descents. The two paths start as one, so the dots underneath are larger."""
     dots, marks, fates = zip(*(path(first[key], COLOURS[key], DOTS[key]) for key in names), strict=True)
     captions = [
-        text(WIDTH - 4, HEIGHT - 46 + 30 * row, f"{names[key]}: {fates[row]}", TEXT, "end", COLOURS[key], bold=True)
+        text(
+            WIDTH - 4,
+            HEIGHT - 46 + 30 * row,
+            f"{names[key]}: {veiled_label(fates[row])}",
+            TEXT,
+            "end",
+            COLOURS[key],
+            bold=True,
+        )
         for row, key in enumerate(names)
     ]
     run = first["unclipped"]
@@ -105,7 +114,7 @@ def surface_picture(names: dict[str, str], first: dict[str, Descent], summary: s
         for key in names
         for update in thinned(len(first[key].w)).tolist()
     ]
-    drawn = svg(WIDTH, HEIGHT, landscape(), *dots, *marks, *start, *captions)
+    drawn = svg(WIDTH, HEIGHT, landscape(), veiled(*dots, *marks), *start, *captions)
     return Picture("surface", "The loss surface, and the path of the first run", summary, drawn, records)
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import part, patch, sub, svg, text, wire
 from rnnviz.charts.theme import CELL_COLOURS, GREY
+from rnnviz.charts.veil import stand_in, veiled, veiled_label
 from rnnviz.core.notation import against_one, counted, fixed
 from rnnviz.core.plan import Plan
 from rnnviz.lessons.flow import experiment, wording
@@ -26,7 +27,8 @@ class Row(NamedTuple):
 def _cause(key: str, result: Result) -> str:
     if key == "rnn":
         return f"Jacobian: diag(1 − {sub('h', 't')}²)·{sub('W', 'hh')}"
-    return f"mostly the {'update' if key == 'gru' else 'forget'} gate, on average {fixed(result.mean_forget_gate)}"
+    mean = veiled_label(f", on average {fixed(result.mean_forget_gate)}")
+    return f"mostly the {'update' if key == 'gru' else 'forget'} gate{mean}"
 
 
 def _wide(rows: list[Row], back: int) -> str:
@@ -48,9 +50,12 @@ def _wide(rows: list[Row], back: int) -> str:
                 row.key,
                 text(20, y - 13, row.name, 22, "start", bold=True),
                 text(20, y + 13, row.cause, 20, "start"),
-                patch(left + length / 2, y, length, 42, CELL_COLOURS[row.key], 0.6),
-                text(inside[0], y, f"× {against_one(row.factor, 2)}", 24, inside[1], bold=True),
-                text(1090, y, row.verdict, 24, bold=True),
+                veiled(
+                    patch(left + length / 2, y, length, 42, CELL_COLOURS[row.key], 0.6),
+                    text(inside[0], y, f"× {against_one(row.factor, 2)}", 24, inside[1], bold=True),
+                    text(1090, y, row.verdict, 24, bold=True),
+                ),
+                stand_in(text(left + 10, y, "× ?", 24, "start", bold=True), text(1090, y, "?", 24, bold=True)),
             )
         )
     return svg(1200, 305, *shapes)
@@ -66,8 +71,10 @@ def _narrow(rows: list[Row]) -> str:
                 text(4, y - 21, row.name, 15, "start", bold=True),
                 text(4, y - 3, row.cause, 14, "start"),
                 patch(4 + one / 2, y + 19, one, 18, GREY, 0.2),
-                patch(4 + length / 2, y + 19, length, 18, CELL_COLOURS[row.key]),
-                text(218, y + 19, f"× {against_one(row.factor, 2)}: {row.verdict}", 14, "start", bold=True),
+                veiled(
+                    patch(4 + length / 2, y + 19, length, 18, CELL_COLOURS[row.key]),
+                    text(218, y + 19, f"× {against_one(row.factor, 2)}: {row.verdict}", 14, "start", bold=True),
+                ),
             )
         )
     return svg(360, 266, *shapes)

@@ -7,6 +7,7 @@ from rnnviz.charts.limits import ROUNDS_AWAY, clearest, crossings
 from rnnviz.charts.marks import Rule, count_axis, frame, power_axis, spread, unaffected_by
 from rnnviz.charts.reach import fitted_range, line_name, seeds_note, with_end_labels
 from rnnviz.charts.theme import CELL_COLOURS
+from rnnviz.charts.veil import veiled_html
 from rnnviz.core.arrays import median
 from rnnviz.lessons.flow import wording
 from rnnviz.lessons.flow.experiment import ComparisonSettings as Settings
@@ -39,5 +40,5 @@ def verdict_board(settings: Settings, results: dict[str, Result]) -> Board:
     if settings.seeds == 1 and len(ends) == len(runs):
         note += f" {wording.LOG_AXIS}"
     note += " Below the dashed line, a gradient is too small to learn from." * (settings.loss == "last")
-    note += " A line that leaves the chart goes on falling." * (len(ends) < len(runs))
+    note += veiled_html(" A line that leaves the chart goes on falling.") * (len(ends) < len(runs))
     return Board([chart], '"gradient" 1fr / 1fr', sentence, note, wording.worked(settings, results))

@@ -14,7 +14,7 @@ RIGHT = WIDTH - 4
 
 
 def _value(name: str, when: str = "now") -> str:
-    return f'<tspan data-{when}="{name}" font-weight="700"></tspan>'
+    return f'<tspan data-result="" data-{when}="{name}" font-weight="700"></tspan>'
 
 
 def _wire(path: str, name: str) -> str:
@@ -28,7 +28,7 @@ def _node(x: float, y: float, sign: str, width: int = 30) -> str:
 def _gate(x: float, name: str) -> str:
     shape, colour = f'x="{x - 48}" y="{GATES}" width="96" height="32"', GATE_COLOURS[name]
     return (
-        f'<rect {shape} fill="{colour}" opacity="0.5" data-level="{name}"/>'
+        f'<rect {shape} fill="{colour}" opacity="0.5" data-result="" data-level="{name}"/>'
         f'<rect {shape} fill="none" stroke="{colour}" stroke-width="3"/>'
         + text(x, GATES + 16, _value(name), SIZE)
         + text(x, GATES + 46, f"{name} {LETTERS[name]}", SIZE)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rnnviz.charts.drawing import PEN, group, part, patch, svg, text, wire
 from rnnviz.charts.theme import GREEN, GREY, VERMILION
+from rnnviz.charts.veil import stand_in, veiled
 from rnnviz.core.arrays import Array
 from rnnviz.lessons.gates.experiment import PAUSE
 
@@ -83,9 +84,11 @@ def _lines(lane: Lane, columns: Columns, top: float, bottom: float) -> str:
     return "".join([
         *(wire([(columns.left, y(at)), (columns.right, y(at))], GREY, 0.6) for at in {0, *lane.ticks}),
         *(text(columns.left - 6, y(at), words, columns.size, "end") for at, words in lane.ticks.items()),
-        wire(route(lane.dashed), PEN, 2.5, dashed=True) if lane.dashed is not None else "",
-        wire(route(lane.values), lane.colour, columns.size / 5),
-        *(patch(*point, dot, dot, lane.colour, corner=dot / 2) for point in route(lane.values)),
+        veiled(
+            wire(route(lane.dashed), PEN, 2.5, dashed=True) if lane.dashed is not None else "",
+            wire(route(lane.values), lane.colour, columns.size / 5),
+            *(patch(*point, dot, dot, lane.colour, corner=dot / 2) for point in route(lane.values)),
+        ),
     ])  # fmt: skip
 
 
@@ -113,7 +116,7 @@ def _answers(reading: Reading, columns: Columns, y: float, apart: float) -> str:
             shapes.append(text(columns.x(step) + width / 2 + 2, y, mark, columns.size, "start"))
     for row, words in enumerate((reading.answers, reading.targets)):
         shapes.append(columns.written(y + row * apart, [Caption(t, words[t], wrong[t]) for t in asked]))
-    return "".join(shapes)
+    return veiled(*shapes) + stand_in(columns.written(y + apart, [Caption(t, reading.targets[t]) for t in asked]))
 
 
 def wide(reading: Reading, lanes: Sequence[Lane]) -> str:
@@ -124,7 +127,7 @@ def wide(reading: Reading, lanes: Sequence[Lane]) -> str:
     for lane, (top, bottom) in zip(lanes, ((64, 126), (172, 254)), strict=True):
         middle = (top + bottom) / 2 - 6
         name = text(2, middle - 12, lane.name, 21, "start", lane.colour, bold=True)
-        words = text(2, middle + 13, lane.meaning, 20, "start") + columns.written(top - 19, lane.captions)
+        words = text(2, middle + 13, lane.meaning, 20, "start") + veiled(columns.written(top - 19, lane.captions))
         shapes.append(part(lane.part, name, _lines(lane, columns, top, bottom), words))
     names = text(2, 281, "network's answer", 21, "start", bold=True) + text(2, 307, "target", 21, "start", bold=True)
     return svg(1200, 320, *shapes, names, _answers(reading, columns, 281, 26))
@@ -140,7 +143,7 @@ def narrow(reading: Reading, lanes: Sequence[Lane]) -> str:
         shapes = [text(0, 12, "input", 13.5, "start", bold=True), _input(reading, columns, 11, 250)]
         for lane, (top, bottom) in zip(lanes, ((70, 120), (180, 244)), strict=True):
             name = text(0, top - 34, f"{lane.name}: {lane.meaning}", 14, "start", lane.colour, bold=True)
-            captions = columns.written(top - 16, lane.captions)
+            captions = veiled(columns.written(top - 16, lane.captions))
             shapes.append(part(lane.part, name, _lines(lane, columns, top, bottom), captions))
         names = text(0, 268, "answer", 13.5, "start", bold=True) + text(0, 288, "target", 13.5, "start", bold=True)
         shapes += [names, _answers(reading, columns, 268, 20)]

@@ -10,6 +10,7 @@ import numpy as np
 
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.theme import GATE_COLOURS
+from rnnviz.charts.veil import veiled_html
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, exact, fixed, percent
 from rnnviz.lessons.gates import unit_drawing
@@ -149,7 +150,7 @@ def lanes_board(settings: Settings, result: Result, lanes: Sequence[Lane], sente
         f"The lines show unit {best_unit(result) + 1} of {settings.hidden}, the one that follows {task.remembered} "
         f"best. The {settings.cell.upper()} was trained for {counted(int(result.trained_for[-1]), 'update')}."
     )
-    note += " An orange answer is wrong." * (not is_flawless(result))
+    note += veiled_html(" An orange answer is wrong.") * (not is_flawless(result))
     note += " Crowded symbols are left out." * (len(symbols.replace(PAUSE, "")) > WIDE_STEPS)
     equations = worked(settings, result, [step, step + 1])
     return Board([picture], '"unit" 1fr / 1fr', with_skipped(settings, result, sentence), note, equations)

@@ -12,6 +12,7 @@ from rnnviz.charts.curves import median_and_range, training_chart, updates_made
 from rnnviz.charts.heatmap import colour_scale
 from rnnviz.charts.marks import Rule, label
 from rnnviz.charts.theme import CELL_COLOURS, GATE_COLOURS, GREY, faded
+from rnnviz.charts.veil import given
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, percent, value_of
 from rnnviz.core.plan import Plan
@@ -122,6 +123,7 @@ def heatmaps(result: Result) -> Chart:
             xshift=-4,
         )
     )
+    layout["annotations"] = [*map(given, layout["annotations"])]
     summary = f"Heatmaps of {', '.join(names)} for {counted(units, 'unit')} over {counted(steps, 'step')}."
     return Chart("heatmaps", "", summary, traces, layout)
 

@@ -7,12 +7,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rnnviz.charts.board import Json
 from rnnviz.charts.drawing import Point, arrow, box, part, patch, sub, svg, text, wire
 from rnnviz.charts.theme import GATE_COLOURS, GREY
+from rnnviz.charts.veil import stand_in, veiled, veiled_label
 from rnnviz.core.notation import against_one, percent, readable
 from rnnviz.lessons.lstm.experiment import Settings
 
 CELL, HIDDEN = GATE_COLOURS["cell"], GATE_COLOURS["hidden"]
+PLAIN = 3  # the width of a wire whose value is hidden
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -40,13 +43,14 @@ class Layout:
         """The width and height of a gate or a state."""
         return 8.6 * self.size, 3.1 * self.size
 
-    def flow(self, names: str, colour: str, value: float, ends_at_card: bool = False) -> str:
+    def flow(self, names: str, colour: str, value: float, ends_at_card: bool = False, is_result: bool = False) -> str:
         """An arrow through the named places, as thick as its value is large. It stops at the edge of the last."""
         *route, (x, y) = (self.at[name] for name in names.split())
         angle = math.atan2(y - route[-1][1], x - route[-1][0])
         half_width, half_height = (side / 2 for side in self.card) if ends_at_card else (self.size, self.size)
         end = x - half_width * math.cos(angle), y - half_height * math.sin(angle)
-        return arrow([*route, end], colour, self.thickness(value), dashed=abs(value) < 1e-13)
+        shape = arrow([*route, end], colour, self.thickness(value), dashed=abs(value) < 1e-13)
+        return veiled(shape) + stand_in(arrow([*route, end], colour, PLAIN)) if is_result else shape
 
     def thickness(self, value: float) -> float:
         return 2 + 0.3 * self.size * min(abs(value), 3)
@@ -58,7 +62,9 @@ class Layout:
     def value(self, name: str, value: float, colour: str) -> str:
         """A number that stands on a wire."""
         width = self.size * (0.9 + 0.55 * len(label := number(value)))
-        return box(*self.at[name], width, 1.5 * self.size, label, colour, size=self.size, corner=5, outline=1.5)
+        style: Json = {"colour": colour, "size": self.size, "corner": 5, "outline": 1.5}
+        blank = box(*self.at[name], 2 * self.size, 1.5 * self.size, "?", **style)
+        return veiled(box(*self.at[name], width, 1.5 * self.size, label, **style)) + stand_in(blank)
 
     def _words(self, name: str, title: str, formula: str) -> str:
         (x, y), size = self.at[name], self.size
@@ -66,7 +72,8 @@ class Layout:
 
     def state(self, name: str, title: str, symbol: str, value: float, colour: str) -> str:
         frame = box(*self.at[name], *self.card, colour=colour, shade=0.16, outline=3)
-        return frame + self._words(name, title, f"{symbol} = {number(value)}")
+        written = number(value) if name == "old" else veiled_label(number(value))
+        return frame + self._words(name, title, f"{symbol} = {written}")
 
     def gate(self, name: str, title: str, symbol: str, value: float, effect: str) -> str:
         """A box that is filled as far as the gate is open, with what it does below."""
@@ -88,7 +95,11 @@ class Layout:
             lines = [f"gradient highway: on its way back, the gradient is multiplied only by {symbol} = {times}"]
         width, line = self.size * (1.2 + 0.5 * max(map(len, lines))), 1.2 * self.size
         rows = (text(x, y + line * (row - (len(lines) - 1) / 2), each, self.size) for row, each in enumerate(lines))
-        return part("highway", way, box(x, y, width, line * (len(lines) + 0.4), colour=colour, shade=0.1), *rows)
+        *heading, rule = rows
+        plate = box(x, y, width, line * (len(lines) + 0.4), colour=colour, shade=0.1)
+        asked = "× ?" if self.upright else "gradient highway: on its way back, the gradient is multiplied by what?"
+        question = text(x, y + line * (len(lines) - 1) / 2, asked, self.size)
+        return part("highway", way, plate, *heading, veiled(rule), stand_in(question))
 
     def backdrop(self) -> str:
         return "" if self.upright else patch(600, 189, 824, 278, GREY, 0.09, 18)
@@ -121,8 +132,8 @@ def _memory(layout: Layout, title: str, letter: str, old: float, kept: float, ne
     """The line that carries the memory through the step: old × gate + added."""
     return (
         layout.flow("old keep", colour, old)
-        + layout.flow("keep sum", colour, kept)
-        + layout.flow("sum new", colour, new, ends_at_card=True)
+        + layout.flow("keep sum", colour, kept, is_result=True)
+        + layout.flow("sum new", colour, new, ends_at_card=True, is_result=True)
         + layout.state("old", f"old {title}", sub(letter, "t−1"), old, colour)
         + layout.node("keep", "×")
         + layout.value("kept", kept, colour)
@@ -136,7 +147,7 @@ def _storing(layout: Layout, candidate: float, added: float) -> str:
     colour = GATE_COLOURS["candidate"]
     return (
         layout.flow("candidate right store", colour, candidate)
-        + layout.flow("store sum", colour, added)
+        + layout.flow("store sum", colour, added, is_result=True)
         + layout.node("store", "×")
         + layout.value("added", added, colour)
         + layout.gate("candidate", "candidate", "g", candidate, "a new value")
@@ -148,24 +159,25 @@ def lstm_diagram(layout: Layout, s: Settings, h: float, c: float) -> str:
     forget = part(
         "forget",
         layout.flow("forget keep", GATE_COLOURS["forget"], f),
-        layout.gate("forget", "forget gate", "f", f, f"keeps {amount(f)}"),
+        layout.gate("forget", "forget gate", "f", f, f"keeps {veiled_label(amount(f))}"),
     )
     store = part(
         "input",
         layout.flow("input left store", GATE_COLOURS["input"], i),
-        layout.gate("input", "input gate", "i", i, f"stores {amount(i)}"),
+        layout.gate("input", "input gate", "i", i, f"stores {veiled_label(amount(i))}"),
         _storing(layout, s.candidate, i * s.candidate),
     )
     read = part(
         "output",
-        wire([layout.at["branch"], layout.at["tanh"]], CELL, layout.thickness(c), dashed=number(c) == "0"),
-        layout.flow("tanh bend read", CELL, math.tanh(c)),
+        veiled(wire([layout.at["branch"], layout.at["tanh"]], CELL, layout.thickness(c), dashed=number(c) == "0")),
+        stand_in(wire([layout.at["branch"], layout.at["tanh"]], CELL, PLAIN)),
+        layout.flow("tanh bend read", CELL, math.tanh(c), is_result=True),
         layout.flow("output read", GATE_COLOURS["output"], o),
-        layout.flow("read hidden", HIDDEN, h, ends_at_card=True),
+        layout.flow("read hidden", HIDDEN, h, ends_at_card=True, is_result=True),
         layout.node("tanh", "tanh"),
         layout.value("squashed", math.tanh(c), CELL),
         layout.node("read", "×"),
-        layout.gate("output", "output gate", "o", o, f"reads {amount(o)}"),
+        layout.gate("output", "output gate", "o", o, f"reads {veiled_label(amount(o))}"),
         layout.state("hidden", "hidden state", sub("h", "t"), h, HIDDEN),
     )
     memory = _memory(layout, "cell state", "c", s.c_prev, f * s.c_prev, c, CELL)
@@ -179,9 +191,9 @@ def gru_diagram(layout: Layout, s: Settings, h: float) -> str:
         "update",
         layout.flow("update keep", colour, u),
         wire([layout.at["fork"], layout.at["rest"]], colour, layout.thickness(u), dashed=not u),
-        layout.flow("rest store", colour, 1 - u),
+        layout.flow("rest store", colour, 1 - u, is_result=True),
         layout.node("rest", "1 − u"),
-        layout.gate("update", "update gate", "u", u, f"keeps {amount(u)}"),
+        layout.gate("update", "update gate", "u", u, f"keeps {veiled_label(amount(u))}"),
         _storing(layout, s.candidate, (1 - u) * s.candidate),
     )
     memory = _memory(layout, "hidden state", "h", s.h_prev, u * s.h_prev, h, HIDDEN)

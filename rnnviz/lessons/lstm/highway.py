@@ -8,6 +8,7 @@ import numpy as np
 
 from rnnviz.charts.drawing import PEN, Point, arrow, box, facet, group, part, sub, svg, text
 from rnnviz.charts.limits import ROUNDS_AWAY
+from rnnviz.charts.veil import stand_in, veiled, veiled_label
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one, from_log10, percent
 
@@ -23,6 +24,7 @@ class Path(NamedTuple):
     colour: str
     factors: Array  # [T]
     log10_left: Array  # [T + 1]
+    set_by_hand: bool = False  # otherwise the factors are part of the result
 
     @property
     def stops(self) -> list[int]:
@@ -35,7 +37,14 @@ class Path(NamedTuple):
         return bool(self.log10_left[0] < ROUNDS_AWAY)
 
     def hop(self, earlier: int, later: int) -> str:
-        return f"× {against_one(self.factors[earlier], 2)}" if later == earlier + 1 else f"{later - earlier} more hops"
+        if later > earlier + 1:
+            return f"{later - earlier} more hops"
+        factor = f"× {against_one(self.factors[earlier], 2)}"
+        return factor if self.set_by_hand else veiled_label(factor)
+
+    def left_at(self, step: int) -> str:
+        left = share(self.log10_left[step])
+        return left if step == len(self.factors) else veiled_label(left)
 
     def places(self, first: float, last: float) -> Array:
         """Of each of the T + 1 states. The drawn ones are evenly spaced."""
@@ -60,23 +69,33 @@ def _state(path: Path, step: int, at: Point, size: float) -> str:
     return box(*at, 2.3 * size, 1.9 * size, label, path.colour, size=size, corner=0.5 * size)
 
 
+def _arrival(path: Path, x: float, heights: Point, sizes: Point) -> str:
+    """What reaches step 0: a number above a few words."""
+
+    def lines(number: str, words: str) -> str:
+        return text(x, heights[0], number, sizes[0], bold=True) + text(x, heights[1], words, sizes[1])
+
+    arrives = "arrives at step 0"
+    answer = lines(share(path.log10_left[0]), "it has vanished" if path.vanished else arrives)
+    return veiled(answer) + stand_in(lines("?", arrives))
+
+
 def _row(path: Path) -> str:
     """One path from right to left, about y = 0."""
     x = path.places(250, 1150)
     rule = f"each hop back multiplies the gradient by {path.factor} ({path.meaning})"
     heading = f'<tspan font-weight="700">{path.title}:</tspan> {rule}'
-    shapes = [text(0, -78, heading, 20, "start"), facet(path.outline(x, 66, (182, 1196)), path.colour, 0.5)]
+    shapes = [text(0, -78, heading, 20, "start"), veiled(facet(path.outline(x, 66, (182, 1196)), path.colour, 0.5))]
     for earlier, later in pairwise(path.stops):
         shapes += [
             arrow([(x[later] - 30, 0), (x[earlier] + 30, 0)], PEN, 1.5, dashed=later > earlier + 1),
             text((x[earlier] + x[later]) / 2, -47, path.hop(earlier, later)),
         ]
     for step in path.stops:
-        shapes += [_state(path, step, (x[step], 0), 20), text(x[step], 48, share(path.log10_left[step]), bold=True)]
+        shapes += [_state(path, step, (x[step], 0), 20), text(x[step], 48, path.left_at(step), bold=True)]
     shapes += [
         box(92, 0, 180, 92, colour=path.colour, shade=0.14, outline=3),
-        text(92, -15, share(path.log10_left[0]), 34, bold=True),
-        text(92, 25, "it has vanished" if path.vanished else "arrives at step 0"),
+        _arrival(path, 92, (-15, 25), (34, 19)),
         arrow([(222, 0), (186, 0)], PEN, 1.5),
     ]
     return part(path.name, *shapes)
@@ -90,9 +109,8 @@ def _column(path: Path) -> str:
         text(86, 10, path.title, 15, bold=True),
         text(86, 30, f"each hop: × {path.factor}", 14),
         box(86, 76, 168, 56, colour=path.colour, shade=0.14),
-        text(86, 66, share(path.log10_left[0]), 22, bold=True),
-        text(86, 90, "it has vanished" if path.vanished else "arrives at step 0", 14),
-        facet(band, path.colour, 0.5),
+        _arrival(path, 86, (66, 90), (22, 14)),
+        veiled(facet(band, path.colour, 0.5)),
     ]
     for earlier, later in pairwise(path.stops):
         shapes += [
@@ -100,7 +118,7 @@ def _column(path: Path) -> str:
             text(74, (y[earlier] + y[later]) / 2, path.hop(earlier, later), 14, "start"),
         ]
     for step in path.stops:
-        left = share(path.log10_left[step])
+        left = path.left_at(step)
         shapes += [_state(path, step, (middle, y[step]), 15), text(74, y[step], left, 14, "start", bold=True)]
     return part(path.name, *shapes)
 

@@ -6,6 +6,7 @@ from rnnviz.charts.board import Board, Chart, Picture, View, drawn_from
 from rnnviz.charts.limits import ROUNDS_AWAY
 from rnnviz.charts.marks import Rule, count_axis, extent, frame, label, line, power_axis, rung
 from rnnviz.charts.theme import CELL_COLOURS, GATE_COLOURS
+from rnnviz.charts.veil import veiled_html
 from rnnviz.core.notation import counted, from_log10, percent
 from rnnviz.core.plan import at_once
 from rnnviz.lessons.lstm import cell, experiment, highway, worked
@@ -53,7 +54,17 @@ def _arriving(path: Path, gradient: str) -> str:
 def highway_board(s: Settings) -> Board:
     gates, slopes = experiment.lstm_factors(s), experiment.rnn_factors(s)
     paths = lstm, rnn = (
-        Path("lstm", "LSTM", "f", "the forget gate", "c", GATE_COLOURS["cell"], gates, log10_left(gates)),
+        Path(
+            "lstm",
+            "LSTM",
+            "f",
+            "the forget gate",
+            "c",
+            GATE_COLOURS["cell"],
+            gates,
+            log10_left(gates),
+            set_by_hand=True,
+        ),
         Path(
             "rnn",
             "Plain RNN",
@@ -74,7 +85,7 @@ def highway_board(s: Settings) -> Board:
     title = "The gradient goes back through time. The width of a path shows how much is left"
     picture = Picture("lstm-highway", title, sentence, highway.wide(paths), records, narrow=highway.narrow(paths))
     note = "The LSTM's gates are set by hand. The RNN has one unit, which reads random inputs."
-    note += " No path is drawn wider than 100%." * bool(rnn.log10_left.max() > 0)
+    note += veiled_html(" No path is drawn wider than 100%.") * bool(rnn.log10_left.max() > 0)
     return _alone(picture, sentence, note, worked.highway(s, lstm, rnn))
 
 

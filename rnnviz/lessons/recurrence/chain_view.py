@@ -5,6 +5,7 @@ import numpy as np
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import abridged, arrow, box, part, sub, svg, text, wire
 from rnnviz.charts.equations import coloured, equation
+from rnnviz.charts.veil import veiled_label
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed
 from rnnviz.lessons.recurrence.experiment import EMBEDDING_SIZE, Reading, Settings, read
@@ -47,7 +48,7 @@ def wide_chain(states: Array, letters: str) -> str:
             part(
                 "states",
                 text(x, middle - half - 22, sub("h", t), 22, bold=last),
-                vector(x, middle, states[t], size, STATE, shaded=True),
+                vector(x, middle, states[t], size, STATE, shaded=True, is_result=True),
             ),
         ]
     verdict = f"all that it remembers of “{visible(letters)}”"
@@ -62,7 +63,10 @@ def narrow_chain(states: Array, letters: str) -> str:
 
     def state(t: int, y: float) -> str:
         left = middle - wide * (states.shape[1] - 1) / 2
-        numbers = [vector(left + wide * unit, y, states[t, [unit]], 15, STATE, True) for unit in range(states.shape[1])]
+        numbers = [
+            vector(left + wide * unit, y, states[t, [unit]], 15, STATE, True, is_result=t > 0)
+            for unit in range(states.shape[1])
+        ]
         return part("states", text(left - 32, y, sub("h", t), 18, "end"), *numbers)
 
     parts = [text(60, 12, "input", 16, colour=INPUT, bold=True), state(0, 42)]
@@ -128,7 +132,7 @@ def sharing_drawing(letters: str, units: int, count: int, narrow: bool) -> str:
     for side, name, numbers in zip((-1, 0, 1), (sub("W", "hh"), sub("W", "xh"), "b"), sizes, strict=True):
         parts += [text(middle + side * apart, 24, name, size + 4), text(middle + side * apart, 58, numbers, size)]
     parts += [text(middle + side * apart / 2, 58, "+", size) for side in (-1, 1)]
-    parts.append(text(middle, 92, f"= {count} parameters, for any length", size + 2, bold=True))
+    parts.append(text(middle, 92, f"= {veiled_label(f'{count} parameters, for any length')}", size + 2, bold=True))
     for at, t in enumerate(shown):
         x = middle + pitch * (at - (len(shown) - 1) / 2)
         parts += [

@@ -7,6 +7,7 @@ import numpy as np
 from rnnviz.charts.drawing import box, patch, text
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREEN, GREY, VERMILION
+from rnnviz.charts.veil import veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import digits_for, fixed
 from rnnviz.lessons.recurrence.experiment import Layer, Settings, Step
@@ -39,18 +40,19 @@ def matrix(x: float, y: float, weights: Array, size: float, colour: str = WEIGHT
     )
 
 
-def vector(x: float, y: float, values: Array, size: float, colour: str = GREY, shaded: bool = False) -> str:
+def vector(
+    x: float, y: float, values: Array, size: float, colour: str = GREY, shaded: bool = False, is_result: bool = False
+) -> str:
     """A column of numbers. If `shaded`, each is coloured by its sign and size."""
     wide, tall = VALUE * size, ROW * size
-    parts = [
-        box(x, y, wide + 2, tall * len(values) + 2, colour=colour, corner=3, outline=2.5, shade=0.16 * (not shaded))
-    ]
+    edge = box(x, y, wide + 2, tall * len(values) + 2, colour=colour, corner=3, outline=2.5, shade=0.16 * (not shaded))
+    parts = []
     for index, value in enumerate(values.tolist()):
         middle = y + (index - (len(values) - 1) / 2) * tall
         if shaded:
             parts.append(patch(x, middle, wide, tall, BLUE if value > 0 else VERMILION, 0.5 * abs(value)))
         parts.append(text(x, middle, fixed(value), size))
-    return "".join(parts)
+    return edge + (veiled(*parts) if is_result else "".join(parts))
 
 
 def worked(layer: Layer, step: Step, t: int) -> str:

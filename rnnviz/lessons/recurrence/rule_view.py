@@ -4,6 +4,8 @@ import numpy as np
 
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import arrow, box, part, sub, svg, text
+from rnnviz.charts.veil import veiled_label
+from rnnviz.core.arrays import Array
 from rnnviz.core.notation import exact, fixed, readable
 from rnnviz.lessons.recurrence.experiment import Layer, Step, run_layer
 from rnnviz.lessons.recurrence.pieces import INPUT, STATE, WEIGHT, worked
@@ -13,9 +15,15 @@ SYMBOLS = [sub("W", "hh"), sub("h", "t−1"), sub("W", "xh"), sub("x", "t"), "b"
 NAMES, COLOURS = ["weight", "old state", "weight", "input", "bias"], [WEIGHT, STATE, WEIGHT, INPUT, WEIGHT]
 
 
-def operands(layer: Layer, step: Step) -> list[str]:
+def computed(value: Array) -> str:
+    return veiled_label(fixed(value.item()))
+
+
+def operands(layer: Layer, steps: list[Step]) -> list[list[str]]:
+    """Those of the rule, and then those of each step."""
     w_hh, w_xh, b = (readable(each.item()) for each in layer)
-    return [w_hh, fixed(step.before.item()), w_xh, exact(step.x.item()), b]
+    old = [fixed(steps[0].before.item()), *(computed(step.before) for step in steps[1:])]
+    return [SYMBOLS, *([w_hh, state, w_xh, exact(step.x.item()), b] for state, step in zip(old, steps, strict=True))]
 
 
 def sum_of(labels: list[str], left: float, y: float, pitch: float, size: float) -> str:
@@ -32,7 +40,7 @@ def wide_rule(layer: Layer, steps: list[Step]) -> str:
     parts = [text(left + pitch * at, 14, name, 21) for at, name in enumerate(NAMES)]
     parts += [text(new, 14, "new state", 21), text(0, 52, "The rule", size, "start", bold=True)]
     parts.append(box(new, 52, 84, 1.6 * size, sub("h", "t"), STATE, shade=0.2, size=size))
-    for t, labels in enumerate([SYMBOLS, *(operands(layer, step) for step in steps)]):
+    for t, labels in enumerate(operands(layer, steps)):
         y = 52 + 76 * t
         parts += [text(left - 50, y, "tanh (", size, "end"), sum_of(labels, left, y, pitch, size)]
         parts += [text(left + 4 * pitch + 52, y, ")", size), text(new - 66, y, "=", size)]
@@ -40,8 +48,8 @@ def wide_rule(layer: Layer, steps: list[Step]) -> str:
         y = 52 + 76 * t
         parts += [
             text(0, y, f"Step t = {t}", size, "start"),
-            text(862, y, f"=  tanh({fixed(step.total.item())})", size, "start"),
-            box(new, y, 84, 1.6 * size, fixed(step.h.item()), STATE, shade=0.2, size=size, outline=4),
+            text(862, y, f"=  tanh({computed(step.total)})", size, "start"),
+            box(new, y, 84, 1.6 * size, computed(step.h), STATE, shade=0.2, size=size, outline=4),
         ]
         if t < len(steps):
             old = left + pitch
@@ -52,14 +60,14 @@ def wide_rule(layer: Layer, steps: list[Step]) -> str:
 def narrow_rule(layer: Layer, steps: list[Step]) -> str:
     left, pitch, size = 70, 62, 15
     parts = [text(left + pitch * at, 10, name, 14) for at, name in enumerate(NAMES)]
-    for t, labels in enumerate([SYMBOLS, *(operands(layer, step) for step in steps)]):
+    for t, labels in enumerate(operands(layer, steps)):
         y = 38 + 96 * t
-        total = f"= tanh({fixed(steps[t - 1].total.item())}) =" if t else "= new state"
+        total = f"= tanh({computed(steps[t - 1].total)}) =" if t else "= new state"
         parts += [
             text(left - 26, y, "tanh (", size, "end") + sum_of(labels, left, y, pitch, size) + text(350, y, ")", size),
             text(4, y + 34, f"Step t = {t}" if t else "The rule", size, "start", bold=True),
             text(286, y + 34, total, size, "end"),
-            box(318, y + 34, 48, 24, fixed(steps[t - 1].h.item()) if t else sub("h", "t"), STATE, shade=0.2, size=size),
+            box(318, y + 34, 48, 24, computed(steps[t - 1].h) if t else sub("h", "t"), STATE, shade=0.2, size=size),
         ]
         if 0 < t < len(steps):
             parts.append(arrow([(318, y + 46), (318, y + 62), (left + pitch, y + 62), (left + pitch, y + 83)], STATE))

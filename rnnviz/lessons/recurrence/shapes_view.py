@@ -7,6 +7,7 @@ from rnnviz.charts.drawing import arrow, box, group, patch, sub, svg, text, wire
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, VERMILION
+from rnnviz.charts.veil import given_shapes, stand_in, veiled, veiled_html, veiled_label
 from rnnviz.core.notation import percent
 from rnnviz.lessons.recurrence import experiment
 from rnnviz.lessons.recurrence.experiment import SHAPE_LABELS, Answers, Settings
@@ -59,14 +60,20 @@ def menu(chosen: str) -> Picture:
         patch(236, y, 22, 16, colour, corner=4) + text(256, y, name, 22, "start")
         for y, name, colour in ((274, "answer", OUTPUT), (306, "state", STATE), (338, "input", INPUT))
     ]
-    return Picture("menu", "Five kinds of task", ", ".join(SHAPE_LABELS.values()), svg(374, 366, *cards, *key))
+    return Picture(
+        "menu", "Five kinds of task", ", ".join(SHAPE_LABELS.values()), svg(374, 366, given_shapes(*cards, *key))
+    )
 
 
 def joined(symbols: list[str]) -> str:
     return visible("".join(symbols)) if not any(map(str.isdigit, symbols)) else " ".join(filter(None, symbols))
 
 
-def narrow_run(steps: list[tuple[str, str, str]], ran: int) -> str:
+def input_label(given: str, is_fed_back: bool) -> str:
+    return veiled_label(visible(given)) if is_fed_back else visible(given)
+
+
+def narrow_run(steps: list[tuple[str, str, str]], ran: int, fed_back: list[bool]) -> str:
     """A row for each step's input, answer and target. The network made `ran` steps."""
     parts = [text(x, 12, name, 16) for x, name in ((40, "input"), (130, "state"), (220, "answer"), (310, "target"))]
     for t, (given, answer, target) in enumerate(steps):
@@ -75,39 +82,48 @@ def narrow_run(steps: list[tuple[str, str, str]], ran: int) -> str:
             parts.append(arrow([(130, y - 39), (130, y - 18)], STATE) * (t > 0))
             parts.append(box(130, y, 42, 34, sub("h", t + 1), STATE, shade=0.25, size=18))
         if given:
-            parts += [arrow([(57, y), (107, y)]), box(40, y, 34, 34, visible(given), INPUT, shade=0.25, size=20)]
+            parts += [
+                arrow([(57, y), (107, y)]),
+                box(40, y, 34, 34, input_label(given, fed_back[t]), INPUT, shade=0.25, size=20),
+            ]
         if answer:
-            parts += [arrow([(152, y), (201, y)]), box(220, y, 34, 34, visible(answer), colour, shade=0.25, size=20)]
-            parts.append(text(268, y, "=" if answer == target else "≠", 20, colour=colour, bold=True))
+            answered = box(220, y, 34, 34, visible(answer), colour, shade=0.25, size=20)
+            sign = text(268, y, "=" if answer == target else "≠", 20, colour=colour, bold=True)
+            parts += [arrow([(152, y), (201, y)]), veiled(answered, sign), stand_in(box(220, y, 34, 34, "?", GREY))]
         parts.append(text(310, y, visible(target), 20, bold=True) if target else "")
     return svg(360, 14 + 56 * len(steps), *parts)
 
 
 def run_picture(shape: str, answers: Answers) -> Picture:
     steps = list(zip_longest(answers.given, answers.answered, answers.wanted, fillvalue=""))
+    fed_back = [shape == "unaligned" and answers.answered[t - 1 : t] == [step[0]] for t, step in enumerate(steps)]
     pitch = max(66, min(104, 680 // len(steps)))
     parts = [
         text(0, y, name, 22, "start") for y, name in ((24, "target"), (84, "answer"), (190, "state"), (296, "input"))
     ]
     for t, (given, answer, target) in enumerate(steps):
         x, ran = 122 + pitch * t, t < len(answers.given)
-        if shape == "unaligned" and t and answers.answered[t - 1 : t] == [given]:
+        if fed_back[t]:
             gap = x - pitch / 2
             parts.append(arrow([(x - pitch + 23, 84), (gap, 84), (gap, 296), (x - 24, 296)], OUTPUT, 1.5, dashed=True))
         if t and ran:
             parts.append(arrow([(x - pitch + 23, 190), (x - 24, 190)], STATE, 3))
         if given:
-            parts += [arrow([(x, 274), (x, 215)]), box(x, 296, 46, 46, visible(given), INPUT, shade=0.25, size=27)]
+            parts += [
+                arrow([(x, 274), (x, 215)]),
+                box(x, 296, 46, 46, input_label(given, fed_back[t]), INPUT, shade=0.25, size=27),
+            ]
         if answer:
             colour = OUTPUT if answer == target else VERMILION
-            parts += [arrow([(x, 168), (x, 109)]), box(x, 84, 46, 46, visible(answer), colour, shade=0.25, size=27)]
-            parts.append(text(x, 51, "=" if answer == target else "≠", 22, colour=colour, bold=True))
+            answered = box(x, 84, 46, 46, visible(answer), colour, shade=0.25, size=27)
+            sign = text(x, 51, "=" if answer == target else "≠", 22, colour=colour, bold=True)
+            parts += [arrow([(x, 168), (x, 109)]), veiled(answered, sign), stand_in(box(x, 84, 46, 46, "?", GREY))]
         parts.append(box(x, 190, 46, 46, sub("h", t + 1), STATE, shade=0.25, size=21) if ran else "")
         parts.append(text(x, 24, visible(target), 27, bold=True) if target else "")
     summary = f"It reads {joined(answers.given)} and answers {joined(answers.answered)}."
     picture = svg(150 + pitch * (len(steps) - 1), 326, *parts)
     title, records = f"{SHAPE_LABELS[shape]}: {TASKS[shape]}", [["input", "answer", "target"], *map(list, steps)]
-    return Picture("run", title, summary, picture, records, narrow=narrow_run(steps, len(answers.given)))
+    return Picture("run", title, summary, picture, records, narrow=narrow_run(steps, len(answers.given), fed_back))
 
 
 def shapes_board(settings: Settings, answers: Answers) -> Board:
@@ -115,7 +131,7 @@ def shapes_board(settings: Settings, answers: Answers) -> Board:
     verdict = "which is right" if answered == wanted else f"where <b>{wanted}</b> is right"
     data = "this one text" if shape == "language" else "random strings"
     note = f"This is an LSTM, a kind of RNN, trained on {data}."
-    note += f" In training, {percent(answers.accuracy)} of its answers are now right."
+    note += veiled_html(f" In training, {percent(answers.accuracy)} of its answers are now right.")
     note += f" {END} marks the end." * (END in answers.wanted)
     note += f" It reads the first {LONGEST} letters." * (len(settings.text) > LONGEST)
     asked = [t for t, target in enumerate(answers.wanted, 1) if target]

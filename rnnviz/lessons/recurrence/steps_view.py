@@ -7,6 +7,7 @@ from rnnviz.charts.drawing import arrow, box, group, sub, svg, text
 from rnnviz.charts.film import filmed
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import given_shapes
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed
 from rnnviz.lessons.recurrence.experiment import EMBEDDING_SIZE, Layer, Reading, Settings, Step, read
@@ -46,9 +47,16 @@ def look_up(reading: Reading, t: int) -> Picture:
     summary = f"The row of {visible(LETTERS[chosen])} in the embedding table is {numbers}."
     records = [[letter, *row] for letter, row in zip(LETTERS, reading.embedding.tolist(), strict=True)]
     header = ["letter", *(f"x{index + 1}" for index in range(EMBEDDING_SIZE))]
-    narrow = svg(360, 40, text(180, 20, f"“{visible(LETTERS[chosen])}” → {sub('x', t)} = ({numbers})", 18))
+    narrow = svg(
+        360, 40, given_shapes(text(180, 20, f"“{visible(LETTERS[chosen])}” → {sub('x', t)} = ({numbers})", 18))
+    )
     return Picture(
-        "embedding", "Letters as numbers", summary, svg(236, HEIGHT, *parts), [header, *records], narrow=narrow
+        "embedding",
+        "Letters as numbers",
+        summary,
+        svg(236, HEIGHT, given_shapes(*parts)),
+        [header, *records],
+        narrow=narrow,
     )
 
 
@@ -64,7 +72,8 @@ def stack(layers: int, shown: int, letter: str) -> Picture:
         if pitch - tall > 9:
             parts.append(arrow([(118, y + pitch - tall / 2), (118, y + tall / 2)], STATE if layer else INPUT))
     summary = f"A stack of {layers} layers. Layer {shown + 1} is shown."
-    drawing, narrow = svg(236, HEIGHT, *parts), svg(360, HEIGHT, group(*parts, at=(62, 0)))
+    whole = given_shapes(*parts)
+    drawing, narrow = svg(236, HEIGHT, whole), svg(360, HEIGHT, group(whole, at=(62, 0)))
     return Picture("layers", "Click a layer", summary, drawing, narrow=narrow)
 
 
@@ -72,9 +81,11 @@ def written_out(layer: Layer, step: Step, t: int, source: str, size: float) -> l
     """The recurrence with every number in place, as three stretches that a phone puts on three lines."""
     edge = ROW * size * max(len(step.h), len(step.x)) / 2
 
-    def named(symbol: str, meaning: str, values: Array, colour: str = WEIGHT) -> Term:
+    def named(symbol: str, meaning: str, values: Array, colour: str = WEIGHT, is_result: bool = False) -> Term:
         wide = size * (ENTRY * values.shape[1] if values.ndim == 2 else VALUE)
-        numbers = matrix(0, 0, values, size) if values.ndim == 2 else vector(0, 0, values, size, colour)
+        numbers = (
+            matrix(0, 0, values, size) if values.ndim == 2 else vector(0, 0, values, size, colour, is_result=is_result)
+        )
         labels = text(0, -edge - size, symbol, 1.25 * size, bold=True) + text(0, edge + size, meaning, size)
         return wide, numbers + labels
 
@@ -91,7 +102,7 @@ def written_out(layer: Layer, step: Step, t: int, source: str, size: float) -> l
             sign("+"),
             named("b", "bias", layer.b[:, None]),
             sign(") =", 2.8),
-            named(sub("h", t), "new state", step.h, STATE),
+            named(sub("h", t), "new state", step.h, STATE, is_result=True),
         ],
     ]
 

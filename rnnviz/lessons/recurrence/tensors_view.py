@@ -4,6 +4,7 @@ from rnnviz.charts.board import Board, Picture, Text
 from rnnviz.charts.drawing import arrow, box, patch, sub, svg, text, wire
 from rnnviz.charts.equations import equation
 from rnnviz.charts.theme import GREY, swatch
+from rnnviz.charts.veil import given_shapes, veiled_html
 from rnnviz.core.notation import readable
 from rnnviz.lessons.recurrence.experiment import BATCH, STEPS, Settings, Tensors
 from rnnviz.lessons.recurrence.pieces import INPUT, STATE
@@ -37,7 +38,7 @@ def unrolled(layers: int, directions: int) -> Picture:
         parts.append(patch((first + last) / 2, y, last - first + 50, 32, colour, 0.3, 7))
         parts += [text(x, y - 2, sub(letter, t)) for t, x in enumerate(columns, 1)]
     summary = "out holds the top layer at every step. h_n holds the final state of every layer and direction."
-    return Picture("unrolled", "Where each tensor comes from", summary, svg(596, 360, *parts))
+    return Picture("unrolled", "Where each tensor comes from", summary, svg(596, 360, given_shapes(*parts)))
 
 
 def listing(settings: Settings, tensors: Tensors) -> Text:
@@ -56,12 +57,12 @@ def listing(settings: Settings, tensors: Tensors) -> Text:
     }
     code = (
         f"lstm = nn.LSTM({', '.join(arguments)})\n"
-        f"head = nn.Linear({tensors.shapes['out'][-1]}, 1)\n"
+        f"head = nn.Linear({veiled_html(str(tensors.shapes['out'][-1]))}, 1)\n"
         "out, (h_n, c_n) = lstm(x)\n"
         f"last = {'torch.cat([h_n[-2], h_n[-1]], dim=1)' if both else 'h_n[-1]'}"
     )
     table = "".join(
-        f'<tr><th scope="row">{label}</th><td><b>{tensors.shapes[name]}</b></td><td>{axes}</td></tr>'
+        f'<tr><th scope="row">{label}</th><td><b data-result>{tensors.shapes[name]}</b></td><td>{axes}</td></tr>'
         for name, (label, axes) in rows.items()
     )
     records = [

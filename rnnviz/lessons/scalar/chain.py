@@ -7,6 +7,7 @@ import numpy as np
 
 from rnnviz.charts.drawing import arrow, box, group, part, patch, sub, svg, text, wire
 from rnnviz.charts.theme import BLUE, GREY, VERMILION
+from rnnviz.charts.veil import stand_in, veiled, veiled_label
 
 BASELINE, TALLEST = 172, 144  # of the wide drawing's bars
 START = ("The gradient", "starts here.")
@@ -20,6 +21,7 @@ class Link(NamedTuple):
     log10_gradient: float
     gradient: str
     hop: str  # what happens on the way back to the link before it
+    hop_is_result: bool = False
 
 
 def lengths(links: Sequence[Link]) -> list[float]:
@@ -30,6 +32,10 @@ def lengths(links: Sequence[Link]) -> list[float]:
 
 def _name(link: Link) -> str:
     return sub("h", link.t) + f" = {link.state}" * bool(link.state)
+
+
+def _hop(link: Link) -> str:
+    return veiled_label(link.hop) if link.hop_is_result else link.hop
 
 
 def wide(links: Sequence[Link], product: str, verdict: str) -> str:
@@ -43,7 +49,7 @@ def wide(links: Sequence[Link], product: str, verdict: str) -> str:
     ]
     if heights[-1] > 18:
         one = BASELINE - heights[-1]
-        axis += [wire([(93, one), (100, one)], GREY, 1.5), text(88, one, "1", anchor="end")]
+        axis += [veiled(wire([(93, one), (100, one)], GREY, 1.5), text(88, one, "1", anchor="end"))]
     bars, chain = [], []
     for link, x, height in zip(links, places, heights, strict=True):
         bars += [
@@ -54,16 +60,17 @@ def wide(links: Sequence[Link], product: str, verdict: str) -> str:
     for link, earlier, later in zip(links[1:], places, places[1:], strict=False):
         left, right, skips = earlier + half + 4, later - half - 4, link.hop.endswith("steps")
         chain += [
-            text((left + right) / 2, 191, link.hop, 21 if len(link.hop) < 11 else 19, colour=BLUE, bold=True),
+            text((left + right) / 2, 191, _hop(link), 21 if len(link.hop) < 11 else 19, colour=BLUE, bold=True),
             arrow([(right, 215), (left, 215)], VERMILION, 4, skips),
             arrow([(left, 234), (right, 234)], GREY, 1.5, skips),
         ]
+    bars = [veiled(*bars), stand_in(text(170, BASELINE - 20, "?", 30, bold=True), text(990, BASELINE - 15, "1", 22))]
     bars += [text(1040, BASELINE - 50 + 22 * row, words, anchor="start") for row, words in enumerate(START)]
     chain += [
         text(1058, 212, "gradient: back", anchor="start", colour=VERMILION, bold=True),
         text(1058, 236, "state: forward", anchor="start"),
     ]
-    conclusion = f'{product}<tspan dx="24" font-weight="700" fill="{VERMILION}">{verdict}</tspan>'
+    conclusion = f'{product}<tspan data-result="" dx="24" font-weight="700" fill="{VERMILION}">{verdict}</tspan>'
     return svg(
         1200, 292, *axis, part("bars", *bars), part("hops", *chain), part("product", text(580, 272, conclusion, 24))
     )
@@ -84,7 +91,8 @@ def narrow(links: Sequence[Link], product: str, verdict: str) -> str:
     for link, earlier, later in zip(links[1:], places, places[1:], strict=False):
         chain += [
             arrow([(middle, later + 12), (middle, earlier - 12)], VERMILION),
-            text(left, (earlier + later) / 2, link.hop, 13, "start", BLUE, bold=True),
+            text(left, (earlier + later) / 2, _hop(link), 13, "start", BLUE, bold=True),
         ]
-    conclusion = text(180, 286, product, 14), text(180, 310, verdict, 16, colour=VERMILION, bold=True)
-    return svg(360, 324, part("bars", *bars), part("hops", *chain), part("product", *conclusion))
+    conclusion = text(180, 286, product, 14), veiled(text(180, 310, verdict, 16, colour=VERMILION, bold=True))
+    ends = stand_in(text(left, 254, "?", 16, "start", bold=True), text(left, 14, "1", 14, "start"))
+    return svg(360, 324, part("bars", veiled(*bars), ends), part("hops", *chain), part("product", *conclusion))

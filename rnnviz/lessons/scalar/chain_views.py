@@ -7,6 +7,7 @@ import numpy as np
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import sub
 from rnnviz.charts.equations import coloured, equation
+from rnnviz.charts.veil import veiled_html, veiled_label
 from rnnviz.core.arrays import Array, log10
 from rnnviz.core.notation import counted, exact, fixed, from_log10, readable, superscript
 from rnnviz.lessons.scalar import chain, experiment, wording
@@ -36,7 +37,8 @@ def _product(settings: Settings, result: Result, letters: int) -> str:
     whole, gradient = " × ".join(terms), signed(settings.w, result, steps)
     workings = [whole, *power], [whole], power or [f"{terms[0]} × … × {terms[-1]}"]
     lines = [" = ".join([*working, gradient]) for working in workings]
-    return f"{_drawn_derivative(steps)} = {next((line for line in lines if len(line) <= letters), gradient)}"
+    fitting = next((line for line in lines if len(line) <= letters), gradient)
+    return f"{_drawn_derivative(steps)} = {veiled_label(fitting)}"
 
 
 def chain_board(settings: Settings, result: Result) -> Board:
@@ -47,7 +49,8 @@ def chain_board(settings: Settings, result: Result) -> Board:
         factor = readable(result.factor[t - 1], 4) if tanh else exact(settings.w)
         hop = f"× {factor}" if t - before == 1 else counted(t - before, "step")
         state = fixed(result.state[t]) if tanh and steps < 100 else ""
-        links.append(Link(t, state, result.log10_gradient[steps - t], signed(settings.w, result, steps - t), hop))
+        gradient = result.log10_gradient[steps - t], signed(settings.w, result, steps - t)
+        links.append(Link(t, state, *gradient, hop, hop_is_result=tanh and t - before == 1))
     title = f"The gradient that reaches each state, going back from h<sub>{steps}</sub>"
     title += ". Each factor is w·(1 − h<sub>t</sub>²)" * tanh
     products = (_product(settings, result, letters) for letters in (WIDE_LETTERS, NARROW_LETTERS))
@@ -55,7 +58,7 @@ def chain_board(settings: Settings, result: Result) -> Board:
         [_picture(title, links, *products)],
         '"chain" 1fr / 1fr',
         wording.sentence(settings, result),
-        wording.both_counts(settings, result),
+        veiled_html(wording.both_counts(settings, result)),
         wording.worked(settings, result),
     )
 
@@ -71,7 +74,7 @@ def matrix_board(settings: Settings) -> Board:
     links = [Link(t, "", size, from_log10(size, 3), f"× {sub('J', t)}") for t, size in enumerate(log10(norms))]
     back = range(steps, 0, -1)
     size, norm, bound = links[0].gradient, exact(abs(settings.w)), readable(abs(settings.w) ** steps)
-    product = f"‖{_drawn_derivative(steps)}‖ = ‖{' · '.join(sub('J', t) for t in back)}‖ = {size}"
+    product = f"‖{_drawn_derivative(steps)}‖ = ‖{' · '.join(sub('J', t) for t in back)}‖ = {veiled_label(size)}"
     title = f"Two units: each step's Jacobian is J<sub>t</sub> = {'diag(1 − h<sub>t</sub>²)·' * tanh}W<sub>hh</sub>"
     sentence = (
         f"The norm of W<sub>hh</sub> is {norm}, so the product of the Jacobians has a norm of at most "
@@ -80,7 +83,7 @@ def matrix_board(settings: Settings) -> Board:
     note = (
         "The norm ‖·‖ of a matrix is the most that it can stretch a vector. "
         + "diag(1 − h²) has each unit's tanh slope on its diagonal. " * tanh
-        + f"Counted from h<sub>1</sub>, ‖{derivative(steps, 1)}‖ = {links[1].gradient}."
+        + veiled_html(f"Counted from h<sub>1</sub>, ‖{derivative(steps, 1)}‖ = {links[1].gradient}.")
         + f" This view stops at {steps} steps." * (steps < settings.steps)
     )
     jacobians = [coloured(f"J_{t}", "blue") for t in ("t", *back)]

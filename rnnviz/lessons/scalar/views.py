@@ -7,6 +7,7 @@ from rnnviz.charts.limits import ROUNDS_AWAY, gradient_frame
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, points, rung
 from rnnviz.charts.reach import with_end_labels
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, VERMILION, faded
+from rnnviz.charts.veil import given, veiled_html
 from rnnviz.core.notation import counted, percent, readable
 from rnnviz.core.plan import Memory, Plan, at_once, pooled
 from rnnviz.lessons.scalar import experiment
@@ -31,7 +32,9 @@ def gradient_chart(settings: Settings, result: Result) -> Chart:
         curve["mode"], ending = "markers", {"<b>exactly 0</b>": low}
     summary = f"The gradient goes from 1 at the last state to {first} at the first."
     layout = with_end_labels(layout, ending)
-    return Chart("gradient", "The gradient that reaches each earlier state", summary, [curve], layout)
+    either_way = {"yaxis": {"range": [min(low, -high), max(high, -low)]}}  # the fitted range shows which way it goes
+    title = "The gradient that reaches each earlier state"
+    return Chart("gradient", title, summary, [curve], layout, veiled_axes=either_way)
 
 
 def state_chart(settings: Settings, result: Result) -> Chart:
@@ -62,7 +65,8 @@ def distance_board(settings: Settings, result: Result) -> Board:
     if settings.activation == "tanh":  # only then does the state matter to the gradient
         charts += [state_chart(settings, result), factor_chart(settings, result)]
         grid = '"gradient state" 1fr "gradient factor" 1fr / 5fr 3fr'
-    return Board(charts, grid, sentence(settings, result), both_counts(settings, result), worked(settings, result))
+    note = veiled_html(both_counts(settings, result))
+    return Board(charts, grid, sentence(settings, result), note, worked(settings, result))
 
 
 def map_board(settings: Settings) -> Board:
@@ -105,7 +109,7 @@ def map_board(settings: Settings) -> Board:
         "map",
         f"The size of the gradient {derivative('T', 0)}, for every w and T",
         "A map of the gradient over w and T.",
-        [heatmap, here],
+        [heatmap, given(here)],
         layout,
     )
     note = "Usable means between about 10⁻⁷ and 10⁷. The gradient is counted from h<sub>0</sub>, with T factors."

@@ -6,6 +6,7 @@ import numpy as np
 
 from rnnviz.charts.board import Picture
 from rnnviz.charts.drawing import PEN, Point, patch, svg, text, wire
+from rnnviz.charts.veil import veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import fixed
 from rnnviz.training.echo import CHANCE
@@ -28,14 +29,15 @@ def table(windows: Sequence[int], lags: Sequence[int], accuracy: Array, colour: 
         *(text(left + (at + 0.5) * wide, 0.72 * top, str(value), size) for at, value in enumerate(across)),
         *(text(left - 4, top + (at + 0.5) * high, str(value), size, "end") for at, value in enumerate(down)),
     ]
+    cells = []
     for (lag, window), value in np.ndenumerate(accuracy):
         if not np.isnan(value):
             shade = 0.04 + 0.66 * max(0, float(value) - CHANCE) / (1 - CHANCE)
             x, y = place(window, lag)
-            shapes += [patch(x, y, wide - 2, high - 2, colour, shade), text(x, y, fixed(float(value)), size)]
+            cells += [patch(x, y, wide - 2, high - 2, colour, shade), text(x, y, fixed(float(value)), size)]
     edges = np.less_equal.outer(windows, lags).sum(axis=0) - 0.5  # for each lag, where the longer windows begin
     stairs = [place(edge, lag + side) for lag, edge in enumerate(edges.tolist()) for side in (-0.5, 0.5)]
-    return svg(width, height, *shapes, wire(stairs, PEN, size / 6))
+    return svg(width, height, *shapes, veiled(*cells), wire(stairs, PEN, size / 6))
 
 
 def map_picture(windows: Sequence[int], lags: Sequence[int], accuracy: Array, colour: str, summary: str) -> Picture:

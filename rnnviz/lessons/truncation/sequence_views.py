@@ -8,6 +8,7 @@ from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import PEN, Point, arrow, box, part, patch, svg, text, wire
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREEN, GREY, VERMILION
+from rnnviz.charts.veil import stand_in, veiled
 from rnnviz.core.notation import counted, percent
 from rnnviz.lessons.truncation.experiment import Settings, first_symbols, linked_share
 
@@ -103,6 +104,15 @@ def link(strip: Strip, target: int, top: float, bottom: float) -> str:
     return shape + cross((strip.x(target - back), bottom - (bottom - top) * back / lag), arm)
 
 
+def plain_links(strip: Strip, top: float, bottom: float, targets_y: float) -> str:
+    """Every link and target, drawn alike. They stand in for the arrows, whose colours are the result."""
+    lag, letters, size = strip.settings.lag, strip.letters(), strip.sheet.size
+    targets = strip.steps[lag:]
+    route = "".join(f"M{strip.x(t - lag):.0f},{top:.0f}L{strip.x(t):.0f},{bottom:.0f}" for t in targets)
+    written = [text(strip.x(t), targets_y, letters[t - lag], size) for t in targets if strip.pitch >= size]
+    return stand_in(wire(route, GREY, min(size / 8, strip.pitch / 6)), *written)
+
+
 def key(sheet: Sheet, whole: bool) -> str:
     """What an arrow of this kind means: side by side on a wide sheet, and one above the other on a narrow one."""
     (name, colour, meaning), size = ARROWS[whole], sheet.size
@@ -130,7 +140,8 @@ def sequence_drawing(strip: Strip) -> str:
         if len(steps) * strip.pitch > (4.4 if whole else 3) * size:
             middle = strip.x((steps[0] + steps[-1]) / 2)
             kinds[whole].append(text(middle, bottom - 0.8 * size, f"{len(steps)} {name}", size, "middle", colour, True))
-    shapes += [part(ARROWS[whole][0], *drawn, key(sheet, whole)) for whole, drawn in kinds.items()]
+    shapes += [part(ARROWS[whole][0], veiled(*drawn), key(sheet, whole)) for whole, drawn in kinds.items()]
+    shapes.append(plain_links(strip, inputs_y + 0.9 * size, targets_y - size, targets_y))
     return svg(sheet.width, sheet.height, *shapes)
 
 
@@ -179,11 +190,12 @@ def edges_drawing(settings: Settings, sheet: Sheet) -> str:
     inputs_y, state_y, gradient_y = 2.6 * size, 0.43 * sheet.height, 0.72 * sheet.height
     middle, thickness = (sheet.left + sheet.width) / 2, min(size / 3.5, window * strip.pitch / 8)
     letters, dot = strip.letters(), min(size, 0.6 * strip.pitch)
-    state = [arrow([(sheet.left, state_y), (sheet.width, state_y)], STATE, thickness)]
+    state = [veiled(arrow([(sheet.left, state_y), (sheet.width, state_y)], STATE, thickness))]
     for step in strip.steps:
         state.append(wire([(strip.x(step), inputs_y + size), (strip.x(step), state_y)], GREY, min(2, dot / 4)))
         state.append(patch(strip.x(step), state_y, dot, dot, STATE, corner=dot))
-    state.append(text(middle, state_y + 1.6 * size, "The state goes forward, across every edge.", size, colour=STATE))
+    crosses = "The state goes forward, across every edge."
+    state.append(veiled(text(middle, state_y + 1.6 * size, crosses, size, colour=STATE)))
     gradient = [
         text(middle, gradient_y + 1.6 * size, "The gradient goes back, and stops at each edge.", size, colour=GRADIENT)
     ]
@@ -198,7 +210,7 @@ def edges_drawing(settings: Settings, sheet: Sheet) -> str:
         strip.row_name(inputs_y, "input"),
         *(strip.tile(step, inputs_y, letters[step]) for step in strip.steps),
         part("state", strip.row_name(state_y, "hidden state" if sheet is WIDE else "state", STATE), *state),
-        part("gradient", strip.row_name(gradient_y, "gradient", GRADIENT), *gradient),
+        part("gradient", strip.row_name(gradient_y, "gradient", GRADIENT), veiled(*gradient)),
     )
 
 

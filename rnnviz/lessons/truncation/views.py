@@ -9,6 +9,7 @@ from rnnviz.charts.curves import CHAOS, over_seeds, training_chart, updates_made
 from rnnviz.charts.equations import folded
 from rnnviz.charts.marks import Rule, axis, count_axis, frame, line, spread
 from rnnviz.charts.theme import CELL_COLOURS, INK
+from rnnviz.charts.veil import veiled_html
 from rnnviz.core.arrays import Array, padded
 from rnnviz.core.notation import fixed, percent, value_of
 from rnnviz.core.plan import Plan
@@ -56,7 +57,7 @@ def training_board(settings: Settings, result: Result) -> Board:
     )
     if finished and settings.updates >= LAST:
         sentence += f"Accuracy ends at <b>{fixed(accuracy)}</b>, so the task is <b>{verdict(accuracy)}</b>."
-        title += f": {verdict(accuracy)}"
+        title += veiled_html(f": {verdict(accuracy)}")
         if linked > 0.25 and accuracy <= A_LITTLE:
             sentence += " A path for the gradient is not enough."
         elif linked == 0 and final.min() > CHANCE + 0.1:

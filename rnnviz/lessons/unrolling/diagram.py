@@ -9,6 +9,7 @@ from rnnviz.charts.board import Picture
 from rnnviz.charts.drawing import PEN, arrow, box, group, patch, sub, svg, text, wire
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREEN, GREY
+from rnnviz.charts.veil import given_shapes, veiled, veiled_label
 from rnnviz.lessons.unrolling.experiment import Passes, size
 
 STATE, INPUT, WEIGHT, GRADIENT = GATE_COLOURS["hidden"], GATE_COLOURS["input"], GREEN, BLUE
@@ -45,11 +46,13 @@ def unrolled(passes: Passes, cut: int, measured: bool = True) -> Callable[[int, 
         left, right, between = x - pitch + wide / 2, x - wide / 2, x - pitch / 2
         step = [box(x, MIDDLE, wide, TALL, sub("h", t), STATE, shade=0.2 * done, size=SIZE)]
         if t in passes.losses:
-            step.append(box(x, TOP, min(62, pitch - 6), 28, f"{passes.losses[t]:.2f}" * done, GREY, size=SIZE))
+            step.append(
+                box(x, TOP, min(62, pitch - 6), 28, veiled_label(f"{passes.losses[t]:.2f}") * done, GREY, size=SIZE)
+            )
             step.append(arrow([(x - 8, MIDDLE - TALL / 2), (x - 8, TOP + 15)], GREY))
             if back:
                 own = min(8, thickness * (2 * passes.losses[t]) ** 0.5)
-                step.append(arrow([(x + 8, TOP + 15), (x + 8, MIDDLE - TALL / 2)], GRADIENT, own))
+                step.append(veiled(arrow([(x + 8, TOP + 15), (x + 8, MIDDLE - TALL / 2)], GRADIENT, own)))
         joint = [patch(between, MIDDLE, right - left, 2 * TALL, GREY, 0)]  # something to click
         if t > 1:
             joint.append(arrow([(left, MIDDLE - 17), (right, MIDDLE - 17)], STATE, 2.5))
@@ -57,11 +60,12 @@ def unrolled(passes: Passes, cut: int, measured: bool = True) -> Callable[[int, 
             joint.append(wire([(between, MIDDLE - 4), (between, MIDDLE + 34)], PEN, 5))
             joint.append(text(between, MIDDLE + 46, "detach", SIZE, bold=True))
         elif back and gradient[t - 1] and t > 1:
-            joint.append(arrow([(right, MIDDLE + 12), (left, MIDDLE + 12)], GRADIENT, 0.5 + thickness * passed[t - 1]))
+            width = 0.5 + thickness * passed[t - 1]
+            joint.append(veiled(arrow([(right, MIDDLE + 12), (left, MIDDLE + 12)], GRADIENT, width)))
         if back and measured:
             bar = BAR * shares[t - 1]
-            step.append(text(x, FLOOR - bar - 13, brief(gradient[t - 1]), SIZE))
-            step.append(patch(x, FLOOR - bar / 2, wide, bar, GRADIENT))
+            number = text(x, FLOOR - bar - 13, brief(gradient[t - 1]), SIZE)
+            step.append(veiled(number, patch(x, FLOOR - bar / 2, wide, bar, GRADIENT)))
         return group(*step, link(t, *joint), opacity=1 if done else 0.25)
 
     @cache
@@ -69,7 +73,10 @@ def unrolled(passes: Passes, cut: int, measured: bool = True) -> Callable[[int, 
         y = ROW * t
         step, joint = [box(COLUMN, y, 56, 26, sub("h", t), STATE, shade=0.2 * done, size=16)], []
         if t in passes.losses and done:
-            step += [text(8, y, f"{passes.losses[t]:.2f}", 15, "start"), arrow([(COLUMN - 29, y), (50, y)], GREY)]
+            step += [
+                veiled(text(8, y, f"{passes.losses[t]:.2f}", 15, "start")),
+                arrow([(COLUMN - 29, y), (50, y)], GREY),
+            ]
         if t > 1:
             joint.append(arrow([(COLUMN - 14, y - ROW + 14), (COLUMN - 14, y - 14)], STATE))
         if t - 1 == cut > 0:
@@ -77,15 +84,17 @@ def unrolled(passes: Passes, cut: int, measured: bool = True) -> Callable[[int, 
             joint.append(text(BARS + 6, y - ROW / 2, "detach", 15, "start", bold=True))
         elif back and gradient[t - 1] and t > 1:
             width = 0.5 + 7 * min(1, passed[t - 1] / gradient.max())
-            joint.append(arrow([(COLUMN + 12, y - 14), (COLUMN + 12, y - ROW + 14)], GRADIENT, width))
+            joint.append(veiled(arrow([(COLUMN + 12, y - 14), (COLUMN + 12, y - ROW + 14)], GRADIENT, width)))
         if back and measured:
             bar = 130 * shares[t - 1]
-            step.append(patch(BARS + bar / 2, y, bar, 22, GRADIENT))
-            step.append(text(BARS + bar + 6, y, brief(gradient[t - 1]), 15, "start"))
+            number = text(BARS + bar + 6, y, brief(gradient[t - 1]), 15, "start")
+            step.append(veiled(patch(BARS + bar / 2, y, bar, 22, GRADIENT), number))
         return group(*step, link(t, *joint), opacity=1 if done else 0.25)
 
-    names = text(0, TOP, "loss", SIZE, "start") + text(0, MIDDLE, "hidden state", SIZE, "start", STATE, bold=True)
-    heads = text(8, 14, "loss", 15, "start") + text(COLUMN, 14, "state", 15, colour=STATE, bold=True)
+    names = given_shapes(text(0, TOP, "loss", SIZE, "start")) + text(
+        0, MIDDLE, "hidden state", SIZE, "start", STATE, bold=True
+    )
+    heads = given_shapes(text(8, 14, "loss", 15, "start")) + text(COLUMN, 14, "state", 15, colour=STATE, bold=True)
     if measured:
         names += text(0, FLOOR - 44, "size of the", SIZE, "start", GRADIENT, bold=True)
         names += text(0, FLOOR - 18, "gradient", SIZE, "start", GRADIENT, bold=True)

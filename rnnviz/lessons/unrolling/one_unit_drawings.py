@@ -3,8 +3,11 @@
 Each has a wide form, in which time runs to the right, and a narrow one, in which it runs down.
 """
 
+from collections.abc import Callable
+
 from rnnviz.charts.drawing import PEN, arrow, box, part, sub, svg, text, wire
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import veiled_label
 from rnnviz.core.notation import exact, fixed, readable
 from rnnviz.lessons.unrolling.diagram import BY_W, GRADIENT, INPUT, STATE, W_HH, WEIGHT
 from rnnviz.lessons.unrolling.one_unit import INPUTS, STEPS, TARGET, Example
@@ -31,27 +34,36 @@ def factor(value: float) -> str:
     return f"({fixed(value)})" if fixed(value).startswith("−") else fixed(value)
 
 
-def wide_chain(made: Example, left: float, pitch: float, y: float) -> str:
-    """The states from left to right, and then the loss at x = 1120."""
+def computed(value: float) -> str:
+    return veiled_label(fixed(value))
+
+
+def wide_chain(made: Example, left: float, pitch: float, y: float, written: Callable[[float], str] = fixed) -> str:
+    """The states from left to right, and then the loss at x = 1120. `written` prints all but the first state."""
     last = left + pitch * LAST
-    shapes = [card(left + pitch * t, y, 76, sub("h", t), fixed(h), STATE) for t, h in made.h.items()]
+    shapes = [
+        card(left + pitch * t, y, 76, sub("h", t), (written if t else fixed)(h), STATE) for t, h in made.h.items()
+    ]
     for t in STEPS:
         x = left + pitch * t
         shapes.append(arrow([(x - pitch + 39, y), (x - 40, y)], STATE, 3))
         shapes.append(text(x - pitch / 2, y - 21, f"{W_HH} = {readable(made.w)}", 21, colour=WEIGHT, bold=True))
-    shapes += [arrow([(last + 39, y), (1070, y)], GREY, 3), card(1120, y, 96, "loss L", fixed(made.loss), GREY)]
+    shapes += [arrow([(last + 39, y), (1070, y)], GREY, 3), card(1120, y, 96, "loss L", written(made.loss), GREY)]
     return "".join(shapes)
 
 
-def narrow_chain(made: Example) -> str:
-    shapes = [card(COLUMN, TOP + DOWN * t, 64, sub("h", t), fixed(h), STATE, 15) for t, h in made.h.items()]
+def narrow_chain(made: Example, written: Callable[[float], str] = fixed) -> str:
+    shapes = [
+        card(COLUMN, TOP + DOWN * t, 64, sub("h", t), (written if t else fixed)(h), STATE, 15)
+        for t, h in made.h.items()
+    ]
     for t in STEPS:
         y = TOP + DOWN * t
         shapes.append(arrow([(COLUMN, y - DOWN + 24), (COLUMN, y - 25)], STATE, 2.5))
         shapes.append(text(COLUMN - 6, y - DOWN / 2, W_HH, 16, "end", WEIGHT, bold=True))
     end = TOP + DOWN * LAST
     shapes.append(arrow([(COLUMN, end + 24), (COLUMN, end + 55)], GREY, 2.5))
-    return "".join(shapes) + card(COLUMN, end + 80, 64, "loss L", fixed(made.loss), GREY, 15)
+    return "".join(shapes) + card(COLUMN, end + 80, 64, "loss L", written(made.loss), GREY, 15)
 
 
 def narrow(*shapes: str) -> str:
@@ -70,8 +82,8 @@ def unrolling(made: Example) -> tuple[str, str]:
         text(250, y, "=", 44, bold=True),
     ]
     chain = [text(736, 16, "Unrolled, it is a chain: one copy for each step", 22, bold=True)]
-    chain.append(wide_chain(made, left, pitch, y))
-    small = [narrow_chain(made)]
+    chain.append(wide_chain(made, left, pitch, y, computed))
+    small = [narrow_chain(made, computed)]
     for t, x in zip(STEPS, INPUTS, strict=True):
         given, across, down = f"{sub('x', t)} = {exact(x)}", left + pitch * t, TOP + DOWN * t
         chain.append(arrow([(across, below - 20), (across, y + 36)], INPUT, 3))
@@ -114,8 +126,8 @@ def going_back(made: Example) -> tuple[str, str]:
     for t in STEPS:
         x, down = left + pitch * t, TOP + DOWN * t
         wide.append(wire([(x, 98), (x, y - 34)], GREY, 1.5, dashed=True))
-        wide.append(card(x, y, 104, by_state(t), fixed(made.gradient[t]), GRADIENT))
-        small.append(card(150, down, 80, by_state(t), fixed(made.gradient[t]), GRADIENT, 15))
+        wide.append(card(x, y, 104, by_state(t), computed(made.gradient[t]), GRADIENT))
+        small.append(card(150, down, 80, by_state(t), computed(made.gradient[t]), GRADIENT, 15))
         if t > 1:
             names, numbers = f"× {slope(t)} × {W_HH}", f"× {fixed(made.slope(t))} × {readable(made.w)}"
             wide.append(arrow([(x - 53, y), (x - pitch + 54, y)], GRADIENT, 5))
@@ -132,15 +144,15 @@ def going_back(made: Example) -> tuple[str, str]:
 
 def adding_up(made: Example) -> tuple[str, str]:
     left, pitch, y, end = 50, 300, 188, TOP + DOWN * LAST + 64
-    wide = [card(1120, y, 130, BY_W, fixed(made.total), GRADIENT, 26)]
+    wide = [card(1120, y, 130, BY_W, computed(made.total), GRADIENT, 26)]
     wide.append(text(500, 276, "part = gradient at the new state × slope of tanh × old state", 22, bold=True))
-    small = [card(226, end, 220, f"the sum, {BY_W}", fixed(made.total), GRADIENT, 17), text(226, end - 62, "=", 24)]
+    small = [card(226, end, 220, f"the sum, {BY_W}", computed(made.total), GRADIENT, 17), text(226, end - 62, "=", 24)]
     for t in STEPS:
         x, down = left + pitch * (t - 0.5), TOP + DOWN * (t - 0.5)
         lines = [
             f"{by_state(t)} × {slope(t)} × {sub('h', t - 1)}",
             " × ".join(map(factor, (made.gradient[t], made.slope(t), made.h[t - 1]))),
-            f"step {t} adds {fixed(made.parts[t])}",
+            f"step {t} adds {computed(made.parts[t])}",
         ]
         wide += [
             arrow([(x, 56), (x, y - 58)], GRADIENT, 3) + box(x, y, 250, 112, colour=GRADIENT),

@@ -8,6 +8,7 @@ from rnnviz.charts.board import Board, Chart, Picture
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import axis, frame, line, points
 from rnnviz.charts.theme import GREY, INK
+from rnnviz.charts.veil import given
 from rnnviz.core.notation import digits_for, exact, fixed, readable
 from rnnviz.lessons.unrolling.diagram import GRADIENT, INPUT, STATE, WEIGHT
 from rnnviz.lessons.unrolling.one_unit import INPUTS, STEPS, TARGET, Example, example, losses
@@ -101,9 +102,9 @@ def update_board(w: float) -> Board:
     )
     curve = losses(weights)
     traces = [
-        line("the loss", weights, curve, GREY, meta=None),
+        given(line("the loss", weights, curve, GREY, meta=None)),
         line("slope from BPTT", ends, made.loss + made.total * (ends - w), GRADIENT, 5, mode="lines", meta=None),
-        points("now", [w], [made.loss]) | {"marker": {"size": 16, "color": INK}},
+        given(points("now", [w], [made.loss])) | {"marker": {"size": 16, "color": INK}},
         points("after one update", [updated.w], [updated.loss]) | {"marker": {"size": 16, "color": WEIGHT}},
     ]
     layout = frame(axis(f"weight {OF_W}", weights[0], weights[-1]), axis("loss L", -0.04, 1.1 * curve.max()))

@@ -8,6 +8,7 @@ from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import heatmap
 from rnnviz.charts.marks import axis, bars, count_axis, frame, label
 from rnnviz.charts.theme import GREEN, GREY, VERMILION, faded
+from rnnviz.charts.veil import given, veiled_html
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable, superscript
 from rnnviz.core.plan import pooled
@@ -127,9 +128,9 @@ def matrices_chart(passes: Passes, autograd: Array) -> Chart:
         GRADIENT,
     )
     edge = {"type": "rect", "y0": -0.5, "y1": units - 0.5, "line": {"color": GREY, "width": 1}}
-    chart.layout["shapes"] = [{**edge, "x0": middle - units / 2, "x1": middle + units / 2} for middle in middles]
+    chart.layout["shapes"] = [given({**edge, "x0": middle - units / 2, "x1": middle + units / 2}) for middle in middles]
     chart.layout["annotations"] = [
-        label(sign, x=middle + pitch / 2, y=(units - 1) / 2, font={"size": 20})
+        given(label(sign, x=middle + pitch / 2, y=(units - 1) / 2, font={"size": 20}))
         for sign, middle in zip("+" * (steps - 1) + "==", middles, strict=False)
     ]
     chart.layout["margin"] |= {"l": 4, "t": 2}
@@ -169,7 +170,7 @@ def sum_board(settings: Settings, autograd: Autograd) -> Board:
         '"matrices matrices" 1fr "origins distances" 1.5fr / 1fr 1fr',
         sentence,
         "A size is the root of a matrix's sum of squares. The matrices add up; their sizes do not."
-        + " Pale bars lie beyond that distance." * (reach < steps - 1)
+        + veiled_html(" Pale bars lie beyond that distance.") * (reach < steps - 1)
         + past_the_end(settings),
         worked(settings, passes),
     )
@@ -202,7 +203,7 @@ def detach_board(settings: Settings, autograd: Autograd) -> Board:
     note = f"With that cut, autograd holds at most {held:,} bytes of activations, not {whole:,}."
     if unrecorded < held:
         note += f" The steps before it have no loss, so under torch.no_grad() that would fall to {unrecorded:,}."
-    note += " Click between two states to detach there."
+    note = veiled_html(note) + " Click between two states to detach there."
     backward = "loss.backward() <small>for the steps so far, which frees what they hold</small></p><p>"
     gap, uncut = size(autograd.gradient[0] - autograd.gradient[told]), size(autograd.gradient[0])
     digits = digits_for(np.divide, gap, uncut)
