@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Any
 
 from rnnviz.core.uploads import Upload, Uploads
@@ -23,10 +24,14 @@ class Slot:
 @dataclass(frozen=True)
 class Page:
     controls: Sequence[str]  # the settings on show, the main one first; the others are folded away
-    source: Sequence[Any]  # the functions that do the lesson's maths
+    source: Sequence[Any]  # the functions that do the maths; "module:name" for one whose module is slow to load
     view_controls: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for views that need others on show
     slots: Sequence[Sequence[Slot]] = ()  # in columns
     idle: Callable[[Any], Collection[str]] = lambda settings: ()  # settings that have no effect now, and are hidden
+
+    def functions(self) -> list[Any]:
+        """The functions of `source`, imported."""
+        return [resolve_name(each) if isinstance(each, str) else each for each in self.source]
 
     def controls_of(self, view: str) -> Sequence[str]:
         return self.view_controls.get(view, self.controls)

@@ -29,7 +29,7 @@ def show_explanation(visit: Visit) -> None:
     expander = st.expander("The code", key="source", on_change=visit.touch)
     if expander.open:
         with expander:
-            _code(page_of(lesson).source)
+            _code(page_of(lesson).functions())
     show_prose("ending", "".join(question_card(step) if step.choices else fold(step) for step in explanation.steps))
     if following := neighbour_of(lesson, 1):
         with st.container(key="following"):

@@ -74,7 +74,7 @@ def test_the_source_that_ran_is_shown_on_request(lesson):
     assert not app.code
     app.session_state["source"] = True
     shown = [block.value for block in app.run().code]
-    names = [function.__name__ for function in page_of(lesson).source]
+    names = [function.__name__ for function in page_of(lesson).functions()]
     assert all(re.search(rf"(def|class) {name}\b", text) for name, text in zip(names, shown, strict=True))
 
 
