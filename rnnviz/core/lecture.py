@@ -24,6 +24,7 @@ class Step:
     query: Mapping[str, str] = field(default_factory=dict)
     focus: Sequence[str] = ()  # the link's fragment: the panels, curves, shapes and controls that the step points at
     problems: Sequence[str] = ()  # each names its line and its fix
+    link_line: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
 """A lecture as the JSON that the player reads. The server and a published site give it the same."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from rnnviz.charts.board import Json
 from rnnviz.core.lecture import Lecture, Step
 from rnnviz.core.settings import spelled
+from rnnviz.lectures.outline import MOST_PROBLEMS
 from rnnviz.lessons import LESSONS, page_of
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.stops import slider_values
@@ -29,14 +30,31 @@ def _control(scene: Scene, name: str) -> Json:
     return control | {"kind": "slider", "stops": stops, "none": spec.none}
 
 
+def _with_its_guide(step: Step, scene: Scene) -> Step:
+    """A link to a step of a lesson's guide brings that step's focus, title and words, where the step has none."""
+    if not (guide := scene.step):
+        return step
+    step = replace(step, focus=step.focus or guide.focus, title=step.title or guide.title)
+    if step.text or step.afterwards:
+        return step
+    return replace(step, text=guide.text, afterwards="" if scene.departs_from_step else guide.afterwards)
+
+
+def _words(step: Step) -> Json:
+    return asdict(step) | {"choices": [choice._asdict() for choice in step.choices], "controls": []}
+
+
 def _experiment(step: Step) -> Json:
-    scene, page = scene_of(step), page_of(step.lesson)
+    """What is wrong in the link is named, and keeps its default."""
+    linked, mistakes = Scene.linked(step.lesson, step.query)
+    scene, page = linked.content, page_of(step.lesson)
     shown = [name for name in page.controls_of(scene.view) if name not in page.idle(scene.settings)]
-    return {
+    return _words(_with_its_guide(step, linked)) | {
+        "problems": [*(f"Line {step.link_line}: {mistake}" for mistake in mistakes[:MOST_PROBLEMS]), *step.problems],
         "label": LESSONS[step.lesson].label,
         "view": scene.view,
         "query": scene.query(),
-        "predict": Scene.read(step.lesson, step.query)[0].predict,
+        "predict": linked.predict,
         "controls": [_control(scene, name) for name in shown],
     }
 
@@ -44,9 +62,7 @@ def _experiment(step: Step) -> Json:
 def manifest(lecture: Lecture, notes: bool) -> Json:
     """The lecture, with each step's scene and controls. The presenter's notes are in it only if `notes`."""
     steps = [
-        asdict(step)
-        | {"choices": [choice._asdict() for choice in step.choices], "notes": step.notes if notes else []}
-        | (_experiment(step) if step.lesson else {"controls": []})
+        (_experiment(step) if step.lesson else _words(step)) | {"notes": step.notes if notes else []}
         for step in lecture.steps
     ]
     return {"title": lecture.title, "introduction": lecture.introduction, "problems": lecture.problems, "steps": steps}
