@@ -18,8 +18,7 @@ class Paper(NamedTuple):
 class Lesson:
     label: str  # the standard term
     question: str
-    live: tuple[str, ...] = ()  # sliders that the charts follow during a drag
-    typed: tuple[str, ...] = ()  # multiline texts that they follow key by key
+    typed: tuple[str, ...] = ()  # multiline texts that the board follows key by key
     paper: Paper | None = None
     name: str = ""  # its folder's, which the list fills in
     invitation: str = ""  # HTML that puts the guide's first picture on the home page, and says what to do with it

@@ -1,18 +1,17 @@
-// The boards at a slider's stops, fetched ahead (ui/previews.py). Values are spelled as in a link.
+// The boards at a slider's stops, fetched ahead (ui/previews.py). A choice has stops too. Values are spelled as in a link.
 
 const MOST_TRIES = 8; // in a row that a busy server answers with nothing
 
-const inflated = (blob) => new Response(blob.stream().pipeThrough(new DecompressionStream("deflate"))).text();
+const inflated = (bytes) => new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 
-// An answer is a line of JSON, and then the boards that it lists, each compressed by itself.
+// An answer is a line of JSON, and then the compressed pieces of the boards that it lists (serving/stop_answers.py).
 async function read(response) {
   const bytes = new Uint8Array(await response.arrayBuffer());
   let end = bytes.indexOf(10) + 1;
   const head = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-  const boards = head.boards.map(async ([value, complete, size]) => ({
-    value, complete, size, text: await inflated(new Blob([bytes.subarray(end, (end += size))])),
-  }));
-  return { ...head, boards: await Promise.all(boards) };
+  const pieces = await Promise.all(head.sizes.map((size) => inflated(bytes.subarray(end, (end += size)))));
+  const boards = head.boards.map(([value, complete, places]) => [value, { complete, pieces: places.map((place) => pieces[place]) }]);
+  return { ...head, boards, size: bytes.length };
 }
 
 export class Stops {
@@ -28,10 +27,10 @@ export class Stops {
     this.onBoards = onBoards;
   }
 
-  // {board, complete}, or undefined. A board that is not complete has the first seed only, and says so.
+  // {board, complete}, or undefined. One that is not complete has the first seed only, and says so, or lacks its playback.
   at(value) {
     const stop = this.boards.get(value);
-    return stop && (stop.parsed ??= { board: JSON.parse(stop.text), complete: stop.complete });
+    return stop && (stop.parsed ??= { board: JSON.parse(stop.pieces.join("")), complete: stop.complete });
   }
 
   // Fetches what is missing, nearest to `value` first. Call it again as the thumb moves. It never rejects.
@@ -46,12 +45,10 @@ export class Stops {
     for (let tries = 0; this.state === "more" && tries < MOST_TRIES; ) {
       const have = this.values.map((value) => (this.boards.has(value) ? 1 + this.boards.get(value).complete : 0)).join("");
       const progress = new URLSearchParams({ _thumb: this.thumb, _have: have, _received: this.received });
-      const { state, values, boards } = await read(await fetch(`${this.url}&${progress}`, { signal: this.ending.signal }));
-      [this.state, this.values] = [state, values];
-      for (const stop of boards) {
-        this.boards.set(stop.value, stop);
-        this.received += stop.size;
-      }
+      const { state, values, boards, size } = await read(await fetch(`${this.url}&${progress}`, { signal: this.ending.signal }));
+      [this.state, this.received] = [state, this.received + size];
+      if (values.length) this.values = values;
+      for (const [value, stop] of boards) this.boards.set(value, stop);
       tries = boards.length ? 0 : tries + 1;
       if (boards.length) this.onBoards();
       else if (state === "more") await new Promise((resume) => setTimeout(resume, 500 * tries));

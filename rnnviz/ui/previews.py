@@ -1,12 +1,12 @@
 """Boards for a control that is still in use: a slider in mid-drag, or a text box between two keys.
 
-They bypass Streamlit, whose rerun of a page takes a slow browser longer than a typist takes for a key. Each route
-answers JSON null if the board cannot be had now. The control then still works, once it reports.
+They bypass Streamlit, whose rerun of a page takes a slow browser longer than a typist takes for a key. If no
+board can be had now, the control still works, once it reports.
 """
 
 import asyncio
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
@@ -17,31 +17,42 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 
 from rnnviz.charts.board import Json, encode
 from rnnviz.core.plan import Part, Plan
+from rnnviz.core.settings import spelled
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.logs import is_personal
 from rnnviz.serving.pool import Busy, TooMuchWork
 from rnnviz.serving.process import pool
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.stops import stops_plan
-from rnnviz.ui import assets
+from rnnviz.serving.stop_answers import NONE, Progress, answer
+from rnnviz.serving.stops import Sweep, controls_with_stops, likeliest_slider, plan_of
 from rnnviz.ui.controls import from_one_line
+from rnnviz.ui.watch import visitors
 
-STOPS_SECONDS, TYPED_SECONDS = 30, 2  # the longest that a request is kept open
+STOPS_SECONDS, TYPED_SECONDS = 10, 2  # the longest that a request waits for the pool
+FEW_VISITORS = 10  # up to this many, the server has time to spare for boards that nobody may look at
+_waiting_for_stops = asyncio.Semaphore(4)  # any other browser gets what is at hand, and comes back
+
+
+def _has_time_to_spare() -> bool:
+    return pool().limits.prepare == "on" and len(visitors()) <= FEW_VISITORS
 
 
 def addresses(scene: Scene, controls: Collection[str]) -> Json:
-    """Where the browser finds the previews for the controls that are shown."""
+    """Where the browser finds the previews for the controls that are shown, and which slider's it fetches unasked."""
 
-    def address(route: str, name: str) -> str:
+    def others(name: str) -> str:
         dropped = {name, *scene.settings.LET_GO.get(name, ())}
-        others = {key: value for key, value in scene.content.query().items() if key not in dropped}
-        return f"_rnnviz/{route}/{scene.lesson}/{name}?{urlencode(others)}"
+        return urlencode({key: value for key, value in scene.content.query().items() if key not in dropped})
 
-    lesson = LESSONS[scene.lesson]
-    sliders = [name for name in lesson.live if name in controls]
+    def stops(name: str) -> Json:
+        choices = [*scene.settings.specs()[name].choices]
+        return {"query": others(name), "value": spelled(getattr(scene.settings, name)), "choices": choices}
+
+    typed = [name for name in LESSONS[scene.lesson].typed if name in controls]
     return {
-        "stops": {name: {"url": address("stops", name), "value": getattr(scene.settings, name)} for name in sliders},
-        "typed": {name: address("typed", name) for name in lesson.typed if name in controls},
+        "stops": {name: stops(name) for name in controls_with_stops(scene) if not scene.uploads.held},
+        "ahead": likeliest_slider(scene) if scene.present or _has_time_to_spare() else "",
+        "typed": {name: f"_rnnviz/typed/{scene.lesson}/{name}?{others(name)}" for name in typed},
     }
 
 
@@ -53,7 +64,7 @@ async def _values(request: Request, plan: Plan[Any], seconds: float, **how: Any)
             waited = time.monotonic() - began
             if waited > seconds or await request.is_disconnected():
                 break
-            await asyncio.sleep(min(0.005 + waited / 5, 0.5))
+            await asyncio.sleep(min(0.005 + waited / 10, 0.5))
     except (Busy, TooMuchWork):
         return None
     finally:
@@ -62,16 +73,25 @@ async def _values(request: Request, plan: Plan[Any], seconds: float, **how: Any)
 
 
 async def serve_stops(request: Request) -> Response:
-    lesson, slider = request.path_params["lesson"], request.path_params["name"]
-    if lesson not in LESSONS or slider not in LESSONS[lesson].live:
-        return PlainTextResponse("No such slider", 404)
-    scene, _ = Scene.read(lesson, request.query_params)
-    plan = stops_plan(scene, slider)
-    how = {"needs_kernels": bool(scene.plan().parts), "preview": True, "personal": is_personal(scene)}
-    values = await _values(request, plan, STOPS_SECONDS, **how)
-    if values is None:
-        return JSONResponse(None)
-    return Response(plan.assemble(values), media_type="application/json", headers=assets.GZIPPED)
+    lesson, control, query = request.path_params["lesson"], request.path_params["name"], dict(request.query_params)
+    thumb, have, received = (query.pop(name, "") for name in ("_thumb", "_have", "_received"))
+    scene, problems = Scene.read(lesson, query) if lesson in LESSONS else (None, [])
+    if not scene or control not in controls_with_stops(scene):
+        return PlainTextResponse("No such slider in this view", 404)
+
+    async def compute(parts: Sequence[Part]) -> dict[Part, Any]:
+        if _waiting_for_stops.locked():
+            return {}
+        async with _waiting_for_stops:
+            how = {"preview": True, "personal": is_personal(scene)}
+            return await _values(request, plan_of(parts), STOPS_SECONDS, **how) or {}
+
+    progress = Progress(thumb, have, int(received) if received.isdecimal() and len(received) < 10 else 0)
+    sweep = Sweep.of(scene, control)
+    # A setting that was ignored would make these the boards of another scene.
+    content = NONE if problems else await answer(sweep, progress, pool().at_hand, compute, _has_time_to_spare())
+    headers = {"Content-Encoding": "identity", "Cache-Control": "no-store"}  # it is compressed already
+    return Response(content, media_type="application/octet-stream", headers=headers)
 
 
 async def serve_typed(request: Request) -> Response:

@@ -1,6 +1,6 @@
 from rnnviz.core.page import Page
 from rnnviz.lessons.attention.experiment import random_scores
-from rnnviz.models import attention, transformer
+from rnnviz.models import attention
 
 PAGE = Page(
     controls=["q", "k", "v"],
@@ -12,5 +12,5 @@ PAGE = Page(
         "variance": ["d_k", "divisor"],
         "softmax": ["d_k", "divisor"],
     },
-    source=[attention.attend, attention.softmax, random_scores, transformer.TransformerBlock.forward],
+    source=[attention.attend, attention.softmax, random_scores, "rnnviz.models.transformer:TransformerBlock.forward"],
 )

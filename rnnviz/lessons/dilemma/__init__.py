@@ -3,7 +3,6 @@ from rnnviz.core.lesson import Lesson, Paper
 LESSON = Lesson(
     "Memory versus gradient",
     "Can one unit both remember and learn?",
-    live=("w",),
     paper=Paper(
         1994,
         "Why gradients vanish",

@@ -3,5 +3,4 @@ from rnnviz.core.lesson import Lesson
 LESSON = Lesson(
     "Gradient flow",
     "How far back does a gradient reach?",
-    live=("forget_bias", "steps"),
 )

@@ -1,5 +1,5 @@
 from rnnviz.core.page import Page
-from rnnviz.lessons.language import text_features, text_model
+from rnnviz.lessons.language import text_features
 
 PAGE = Page(
     controls=["text", "model", "feature"],
@@ -11,6 +11,11 @@ PAGE = Page(
         "write": ["text", "model", "temperature"],
         "embedding": ["model"],
     },
-    source=[text_features.correlations, text_model.dependence, text_model.clamped, text_model.sample],
+    source=[
+        text_features.correlations,
+        "rnnviz.lessons.language.text_model:dependence",
+        "rnnviz.lessons.language.text_model:clamped",
+        "rnnviz.lessons.language.text_model:sample",
+    ],
     idle=lambda settings: ["feature"] * (settings.model == "english"),  # verse has no quotes or brackets
 )

@@ -1,5 +1,5 @@
 from rnnviz.core.page import Page
-from rnnviz.lessons.pitfalls import carried_state, experiment, padding
+from rnnviz.lessons.pitfalls import experiment
 
 PAGE = Page(
     controls=["clip_from", "lr"],
@@ -13,9 +13,9 @@ PAGE = Page(
         experiment.exploding_recipes,
         experiment.forgetting_recipes,
         experiment.log10_influence,
-        carried_state.carry_state,
-        padding.broken,
-        padding.packed,
-        padding.masked,
+        "rnnviz.lessons.pitfalls.carried_state:carry_state",
+        "rnnviz.lessons.pitfalls.padding:broken",
+        "rnnviz.lessons.pitfalls.padding:packed",
+        "rnnviz.lessons.pitfalls.padding:masked",
     ],
 )

@@ -3,5 +3,4 @@ from rnnviz.core.lesson import Lesson
 LESSON = Lesson(
     "Reservoir computing",
     "What does an untrained RNN remember?",
-    live=("radius", "delay"),
 )

@@ -1,7 +1,6 @@
 from rnnviz.core.page import Page
 from rnnviz.lessons.scan import wkv
 from rnnviz.models import scans
-from rnnviz.models.state_space import StateSpace
 
 PAGE = Page(
     controls=["steps"],
@@ -10,5 +9,12 @@ PAGE = Page(
         "selective": ["sequence", "retrain"],
         "rwkv": ["decay", "bonus", "steps"],
     },
-    source=[scans.step_by_step, scans.merges, scans.levels, StateSpace.forward, wkv.weights, wkv.recurrent],
+    source=[
+        scans.step_by_step,
+        scans.merges,
+        scans.levels,
+        "rnnviz.models.state_space:StateSpace.forward",
+        wkv.weights,
+        wkv.recurrent,
+    ],
 )

@@ -1,6 +1,6 @@
 from rnnviz.cells import bptt, rnn
 from rnnviz.core.page import Page
-from rnnviz.lessons.unrolling import detaching, experiment
+from rnnviz.lessons.unrolling import experiment
 
 PAGE = Page(
     controls=["steps", "gain", "loss"],
@@ -11,6 +11,6 @@ PAGE = Page(
         bptt.unroll,
         bptt.bptt,
         experiment.forward_and_backward,
-        detaching.gradient_and_memory,
+        "rnnviz.lessons.unrolling.detaching:gradient_and_memory",
     ],
 )
