@@ -57,9 +57,9 @@ export class Lecture {
 
   // `state` is the address. A step that is still the same is left as it is, with its controls and its prediction.
   show(lecture, state, walked = 0) {
-    const [before, was] = [this.step, this.state];
+    const [before, was, edited] = [this.step, this.state, lecture !== this.lecture];
     const restarted = lecture.title !== this.lecture?.title || state.homework !== was?.homework;
-    if (restarted || lecture !== this.lecture) {
+    if (restarted || edited) {
       const { record } = this.work ?? {};
       this.work = new Work(lecture, state.homework);
       if (!restarted && (!state.homework || this.work.problem)) this.work.record = record;
@@ -67,7 +67,9 @@ export class Lecture {
     const same = (step) => JSON.stringify({ ...step, line: 0 });
     [this.lecture, this.state, this.at] = [lecture, state, state.step - 1];
     this.step = lecture.steps[this.at];
-    if (restarted || walked || same(before) !== same(this.step) || state.predict !== was.predict) this.showStep(walked);
+    const moved = restarted || (edited ? same(before) !== same(this.step) : before !== this.step);
+    if (moved || state.predict !== was.predict) this.showStep(walked);
+    else if (edited) this.fetchAhead(this.step);
     this.showFrame();
   }
 
@@ -84,19 +86,25 @@ export class Lecture {
     else this.prediction.end();
     if (asks && !this.veiled && (step.lesson || step.choices.length)) this.prediction.reveal();
     this.answer.value = done.answer ?? "";
+    this.openExperiment();
     this.showCard();
     scrollTo(0, 0);
-    this.openExperiment();
   }
 
   async openExperiment() {
-    const { step, at, lecture, source } = this;
-    if (step.lesson) await this.stage.open(step, this.work.at(at).changes);
+    const { step } = this;
+    if (step.lesson) await this.stage.open(step, this.work.at(this.at).changes);
+    this.fetchAhead(step);
+  }
+
+  // One at a time, and only while this step is on show. A student's slider waits until the pointer nears it.
+  async fetchAhead(step) {
+    const { at, lecture, source } = this;
     for (const offset of AHEAD) {
       if (step !== this.step) return;
       const ahead = lecture.steps[at + offset] ?? (offset === 1 && lecture.after ? (await source.lecture(lecture.after).catch(() => null))?.steps[0] : null);
       if (ahead?.lesson) await source.prepare(ahead, {});
-      if (offset === 1 && step.lesson && step === this.step) this.stage.prepare();
+      if (offset === 1 && step.lesson && step === this.step && this.state.present) this.stage.prepare();
     }
   }
 
@@ -123,14 +131,14 @@ export class Lecture {
   showCard() {
     const { lecture, step, at, veiled, stage } = this;
     const heading = `<h2><span>Step ${at + 1} of ${lecture.steps.length}</span> ${step.title}</h2>`;
-    const ending = step.lesson && step.afterwards && stage.step === step && stage.departs ? DEPARTED : step.afterwards;
-    setHtml(this.card, `<div class="${step.lesson ? "card" : "words"}">${heading}${step.text} ${veiled ? "" : ending}</div>`);
+    const ending = step.lesson && step.afterwards && stage.departs ? DEPARTED : step.afterwards;
+    setHtml(this.card, `<div class="${step.lesson ? "card" : "words"}">${heading}${step.text} <div class="${veiled ? "unsaid" : "said"}">${ending}</div></div>`);
     markTerms(this.card);
     const last = at === lecture.steps.length - 1;
     this.back.disabled = !at && !lecture.before;
     this.next.disabled = last && !veiled && !lecture.after;
     this.next.textContent = veiled ? "Show" : last && lecture.after ? "Next lesson" : "Next";
-    const link = step.lesson && !this.state.present && !veiled && this.source.lessonLink(step, stage.step === step ? stage.changes : {});
+    const link = step.lesson && !this.state.present && !veiled && this.source.lessonLink(step, stage.changes);
     Object.assign(this.tools.lesson, { href: link || "", hidden: !link });
     this.reading.hidden = veiled;
     Object.assign(this.root.dataset, { step: at + 1, veiled });

@@ -6,10 +6,11 @@ import { Lecture } from "./lecture.js";
 
 // docs/architecture.md describes a source. Returns a function that reads the lecture again, for when it was edited.
 export function start(source) {
-  let [state, lecture, leaveHome, turn] = [readAddress(), null, null, 0];
+  let [state, lecture, leaveHome, loading] = [readAddress(), null, null, null];
   const player = new Lecture(source, go);
 
   function go(changes, walked) {
+    if (loading) return;
     const elsewhere = "lecture" in changes;
     state = { ...state, ...changes };
     if (elsewhere) history.pushState(null, "", addressOf({ ...state, step: 1 }));
@@ -24,14 +25,14 @@ export function start(source) {
   }
 
   async function load(walked) {
-    const mine = ++turn;
+    const mine = (loading = {});
     const [found, failure] = await Promise.all([state.edit ? null : source.lecture(state.lecture), window.plotlyLoaded]).then(
       ([manifest]) => [manifest],
       (error) => [null, error.message ?? "The page could not be loaded. Check the connection, and reload it."],
     );
-    if (mine !== turn) return;
+    if (mine !== loading) return;
     if (typeof leaveHome === "function") leaveHome();
-    [lecture, leaveHome] = [found, null];
+    [lecture, leaveHome, loading] = [found, null, null];
     if (lecture?.steps.length) return play(walked);
     player.close();
     const root = element("main", { className: "start" });

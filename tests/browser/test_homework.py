@@ -1,0 +1,94 @@
+"""A lecture as homework: kept in the student's browser, and handed in as one file."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.player import PlayerTab
+
+HOMEWORK = """# Homework 3
+
+## Five steps
+/scalar?view=distance&w=0.5&steps=5
+
+- [ ] About half
+- [x] About 3%
+
+## Twenty steps
+/scalar?view=distance&w=0.5&steps=20
+
+## Why?
+Explain it in your own words.
+"""
+ANSWER = "It shrinks <script>alert(1)</script> & so on"
+
+
+@pytest.fixture
+def student(browser, server):
+    tab = PlayerTab(browser, f"{server.url}/lecture")
+    yield tab
+    tab.context.close()
+    assert tab.faults == []
+
+
+def begin(student, text=HOMEWORK):
+    student.open_file(text).at(1).button("Homework").click()
+    return student.at(1)
+
+
+def handed_in(student, tmp_path):
+    student.button("Hand in").click()
+    student.page.get_by_label("Your name").fill("Ana <b>")
+    (tmp_path / "work.html").write_bytes(student.download(student.button("Save the file")))
+    page = student.context.new_page()
+    page.on("console", lambda message: student.faults.append(message.text))
+    page.goto((tmp_path / "work.html").as_uri())
+    return page
+
+
+def test_work_outlasts_a_reload_and_is_handed_in_with_its_charts(student, tmp_path):
+    begin(student)
+    sent = []
+    student.page.on("request", lambda request: sent.append(f"{request.url} {request.post_data}"))
+    student.button("About half").click()
+    student.page.get_by_label("Your prediction, as a number").fill("0,4321")
+    student.button("Show").click()
+    student.page.get_by_label("Your answer").fill(ANSWER)
+    student.page.reload()
+    assert not student.at(1).veiled
+    expect(student.page.get_by_label("Your answer")).to_have_value(ANSWER)
+    expect(student.page.get_by_role("button", name="About half")).to_be_disabled()
+    student.button("Next").click()
+    assert student.at(2).veiled
+    expect(student.page.get_by_label("Your answer")).to_have_value("")
+
+    page = handed_in(student, tmp_path)
+    first, second, _ = page.locator("article").all()
+    expect(page.locator("body")).to_contain_text("Ana <b>")
+    for words in ("About half", "0,4321", ANSWER, "0.03125"):
+        expect(first).to_contain_text(words)
+    chart = first.locator("img").first
+    assert chart.evaluate("(image) => image.naturalWidth") > 0
+    assert "0,4321" in chart.evaluate("(image) => decodeURIComponent(image.src)")  # the prediction is drawn in it
+    assert second.locator("img").count() == page.locator("script").count() == 0  # its result was not opened
+    assert page.locator('meta[name="rnnviz-homework-format"]').get_attribute("content") == "1"
+    assert sent and not any("shrinks" in each or "4321" in each for each in sent)
+
+
+def test_answers_outlast_an_edit_of_the_lecture(student, tmp_path):
+    begin(student).page.get_by_label("Your answer").fill("first")
+    student.button("Show").click()
+    student.button("Next").click()
+    student.at(2).page.get_by_label("Your answer").fill("second")
+    begin(student, HOMEWORK.replace("## Five steps", "## New\n\n## Five steps").replace("Twenty steps", "20 steps"))
+    student.button("Next").click()
+    expect(student.at(2).page.get_by_label("Your answer")).to_have_value("first")
+    expect(handed_in(student, tmp_path).locator("article").last).to_contain_text("second")
+
+
+def test_a_browser_that_stores_nothing_says_so_and_still_hands_in(student, tmp_path):
+    begin(student).page.evaluate(
+        "() => { Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError'); }; }"
+    )
+    student.page.get_by_label("Your answer").fill(ANSWER)
+    expect(student.page.locator(".problems")).to_contain_text("Hand in")
+    expect(handed_in(student, tmp_path).locator("article").first).to_contain_text(ANSWER)
