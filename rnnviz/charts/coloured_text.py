@@ -101,7 +101,7 @@ def panel(name: str, title: str, text: str, values: Array, scale: Scale, body: s
     size = type_size(text, *room)
     across = min(max(map(len, text.expandtabs().split("\n"))) + 2, room[1] // size)
     fitted = f"clamp(1em,{100 / (ADVANCE * across):.2f}cqw,{size}em)"  # a phone or a projector has fewer columns
-    typed = f'<div class="typed" style="font-size:{fitted};line-height:1.3;padding:0.12em">{body}</div>'
+    typed = f'<div class="typed" data-shaded style="font-size:{fitted};line-height:1.3;padding:0.12em">{body}</div>'
     html = f'<div style="container-type:inline-size;font-size:max(1em,min(1.25vw,2.2vh))">{typed}</div>'
     records: list[Sequence[str | float]] = [["position", "code point", scale.label]]
     records += zip(range(len(text)), map(ord, text), values.tolist(), strict=False)

@@ -45,7 +45,8 @@ def _ghost(curve: Json, name: str, differences: Differences) -> Json:
     if name and differences:
         label += f" ({name.replace(' and range', '')})"  # a ghost has no band
     style = {"opacity": 0.33, "line": {**curve["line"], "width": 1.8 * curve["line"]["width"]}}
-    return {**curve, "name": label, "legendgroup": label, "showlegend": True, "meta": "ghost", **style}
+    meta = {"ghost": True, "given": bool(differences)}  # until a setting differs, it is a copy of the result
+    return {**curve, "name": label, "legendgroup": label, "showlegend": True, "meta": meta, **style}
 
 
 def _widened(axis: Json, pinned: Json) -> Json:
@@ -75,7 +76,10 @@ def _with_ghosts(chart: Chart, pinned: Chart, differences: Differences) -> Chart
     layout = chart.layout | {name: _widened(chart.layout[name], pinned.layout[name]) for name in ("xaxis", "yaxis")}
     if "meta" in layout and layout["yaxis"] is not chart.layout["yaxis"]:
         layout = with_limits(layout, [*ghosts, *present])
-    return replace(chart, data=[*ghosts, *chart.data], layout=layout)
+    veiled_axes = chart.veiled_axes and {
+        name: _widened(layout[name], axis) if "range" in axis else axis for name, axis in chart.veiled_axes.items()
+    }
+    return replace(chart, data=[*ghosts, *chart.data], layout=layout, veiled_axes=veiled_axes)
 
 
 def with_ghost(board: Board, pinned: Board, differences: Differences) -> Board:

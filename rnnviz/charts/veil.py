@@ -25,6 +25,12 @@ def veiled_name(trace: Json, name: str = "") -> Json:
     return _with_meta(trace, veiled_name=name)
 
 
+def either_way(low: float, high: float) -> Json:
+    """A chart's `veiled_axes`, if its range of powers of ten would show whether the curve rises or falls."""
+    reach = max(-low, high)
+    return {"yaxis": {"range": [-reach, reach]}}
+
+
 def veiled(*shapes: str) -> str:
     """Shapes of a drawing that show a result. The rest of the drawing stays in view."""
     return f'<g data-result="">{"".join(shapes)}</g>'

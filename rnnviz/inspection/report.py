@@ -10,6 +10,7 @@ import numpy as np
 from rnnviz.charts.board import Board, Chart, Text
 from rnnviz.charts.spectrum import outside, spectrum_chart
 from rnnviz.charts.theme import BLUE, GREY, VERMILION, faded
+from rnnviz.charts.veil import veiled_html
 from rnnviz.core.notation import counted, fixed, from_log10, percent, readable
 from rnnviz.inspection.measures import layer_name, reach, shares_at_the_ends
 from rnnviz.inspection.panels import (
@@ -64,7 +65,9 @@ def findings_panel(report: Report, labels: Mapping[str, str], links: bool = True
     records += [
         [each.name, "yes" if each.flagged else "no", each.value, each.text, each.lesson] for each in report.findings
     ]
-    return Text("findings", "What the measurements say", f'<div style="{grid}">{"".join(cards)}</div>', records)
+    return Text(
+        "findings", "What the measurements say", f'<div data-result style="{grid}">{"".join(cards)}</div>', records
+    )
 
 
 def findings_board(report: Report, labels: Mapping[str, str], links: bool = True) -> Board:
@@ -145,7 +148,9 @@ def gradient_board(report: Report, layer: int = 0) -> Board:
         sentence += f" and <b>{first}</b> at the first, {counted(furthest, 'step')} back." if furthest else "."
         sentence += f" Beyond <b>{counted(far, 'step')}</b> it is under a thousandth of its peak." * (far < furthest)
     note = " The loss is the sum of the top layer's output at one step."
-    note += " Squares are eigenvalues outside the unit circle." * bool(outside(report.spectra[layer]).any())
+    note += veiled_html(" Squares are eigenvalues outside the unit circle.") * bool(
+        outside(report.spectra[layer]).any()
+    )
     panels = [gradient_chart(report.flows, cell_colour(report.trace)), spectrum_panel(report, layer)]
     return Board(panels, '"gradient spectrum" 1fr / 3fr 2fr', sentence, about(report) + note)
 

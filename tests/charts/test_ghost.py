@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import pytest
 
 from tests.every_lesson import board_of, charts_of
-from tests.lessons.charts import bare_legend_entries
+from tests.lessons.charts import bare_legend_entries, is_ghost
 
 
 def pinned_board(lesson, pinned, shared=None, **now):
@@ -17,7 +17,7 @@ def pinned_board(lesson, pinned, shared=None, **now):
 
 
 def ghosts_of(chart):
-    return {trace["name"]: trace for trace in chart["data"] if trace.get("meta") == "ghost"}
+    return {trace["name"]: trace for trace in chart["data"] if is_ghost(trace)}
 
 
 def test_only_a_curve_that_moved_has_a_ghost_and_the_axes_fit_it():

@@ -31,8 +31,12 @@ def is_visible(trace, layout):
     return bool(((high >= -1e-9) & (low <= 1 + 1e-9)).all(axis=0).any())
 
 
+def is_ghost(trace):
+    return "ghost" in (trace.get("meta") or ())
+
+
 def is_empty(chart):
-    return not any(is_visible(trace, chart["layout"]) for trace in chart["data"] if trace.get("meta") != "ghost")
+    return not any(is_visible(trace, chart["layout"]) for trace in chart["data"] if not is_ghost(trace))
 
 
 def bare_legend_entries(chart):

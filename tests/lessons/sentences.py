@@ -15,7 +15,7 @@ import numpy as np
 
 from rnnviz.lessons import experiment_of
 from tests.every_lesson import assembled, charts_of
-from tests.lessons.charts import floats
+from tests.lessons.charts import floats, is_ghost
 
 FIGURE = re.compile(
     r"(?P<bound>over |under )?(?<![\w.,])(?P<digits>[−-]?\d+(?:,\d{3})*(?:\.\d+)?)"
@@ -96,7 +96,7 @@ def on_chart(chart):
             values |= exactly([rule["y0"]], "tickprefix" in layout["yaxis"])
     for trace in chart["data"]:
         for letter in ("z",) if trace["type"] == "heatmap" else ("x", "y"):
-            if trace.get("meta") != "ghost":
+            if not is_ghost(trace):
                 powers = "tickprefix" in layout.get(f"{letter}axis", {})
                 values |= exactly(landmarks(trace[letter]), powers)
     return values
@@ -140,7 +140,7 @@ class Shown:
     def curves(self, chart):
         """x and y by name, without the pinned curves and the edges of bands."""
         data = charts_of(self.board)[chart]["data"]
-        own = [each for each in data if each.get("meta") != "ghost" and not each["name"].endswith("est")]
+        own = [each for each in data if not is_ghost(each) and not each["name"].endswith("est")]
         return {each["name"]: (floats(each["x"]), floats(each["y"])) for each in own}
 
     def heatmap(self, chart):

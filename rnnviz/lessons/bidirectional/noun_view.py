@@ -5,6 +5,7 @@ import numpy as np
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import PEN, arrow, box, patch, svg, text, wire
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import given_shapes, veiled, veiled_label
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import percent
 from rnnviz.lessons.bidirectional.experiment import Result, Settings
@@ -43,7 +44,7 @@ def reading_picture(words: tuple[str, ...], at: int) -> Picture:
             parts.append(text(x, y + 52, "read backwards" if model else "not read yet", SIZE))
     title = f"What each model has read when it tags “{words[at]}”"
     summary = f"{title}. Only the bidirectional model has read the later words."
-    return Picture("reading", title, summary, svg(WIDTH, HEIGHT, *parts))
+    return Picture("reading", title, summary, svg(WIDTH, HEIGHT, given_shapes(*parts)))
 
 
 def answers_picture(word: str, beliefs: Array, summary: str) -> Picture:
@@ -51,14 +52,16 @@ def answers_picture(word: str, beliefs: Array, summary: str) -> Picture:
     parts, records = [], list[list[str | float]]([["model", "tag", "probability"]])
     for model, (title, belief) in enumerate(zip(TITLES, beliefs, strict=True)):
         verdict = f"“{TAGS[belief.argmax()]}”" if belief.max() >= SURE else "cannot tell"
-        parts.append(text(0, 18 + APART * model, f"{title}: {verdict}", SIZE, "start", bold=True))
+        parts.append(text(0, 18 + APART * model, f"{title}: {veiled_label(verdict)}", SIZE, "start", bold=True))
         for row, tag in enumerate((0, 1) if word in AMBIGUOUS else np.argsort(-belief)[:2]):
             y, length = 62 + APART * model + 42 * row, 170 * belief[tag]
             parts += [
-                text(100, y, TAGS[tag], SIZE, "end"),
+                text(100, y, TAGS[tag] if word in AMBIGUOUS else veiled_label(TAGS[tag]), SIZE, "end"),
                 patch(195, y, 170, 32, GREY, 0.15),
-                patch(110 + length / 2, y, length, 32, SENSE_COLOURS.get(TAGS[tag], GREY)),
-                text(288, y, percent(belief[tag]).replace("over ", ">").replace("under ", "&lt;"), SIZE, "start"),
+                veiled(
+                    patch(110 + length / 2, y, length, 32, SENSE_COLOURS.get(TAGS[tag], GREY)),
+                    text(288, y, percent(belief[tag]).replace("over ", ">").replace("under ", "&lt;"), SIZE, "start"),
+                ),
             ]
             records.append([title, TAGS[tag], float(belief[tag])])
     return Picture("answers", f"Its answer for “{word}”", summary, svg(ANSWER_WIDTH, HEIGHT, *parts), records)

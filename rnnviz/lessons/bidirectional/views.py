@@ -6,11 +6,12 @@ import numpy as np
 
 from rnnviz.charts.board import Board, Chart, Picture, View, drawn_from
 from rnnviz.charts.curves import over_seeds
-from rnnviz.charts.drawing import arrow, box, group, patch, svg, text
+from rnnviz.charts.drawing import arrow, box, group, patch, svg, text, wire
 from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import category_axis, heatmap
 from rnnviz.charts.marks import Rule, axis, count_axis, frame, label, spread
-from rnnviz.charts.theme import GREY, INK
+from rnnviz.charts.theme import GREY, INK, faded
+from rnnviz.charts.veil import given, stand_in, veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed, percent
 from rnnviz.core.plan import Plan
@@ -62,8 +63,12 @@ def tagged_picture(result: Result, model: int, last: int, outline_revised: bool 
                 link = [(x, y[row - 1] + radius), (x, y[row] - radius)]
                 parts.append(arrow(link[::-1] if direction else link, COLOURS[direction]))
         if outline_revised and row in revised(result, model, last):
-            parts.append(box(BAR_LEFT + BAR_WIDTH / 2, y[row], BAR_WIDTH + 4, 0.8 * pitch + 4, outline=4, corner=2))
-        parts.append(belief_bar(beliefs[row], y[row], 0.8 * pitch, size))
+            parts.append(
+                veiled(box(BAR_LEFT + BAR_WIDTH / 2, y[row], BAR_WIDTH + 4, 0.8 * pitch + 4, outline=4, corner=2))
+            )
+        parts.append(veiled(belief_bar(beliefs[row], y[row], 0.8 * pitch, size)))
+    empty_bars = "".join(f"M{BAR_LEFT},{level:.0f}h{BAR_WIDTH}" for level in y[: last + 1])
+    parts.append(stand_in(wire(empty_bars, faded(GREY, 0.15), 0.8 * pitch)))
     told = [
         f"{word}: {percent(belief.max())} {TAGS[belief.argmax()]}"
         for word, belief in zip(words[: last + 1], beliefs, strict=False)
@@ -87,7 +92,7 @@ def influence_chart(result: Result, model: int, summary: str) -> Chart:
     chart = heatmap(NAMES[model], title, summary, moved, across, down, scale, COLOURS[model], (0, 100), ".0f")
     stairs = "M" + "L".join(f"{row + 0.5},{row + side}" for row in range(len(words)) for side in (-0.5, 0.5))
     shape = {"type": "path", "path": stairs, "line": {"color": INK, "width": 2.5}}
-    return replace(chart, layout=chart.layout | {"shapes": [shape]})
+    return replace(chart, layout=chart.layout | {"shapes": [given(shape)]})
 
 
 def influence_board(settings: Settings, result: Result) -> Board:
@@ -153,7 +158,7 @@ def training_board(settings: Settings, result: Result) -> Board:
         count_axis("training update", 0, settings.updates),
         axis("accuracy", 0, 1.04, tickformat=".0%"),
         [Rule(1 / len(WORD_SENSES), "")],
-        [label("guessing", x=settings.updates, y=0.42, xanchor="right")],  # clear of the curve along the rule
+        [given(label("guessing", x=settings.updates, y=0.42, xanchor="right"))],  # clear of the curve along the rule
     )
     charts = []
     for cue, title in zip(CUES, ("Clue first: “a wooden bat”", "Clue later: “a bat breaks”"), strict=True):

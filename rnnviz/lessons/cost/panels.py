@@ -8,6 +8,7 @@ import numpy as np
 from rnnviz.charts.board import Chart, Json, Text
 from rnnviz.charts.marks import Rule, count_axis, extent, frame, line, power_axis
 from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS, swatch
+from rnnviz.charts.veil import veiled_html, veiled_name
 from rnnviz.core.arrays import Array, log10
 from rnnviz.core.notation import readable
 from rnnviz.lessons.cost.experiment import DESIGNS, FORMULAS, POWERS, Settings, price
@@ -79,7 +80,9 @@ def formula_chart(
     traces = lines(dict.fromkeys(DESIGNS, lengths), drawn(lengths))
     if growth:
         names = {DESIGNS[key]: f"{DESIGNS[key]}: {words}" for key, words in growth.items()}
-        traces = [trace | {"name": names[trace["name"]], "showlegend": True} for trace in traces]
+        traces = [
+            veiled_name(trace, trace["name"]) | {"name": names[trace["name"]], "showlegend": True} for trace in traces
+        ]
     here = [
         {"type": "scatter", "mode": "markers", "name": f"{DESIGNS[key]}, at T", "showlegend": False}
         | {"x": np.log2(steps), "y": log10(value), "marker": {"size": 13, "color": COLOURS[key]}}
@@ -93,7 +96,7 @@ def table(*columns: Mapping[str, str], header: Sequence[str] = ()) -> str:
     head = "".join(f'<th scope="col">{cell}</th>' for cell in ("design", *header))
     rows = (
         f'<tr><th scope="row">{swatch(COLOURS[key])}{label}</th>'
-        f"{''.join(f'<td>{column[key]}</td>' for column in columns)}</tr>"
+        f"{''.join(f'<td>{veiled_html(column[key])}</td>' for column in columns)}</tr>"
         for key, label in DESIGNS.items()
     )
     return f"<table>{f'<thead><tr>{head}</tr></thead>' * bool(header)}<tbody>{''.join(rows)}</tbody></table>"

@@ -5,6 +5,7 @@ import numpy as np
 from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import abridged, arrow, box, patch, svg, text, wire
 from rnnviz.charts.equations import coloured, equation
+from rnnviz.charts.veil import veiled_label
 from rnnviz.core.notation import counted
 from rnnviz.lessons.cost.experiment import Settings
 from rnnviz.lessons.cost.panels import COLOURS, short
@@ -18,8 +19,8 @@ def schedule(steps: int, width: int, size: int, most: int) -> str:
     cell = width / max(len(tokens), 4)
     x, wide = cell * (np.arange(len(tokens)) + 0.5), min(cell - 16, 5.5 * size)
     headings = {
-        "lstm": f"LSTM: each token waits, so {counted(steps, 'step')}",
-        "attention": "Attention: all tokens at once, so 1 step",
+        "lstm": "LSTM: " + veiled_label(f"each token waits, so {counted(steps, 'step')}"),
+        "attention": "Attention: " + veiled_label("all tokens at once, so 1 step"),
     }
     parts = []
     for top, (design, heading) in zip((0.9 * size, 8.3 * size), headings.items(), strict=True):
@@ -31,7 +32,7 @@ def schedule(steps: int, width: int, size: int, most: int) -> str:
                 continue
             parts.append(text(at, top + 1.8 * size, f"token {short(token)}", size))
             step = short(token if design == "lstm" else 1)
-            parts.append(box(at, y, wide, 2 * size, f"step {step}", colour, shade=0.2, size=size))
+            parts.append(box(at, y, wide, 2 * size, f"step {veiled_label(step)}", colour, shade=0.2, size=size))
         if design == "lstm":
             parts += [arrow([(a + wide / 2, y), (b - wide / 2, y)], colour, 2) for a, b in zip(x, x[1:], strict=False)]
     return svg(width, 14 * size, *parts)
@@ -48,7 +49,7 @@ def score_table(steps: int, summary: str) -> Picture:
         wire(rules, colour),
         text(left + SIDE / 2, 16, counted(steps, "token"), 21),
         text(left - 8, top + SIDE / 2, short(steps), 21, "end"),
-        text(left + SIDE / 2, 282, f"{short(steps)} × {short(steps)} pairs", 25, bold=True),
+        text(left + SIDE / 2, 282, veiled_label(f"{short(steps)} × {short(steps)} pairs"), 25, bold=True),
     )
     return Picture("pairs", "Attention compares every pair", summary, drawing, [["tokens", "pairs"], [steps, steps**2]])
 

@@ -35,12 +35,12 @@ def against_lstm(by_design: Mapping[str, Any]) -> str:
 
 
 def prose(name: str, title: str, html: str) -> Text:
-    return Text(name, title, f'<div style="font-size:1.12em">{html}</div>')
+    return Text(name, title, f'<div data-task style="font-size:1.12em">{html}</div>')
 
 
 def crossing(width: int) -> Rule:
     at = experiment.crossover(width)
-    return Rule(math.log2(at), f" equal at<br> {at:,}", 0.9, below=True, upright=True)
+    return Rule(math.log2(at), f" equal at<br> {at:,}", 0.9, below=True, upright=True, is_result=True)
 
 
 def columns(settings: Settings, charts: list[Chart], sentence: str, note: str, worked: str) -> Board:
@@ -184,7 +184,7 @@ def timed_plan(settings: Settings) -> Plan[Board]:
 
 
 def job(name: str, title: str, example: str, choice: str, facts: dict[str, dict[str, str]], reason: str) -> Text:
-    verdict = f'<p style="margin-top:0.4em"><b>Choose {choice}.</b><br>{reason}</p>'
+    verdict = f'<p data-result style="margin-top:0.4em"><b>Choose {choice}.</b><br>{reason}</p>'
     return Text(name, title, f"<p>{example}</p>{table(*facts.values(), header=list(facts))}{verdict}")
 
 

@@ -4,6 +4,7 @@ from itertools import accumulate, groupby
 
 from rnnviz.charts.board import Board, Picture, noticed
 from rnnviz.charts.drawing import arrow, box, svg, text
+from rnnviz.charts.veil import veiled, veiled_label
 from rnnviz.core.notation import counted
 from rnnviz.lessons.ctc.examples import BLANK_SIGN, alignments_of, read_frames, transcript_of
 from rnnviz.lessons.ctc.symbols import alignments_equation, colours_of, drawn, in_quotes
@@ -29,20 +30,22 @@ def drawing(frames: str, left: float, pitch: float, size: float, two_lines: bool
 
     parts = [text(0, 14, "Frame", size, "start"), text(0, bottom, "The word", size, "start", bold=True)]
     parts += [text(x(t), 14, str(t + 1), size) for t in range(0, len(frames), 1 if pitch > 1.4 * size else 2)]
-    parts.append(text(left + 4, bottom, in_quotes(word), 1.4 * size, "start", bold=True))
+    parts.append(text(left + 4, bottom, veiled_label(in_quotes(word)), 1.4 * size, "start", bold=True))
     for stage, heading in enumerate(STAGES):
         lines = heading.rsplit(" ", 1) if two_lines else [heading]
         for row, line in enumerate(lines):
             parts.append(text(0, TOP + APART * stage + 1.2 * size * (row - (len(lines) - 1) / 2), line, size, "start"))
     runs = [(symbol, len(list(run))) for symbol, run in groupby(frames)]
+    collapsed = []
     for (symbol, length), end in zip(runs, accumulate(length for _, length in runs), strict=True):
         middle = end - (length + 1) / 2
         for t in range(end - length, end):
-            parts += [tile(t, 0, symbol), down(t, middle + 0.3 * (t - middle) / length, 1, symbol)]
-        parts.append(tile(middle, 1, symbol))
+            parts.append(tile(t, 0, symbol))
+            collapsed.append(down(t, middle + 0.3 * (t - middle) / length, 1, symbol))
+        collapsed.append(tile(middle, 1, symbol))
         if symbol != BLANK_SIGN:
-            parts += [down(middle, middle, 2, symbol), tile(middle, 2, symbol)]
-    return svg(left + max(pitch * len(frames), 6 * size) + 4, bottom + 22, *parts)
+            collapsed += [down(middle, middle, 2, symbol), tile(middle, 2, symbol)]
+    return svg(left + max(pitch * len(frames), 6 * size) + 4, bottom + 22, *parts, veiled(*collapsed))
 
 
 def board(typed_frames: str) -> Board:

@@ -8,6 +8,7 @@ from rnnviz.charts.drawing import PEN, arrow, box, group, svg, text, wire
 from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import BLUE, GREY, ORANGE, swatch
+from rnnviz.charts.veil import stand_in, veiled, veiled_html
 from rnnviz.core.notation import counted, digits_apart, digits_for, fixed, readable
 from rnnviz.lessons.ctc.examples import ALPHABET, Decoded, Transcript, alignments_of, decode, favouring
 from rnnviz.lessons.ctc.experiment import PROBS, Settings
@@ -27,27 +28,31 @@ def picture(decoded: Decoded, summary: str) -> Picture:
     def link(t: int, start: int, end: int) -> list[tuple[float, float]]:
         return [(x[t - 1] + HALF, y[start]), (x[t] - HALF, y[end])]
 
-    best = decoded.probs.argmax(axis=1).tolist()
-    for t, (frame, beam) in enumerate(zip(decoded.probs, decoded.beams, strict=True)):
+    def cell(t: int, label: int, colour: str, outline: int) -> str:
+        p = decoded.probs[t, label]
+        return box(x[t], y[label], 2 * HALF, HIGH, readable(p), colour, shade=0.5 * p, size=21, outline=outline)
+
+    best, found = decoded.probs.argmax(axis=1).tolist(), []
+    for t, beam in enumerate(decoded.beams):
         parts.append(text(x[t], 12, f"frame {t + 1}", 21))
-        for label, p in enumerate(frame):
-            colour, outline = (ORANGE, 4) if label == best[t] else (GREY, 1)
-            cell = box(x[t], y[label], 2 * HALF, HIGH, readable(p), colour, shade=0.5 * p, size=21, outline=outline)
-            parts.append(group(cell, attribute=picks("probs", favouring(decoded.probs, t, label))))
-        parts += [wire(link(t, best[t - 1], best[t]), ORANGE, 4)] if t else []
+        for label in range(classes):
+            plain = cell(t, label, GREY, 1)
+            shown = veiled(cell(t, label, ORANGE, 4)) + stand_in(plain) if label == best[t] else plain
+            parts.append(group(shown, attribute=picks("probs", favouring(decoded.probs, t, label))))
+        found += [wire(link(t, best[t - 1], best[t]), ORANGE, 4)] if t else []
         for row, (prefix, p) in enumerate(beam, classes):
             for source, (earlier, _) in enumerate(decoded.beams[t - 1] if t else [], classes):
-                parts += [wire(link(t, source, row), BLUE)] * (earlier in (prefix, prefix[:-1]))
-            parts += [
+                found += [wire(link(t, source, row), BLUE)] * (earlier in (prefix, prefix[:-1]))
+            found += [
                 box(x[t], y[row], 2 * HALF, HIGH, "", BLUE, shade=0.7 * p, outline=4 if row == classes else 1),
                 text(x[t] - HALF + 8, y[row] - 1, prefix or "“ ”", 21 if len(prefix) < 5 else 17, "start", bold=True),
                 text(x[t] + HALF - 6, y[row], fixed(p, 3), 21, "end"),
             ]
     for row, answer in ((best[-1], decoded.greedy), (classes, decoded.beam)):
-        parts.append(arrow(link(frames, row, row), PEN))
-        parts.append(text(x[-1] - HALF + 8, y[row] - 1, in_quotes(answer.text), 26, "start", bold=True))
+        found.append(arrow(link(frames, row, row), PEN))
+        found.append(text(x[-1] - HALF + 8, y[row] - 1, in_quotes(answer.text), 26, "start", bold=True))
     title = "Greedy keeps the best symbol. The beam keeps the best words"
-    return Picture("search", title, summary, svg(x[-1] + HALF + 8, y[-1] + HIGH / 2 + 4, *parts))
+    return Picture("search", title, summary, svg(x[-1] + HALF + 8, y[-1] + HIGH / 2 + 4, *parts, veiled(*found)))
 
 
 def verdict(decoded: Decoded) -> str:
@@ -79,7 +84,7 @@ def transcripts_table(decoded: Decoded) -> Table:
             swatch(COLOURS[name]) + name for name, answer in found.items() if answer.text == each.text
         )
         label = in_quotes(each.text) + (f"<br><small>{finders}</small>" if finders else "")
-        rows.append([label, fixed(each.likeliest[0][1], 3), fixed(each.probability, 3)])
+        rows.append([veiled_html(label), fixed(each.likeliest[0][1], 3), fixed(each.probability, 3)])
         records.append([each.text, each.likeliest[0][1], each.probability])
     return Table("transcripts", "The likeliest words", ["word", "best alignment", "sum of all"], rows, records)
 

@@ -10,6 +10,7 @@ from rnnviz.charts.drawing import PEN, box, svg, text, wire
 from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.theme import BLUE, GREEN, GREY, ORANGE
+from rnnviz.charts.veil import veiled, veiled_html
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, exact, fixed, percent, readable
 from rnnviz.lessons.ctc.examples import BLANK, Aligned
@@ -119,7 +120,10 @@ def alignments_table(aligned: Aligned) -> Table:
     if (rest := aligned.alignments - len(rows)) or not rows:
         share = 1 - sum(share for _, share in aligned.likeliest) if rows else 0
         rows.append([f"the other {rest:,}" if rows else "none is possible", percent(max(0, round(share, 12)))])
-    title = counted(aligned.alignments, "alignment")
+    title, rows = (
+        veiled_html(counted(aligned.alignments, "alignment")),
+        [[veiled_html(name), share] for name, share in rows],
+    )
     return Table("alignments", title, ["frames", "share of P"], rows, [["alignment", "share"], *aligned.likeliest])
 
 
@@ -170,7 +174,7 @@ def board(aligned: Aligned, confidence: float) -> Board:
         )
         stills.append((f"forward, frame {t + 1}", title, sentence, drawing))
     if math.isinf(lattice.loss):
-        title = "No path reaches the end of the target"
+        title = veiled_html("No path reaches the end of the target")
         stills.append(("the sum", title, why_impossible(aligned), [*moves, *nodes]))
     else:
         nodes, moves = sheet.columns(beta, GREEN)
@@ -206,7 +210,7 @@ def board(aligned: Aligned, confidence: float) -> Board:
     )
     boards = [
         Board(
-            [Picture("lattice", title, sentence, svg(sheet.wide, HIGH, sheet.paper, *drawing)), table],
+            [Picture("lattice", title, sentence, svg(sheet.wide, HIGH, sheet.paper, veiled(*drawing))), table],
             '"lattice alignments" 1fr / 3fr 1fr',
             noticed(aligned.notice, sentence),
             note,

@@ -14,6 +14,7 @@ from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import heatmap
 from rnnviz.charts.marks import axis, count_axis, frame, label, line, spread
 from rnnviz.charts.theme import BLUE, CELL_COLOURS, GREY, INK, faded
+from rnnviz.charts.veil import given, veiled
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, percent, readable
 from rnnviz.lessons.ctc import experiment
@@ -54,7 +55,7 @@ def input_chart(heard: Utterances) -> Chart:
     values = heard.x[:, 0].T.astype(np.float64).round(2)
     chart = heatmap("input", title, summary, values, across, down, "level", limits=(0, 1), first=(1, 1))
     chart.data[0]["colorbar"] |= {"tickvals": [0, 1], "ypad": 6, "ticklabeloverflow": "allow"}
-    return replace(chart, layout=chart.layout | {"margin": MARGIN | {"b": 8}})
+    return replace(chart, data=[given(chart.data[0])], layout=chart.layout | {"margin": MARGIN | {"b": 8}})
 
 
 def output_chart(heard: Utterances, probs: Array, summary: str) -> Chart:
@@ -68,7 +69,7 @@ def output_chart(heard: Utterances, probs: Array, summary: str) -> Chart:
         for letter, first, last in spans(heard)
     ]
     across, up = axis("frame", 0.5, FRAMES + 0.5, showgrid=False), axis("probability", 0, 1.25, tickvals=[0, 0.5, 1])
-    layout = frame(across, up, notes=said, shapes=bands, margin=MARGIN | {"b": 48})
+    layout = frame(across, up, notes=map(given, said), shapes=[*map(given, bands)], margin=MARGIN | {"b": 48})
     return Chart("output", "Output at each frame", summary, traces, layout)
 
 
@@ -91,7 +92,7 @@ def learning_board(settings: Settings, runs: Runs) -> Board:
             f"<b>{percent(float(median(right[0, :, at])))}</b> of new recordings right."
         )
         cursor = {"type": "line", "x0": update, "x1": update, "y0": 0, "y1": 1.04, "line": {"color": INK, "width": 2}}
-        marked = replace(curve, layout=curve.layout | {"shapes": [*curve.layout["shapes"], cursor]})
+        marked = replace(curve, layout=curve.layout | {"shapes": [*curve.layout["shapes"], given(cursor)]})
         panels = [tones, output_chart(heard, measures["example"], sentence), marked]
         boards.append(Board(panels, '"input curve" 1fr "output curve" 2.3fr / 2fr 1fr', sentence, note, worked))
     return filmed(boards, [counted(update, "update") for update in snapshots])
@@ -127,7 +128,7 @@ def arrival(streamed: Streamed, t: int) -> str:
             middle, width = x_of((first + last) / 2 - 1), ACROSS * (last - first + 1) - 4
             parts += [patch(middle, 11, width, 22, COLOURS[letter], 0.3), text(middle, 10, letter, 20, bold=True)]
     if letters := "".join(letter for at, letter in streamed.written if at == t):
-        parts.append(text(x_of(t), 107, letters, 26, bold=True))
+        parts.append(veiled(text(x_of(t), 107, letters, 26, bold=True)))
     return "".join(parts)
 
 
@@ -165,13 +166,13 @@ def transducer_board(settings: Settings, runs: Runs) -> Board:
             f"At frame {heard} it {move} gives a blank, a step right. So far it has <b>{in_quotes(so_far)}</b>, with "
             f"{counted(FRAMES - heard, 'frame')} still to come."
         )
-        stills[f"frame {heard}"] = sentence, [*arrivals[:heard], route(streamed, heard)]
+        stills[f"frame {heard}"] = sentence, [*arrivals[:heard], veiled(route(streamed, heard))]
     timing = f", and starts at frame <b>{streamed.written[0][0] + 1}</b> of {FRAMES}" if streamed.written else ""
     sentence = (
         f"The <b>transducer</b> writes <b>{in_quotes(so_far)}</b>{timing}. It gets "
         f"<b>{percent(float(median(latest(runs, 'right')[0])))}</b> of new recordings right."
     )
-    stills["all paths"] = sentence, [*arrivals, all_paths(streamed.lattice), route(streamed, FRAMES)]
+    stills["all paths"] = sentence, [*arrivals, veiled(all_paths(streamed.lattice), route(streamed, FRAMES))]
     curve = curve_chart(runs, experiment.TRANSDUCER_TIMES * settings.updates, [])
     note = (
         "The thin line is the path that it takes. A wide blue line is a likely move. Curve: "

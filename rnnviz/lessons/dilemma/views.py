@@ -8,6 +8,7 @@ from rnnviz.charts.board import Board, Chart, Json, View, drawn_from
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, line, points, power_axis, rung
 from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
+from rnnviz.charts.veil import given, veiled_html, veiled_name
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one, counted, exact, fixed, from_log10, percent, readable
 from rnnviz.lessons.dilemma import experiment
@@ -66,11 +67,11 @@ def cobweb_chart(cell: str, unit: Unit, steps: int, resting: Array, slope: float
     states, letter = np.linspace(-1.2, 1.2, 97).round(3), STATES[cell]
     stable = resting[resting != 0] if len(resting) > 1 else resting
     traces = [
-        line("no change", states[::8], states[::8], GREY, 1.5, "dash", meta=None, showlegend=False),
-        line("one step", states, unit.step(states, 0)[0], CELL_COLOURS[cell], 5, showlegend=False),
+        given(line("no change", states[::8], states[::8], GREY, 1.5, "dash", meta=None, showlegend=False)),
+        given(line("one step", states, unit.step(states, 0)[0], CELL_COLOURS[cell], 5, showlegend=False)),
         line("path of the state", *cobweb(unit, steps), INK, 2, meta=None, mode="lines"),
         points("stable", stable, stable, symbol="circle"),
-        *([points("unstable", [0], [0], symbol="circle-open")] if len(resting) > 1 else []),
+        *([veiled_name(points("unstable", [0], [0], symbol="circle-open"))] if len(resting) > 1 else []),
     ]
     caption = f"slope {against_one(slope)}"
     place = {"x": 1.2, "y": -1.15, "xanchor": "right", "yanchor": "bottom", "align": "right"}
@@ -118,7 +119,7 @@ def trials_chart(cell: str, state: Array, held: float, fades: bool) -> Chart:
     y = axis(f"state {STATES[cell]}", -1.1, 1.1)
     layout = frame(count_axis("step t", 0, steps), y, [Rule(0, "")])
     summary = "The bit fades." if fades else f"The bit is held in {percent(held, 1)} of trials."
-    return Chart(cell, f"The {NAMES[cell]}", summary, traces, layout)
+    return Chart(cell, f"The {NAMES[cell]}", summary, [*map(veiled_name, traces)], layout)
 
 
 def gradient_axis(curves: list[Array]) -> Json:
@@ -157,7 +158,7 @@ def noise_board(settings: Settings, result: Result) -> Board:
 
 def trials_note(fades: bool) -> str:
     drawn = f"{TRIALS_KEPT} of {TRIALS:,} trials are drawn. The gradient is that of the state with respect to the start"
-    return FADING if fades else f"{drawn} (median of all trials)."
+    return veiled_html(FADING) if fades else f"{drawn} (median of all trials)."
 
 
 def tanh_board(settings: Settings, result: Result) -> Board:
@@ -179,9 +180,10 @@ def tanh_board(settings: Settings, result: Result) -> Board:
     curve = line("gradient", np.arange(len(gradient)), gradient, CELL_COLOURS["rnn"], 4.5, showlegend=False)
     layout = frame(count_axis("step t", 0, settings.steps), gradient_axis([gradient]))
     verdict = "No, the gradient vanishes" if vanished else "Yes, some gradient is left"
+    remembers = "Yes" if holds else "No" if fades else "Not reliably"
     panels = [
-        replace(trials, title=f"Does it remember? {'Yes' if holds else 'No' if fades else 'Not reliably'}"),
-        Chart("gradient", f"Can it learn? {verdict}", sentence, [curve], layout),
+        replace(trials, title=f"Does it remember? {veiled_html(remembers)}"),
+        Chart("gradient", f"Can it learn? {veiled_html(verdict)}", sentence, [curve], layout),
     ]
     return Board(panels, '"rnn gradient" 1fr / 1fr 1fr', sentence, trials_note(fades), tanh_equations(settings))
 
@@ -234,8 +236,8 @@ def tradeoff_board(settings: Settings, sweep: Tradeoff, result: Result) -> Board
         sweep_traces(sweep.w, sweep.log10_gradient, settings.w, own),
         frame(x, gradient_axis([sweep.log10_gradient])),
     )
-    note = f"Your w is {exact(settings.w)}. {outcomes(settings, result)}" + f" {FADING}" * (
-        settings.noise < experiment.QUIET
+    note = f"Your w is {exact(settings.w)}. " + veiled_html(
+        outcomes(settings, result) + f" {FADING}" * (settings.noise < experiment.QUIET)
     )
     return Board([held, gradient], '"held gradient" 1fr / 1fr 1fr', sentence, note, worked(settings))
 

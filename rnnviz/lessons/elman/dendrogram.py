@@ -1,5 +1,6 @@
 """The tree of words, with nouns and verbs coloured after the clustering is done."""
 
+import textwrap
 from collections.abc import Callable
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from rnnviz.charts.board import Picture
 from rnnviz.charts.drawing import Point, patch, svg, text, wire
 from rnnviz.charts.theme import BLUE, GREY, ORANGE
+from rnnviz.charts.veil import stand_in, veiled
 from rnnviz.lessons.elman.language import LEXICON, NOUNS, WORDS
 from rnnviz.lessons.elman.word_tree import IS_NOUN, Branch, classes_found
 
@@ -43,6 +45,12 @@ def _wires(lines: dict[str, list[list[Point]]], place: Callable[[float, float], 
     return "".join(wire("".join(map(path, each)), COLOURS[kind], width) for kind, each in lines.items() if each)
 
 
+def _unsorted(middle: float, letters: int, size: float) -> str:
+    """The words in alphabetical order, in lines of so many letters. Their order in the tree is part of the result."""
+    lines = textwrap.wrap(", ".join(sorted(WORDS)), letters)
+    return stand_in(*(text(middle, 110 + 1.6 * size * row, line, size) for row, line in enumerate(lines)))
+
+
 def dendrogram(tree: Branch, tallest: float, summary: str) -> Picture:
     """The words stand in a row, or on a phone in a column. `tallest` is the distance that fills the drawing."""
     lines, left, pitch, row = strokes(tree), 40, 48.8, 21
@@ -59,6 +67,7 @@ def dendrogram(tree: Branch, tallest: float, summary: str) -> Picture:
         x, y = left + pitch * middle, 36 + row * middle
         wide += [patch(x, 236, count * pitch - 4, 30, colour, 0.25, 4), text(x, 236, kind, 21)]
         narrow += [patch(308, y, 96, count * row - 3, colour, 0.25, 4), text(308, y, kind, 15)]
+    wide, narrow = [veiled(*wide), _unsorted(600, 70, 24)], [veiled(*narrow), _unsorted(180, 36, 16)]
     for kind, shade, x, anchor in ("nouns", "blue", 0, "start"), ("verbs", "orange", 1200, "end"):
         wide.append(text(x, 14, f"{shade}: {kind}", 22, anchor, COLOURS[kind], bold=True))
         narrow.append(text(120 + x / 10, 10, f"{shade}: {kind}", 16, colour=COLOURS[kind], bold=True))

@@ -13,6 +13,7 @@ from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.marks import Rule, axis, bars, count_axis, extent, frame, label, line, points, rung, spread
 from rnnviz.charts.theme import CELL_COLOURS, GREY, INK, faded
+from rnnviz.charts.veil import given
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, fixed, readable
 from rnnviz.core.plan import Plan
@@ -59,7 +60,7 @@ def text_chart(words: Sequence[str], surprise: Array, best: Array, top: float, s
         ticktext=ticks,
     )
     names = [
-        label(word, x=start + (len(word) - 1) / 2, y=1, yref="paper", yanchor="top", font={"size": 16})
+        given(label(word, x=start + (len(word) - 1) / 2, y=1, yref="paper", yanchor="top", font={"size": 16}))
         for word, start in zip(words, np.flatnonzero(starts).tolist(), strict=True)
     ]
     up = axis("surprise (error)", -0.03 * top, 1.1 * top)

@@ -7,6 +7,7 @@ from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, points, power_axis, rung
 from rnnviz.charts.theme import BLUE, GREY, VERMILION, faded
+from rnnviz.charts.veil import given
 from rnnviz.core.notation import counted, from_log10, readable
 from rnnviz.lessons.jacobians.plane import Plane
 
@@ -27,7 +28,7 @@ def ellipse_chart(plane: Plane, t: int, reach: float, summary: str) -> Chart:
     layout = frame(
         axis("unit 1", -reach, reach, **square),
         axis("unit 2", -reach, reach, scaleanchor="x", **square),
-        shapes=[unit],
+        shapes=[given(unit)],
     )
     return Chart("ellipse", "A circle of changes to h<sub>0</sub>, at step t", summary, traces, layout)
 

@@ -1,5 +1,7 @@
 """The boards of the Jacobians lesson."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from rnnviz.charts.board import Board, Chart, View, drawn_from
@@ -8,6 +10,7 @@ from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, pow
 from rnnviz.charts.reach import with_end_labels
 from rnnviz.charts.spectrum import spectrum_chart
 from rnnviz.charts.theme import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, faded
+from rnnviz.charts.veil import either_way, given, veiled_html
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import against_one, counted, digits_for, exact, fixed, from_log10
 from rnnviz.core.plan import Plan
@@ -82,14 +85,14 @@ def product_chart(settings: Settings, result: Result) -> Chart:
     traces = [
         line("the others", np.tile([*t, steps], len(ranks)), others, faded(BLUE, 0.7), 1.5, meta=None, mode="lines"),
         line("largest", t, values[:, 0], VERMILION, 5, mode="lines"),
-        line("bound ‖W‖ᵗ", t, result.log10_bound[t], INK, 2.5, "dash", meta=None),
-        line("gainᵗ", t, t * np.log10(settings.gain), GREY, 2.5, "dot", meta=None),
+        given(line("bound ‖W‖ᵗ", t, result.log10_bound[t], INK, 2.5, "dash", meta=None)),
+        given(line("gainᵗ", t, t * np.log10(settings.gain), GREY, 2.5, "dot", meta=None)),
     ]
     low, high = decades([values[:, 0]], room=1.5)
     high = max(high, min(-low, 1.1 * result.log10_bound[-1]))
     layout = frame(count_axis("step t", 0, settings.steps), power_axis("singular value", low, high))
     summary = f"The largest singular value goes from 1 to {from_log10(values[-1, 0], 2)}."
-    return Chart("product", f"Singular values of {PRODUCT}", summary, traces, layout)
+    return Chart("product", f"Singular values of {PRODUCT}", summary, traces, layout, veiled_axes=either_way(low, high))
 
 
 def verdict(settings: Settings, result: Result) -> str:
@@ -125,7 +128,7 @@ def bound_board(settings: Settings, result: Result) -> Board:
     t = np.unique(np.linspace(0, len(result.slope), MOST_POINTS + 1).round().astype(int))
     traces = [
         line("actual: the largest singular value", t, largest[t], VERMILION, 5, mode="lines"),
-        line("upper bound ‖W‖ᵗ", t, bound[t], INK, 2.5, "dash"),
+        given(line("upper bound ‖W‖ᵗ", t, bound[t], INK, 2.5, "dash")),
     ]
     low, high = decades([largest])
     high = max(high, min(1.1 * bound[-1], 18))  # a bound far above it would flatten the curve
@@ -137,7 +140,8 @@ def bound_board(settings: Settings, result: Result) -> Board:
     x, y = count_axis("steps t: Jacobians multiplied", 0, settings.steps), power_axis("factor (log axis)", low, high)
     layout = with_end_labels(frame(x, y, [Rule(0, "")]), ends)
     sentence, norm = verdict(settings, result), 10 ** bound[1]
-    chart = Chart("bound", "The most that the product can stretch a gradient", sentence, traces, layout)
+    title = "The most that the product can stretch a gradient"
+    chart = Chart("bound", title, sentence, traces, layout, veiled_axes=either_way(low, high))
     note = (
         f"{network(settings)} One step stretches a gradient at most ‖W‖ = {against_one(round(norm, 9))} times. "
         "The gain scales W: it is the size of W's largest eigenvalue."
@@ -149,10 +153,10 @@ def product_board(settings: Settings, result: Result) -> Board:
     last = result.log10_singular_values[-1]
     zeros = int(np.isneginf(last).sum())
     note = f"The smallest of the {len(last)} ends at {from_log10(last[-1], 2)}."
-    note = f"Singular values that end at exactly 0: {zeros} of {len(last)}." if zeros else note
+    note = veiled_html(f"Singular values that end at exactly 0: {zeros} of {len(last)}." if zeros else note)
     spectrum = spectrum_chart("spectrum", "Eigenvalues of W", result.eigenvalues @ [1, 1j])
     return Board(
-        [spectrum, product_chart(settings, result)],
+        [replace(spectrum, data=[*map(given, spectrum.data)]), product_chart(settings, result)],
         '"spectrum product" 1fr / 3fr 5fr',
         verdict(settings, result),
         f"{network(settings)} {note} ‖W‖ is W's largest singular value, and the gain is its spectral radius.",
@@ -181,7 +185,7 @@ def matrices_board(settings: Settings, growths: dict[str, Growth]) -> Board:
     layout = frame(count_axis("step t", 0, settings.steps), y, [Rule(0, "")])
     chart = Chart("matrices", "The most that the product can stretch a gradient", sentence, traces, layout)
     note = f"Each network has {ACTIVATIONS[settings.activation]}."
-    note += " A curve that stops has become exactly 0." * bool(np.isneginf(least))
+    note += veiled_html(" A curve that stops has become exactly 0.") * bool(np.isneginf(least))
     mine = growths[settings.matrix]
     equation = worked(settings, mine.t[-1], mine.log10_largest[0, -1], mine.norm[0])
     return Board([chart], '"matrices" 1fr / 1fr', sentence, note, equation)
@@ -194,7 +198,7 @@ def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
     traces = [
         line(ACTIVATION_LABELS[name], gains, factor, ACTIVATION_COLOURS[name], 4.5) for name, factor in factors.items()
     ]
-    traces.append(line("bound ‖W‖", gains, norm, INK, 2.5, "dash", meta=None))
+    traces.append(given(line("bound ‖W‖", gains, norm, INK, 2.5, "dash", meta=None)))
 
     def onset(name: str) -> str:
         grows = gains[factors[name] > 1 + ROUNDING]
@@ -210,7 +214,8 @@ def gain_board(settings: Settings, growths: dict[str, Growth]) -> Board:
     x, y = axis("gain", 0, 3.05, showgrid=False), axis("average factor per step", -0.03, 2.05, dtick=0.5)
     layout = with_end_labels(frame(x, y, [Rule(1, "")]), {"↑ gradient<br>grows": 1.25, "↓ gradient<br>shrinks": 0.75})
     band = {"type": "rect", "x0": 0, "x1": permitted, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    layout["shapes"].append({**band, "fillcolor": faded(GREY, 0.15), "line": {"width": 0}})
+    layout["shapes"].append(given({**band, "fillcolor": faded(GREY, 0.15), "line": {"width": 0}}))
+    layout["annotations"] = [*map(given, layout["annotations"])]
     chart = Chart("gain", "What the bound allows, and what happens", sentence, traces, layout)
     note = (
         f"The matrix is {MATRIX_LABELS[settings.matrix]}. The factor is the T-th root of the largest singular "

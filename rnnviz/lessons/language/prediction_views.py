@@ -12,6 +12,7 @@ from rnnviz.charts.drawing import patch, svg, text, wire
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import picks
 from rnnviz.charts.theme import BLUE, GREEN, GREY, VERMILION, swatch
+from rnnviz.charts.veil import veiled, veiled_html
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, fixed, percent, readable
 from rnnviz.lessons.language.experiment import Settings
@@ -49,7 +50,7 @@ def odds_bars(forecast: Forecast, series: Mapping[str, Array], count: int, botto
             level, length = y + thickness * (lane - (len(series) - 1) / 2), width * shares[each]
             parts.append(patch(left + length / 2, level, length, thickness, COLOURS[name]))
             parts.append(text(left + length + 7, level, percent(shares[each], 1), 21, "start", bold=chosen))
-    parts.append(wire([(left, 0), (left, bottom), (left + width, bottom)], GREY))
+    parts = [veiled(*parts), wire([(left, 0), (left, bottom), (left + width, bottom)], GREY)]
     parts += [text(left + width * tick, bottom + 15, percent(tick)) for tick in (0, 0.5, 1)]
     return [*parts, text(left + width / 2, bottom + 37, "probability")]
 
@@ -101,11 +102,14 @@ def prediction_board(settings: Settings, explained: Explanation) -> Board:
         sentence += f" Of its gradient, <b>{percent(far)}</b> lies further back than the last {NEAR} characters."
     scale = Scale("gradient", GREEN, float(dependence.max(initial=0)) or 1)
     gradient = np.append(dependence, np.full(len(passage) - at, np.nan))
-    average = f"The mean surprise is {fixed(mean_bits(forecast.surprise))} bits." * bool(forecast.known.any())
+    average = veiled_html(f"The mean surprise is {fixed(mean_bits(forecast.surprise))} bits.") * bool(
+        forecast.known.any()
+    )
+    depends = f"What {target if stands else veiled_html(target)} depends on"
     return Board(
         [
             clickable("surprise", "Surprise at each character", passage, forecast, forecast.surprise, SURPRISE, 6.2),
-            clickable("dependence", f"What {target} depends on", passage, forecast, gradient, scale, 6.2),
+            clickable("dependence", depends, passage, forecast, gradient, scale, 6.2),
             odds_picture("Predictions for the box", forecast, {"intact": forecast.probabilities}),
         ],
         '"surprise odds" 1fr "dependence odds" 1fr / 2fr 1fr',
@@ -135,7 +139,7 @@ def clamp_board(settings: Settings, done: Intervention) -> Board:
         low, high = fixed(done.controls.min()), fixed(done.controls.max())
         random = f" With {counted(len(done.units), 'random unit')} instead, it is {low}{f' to {high}' * (low != high)}."
         note = f"The mean surprise goes from {fixed(bits[0])} to {fixed(bits[1])} bits."
-        note += random * (len(done.units) < UNITS)
+        note = veiled_html(note + random * (len(done.units) < UNITS))
     note += " The box is where the probability changes most." * (settings.position is None)
     scale = Scale("bits", VERMILION, max(2, math.ceil(np.abs(np.nan_to_num(change)).max() / 2)), GREEN)
     legend = "In the box: &nbsp;" + " &nbsp;".join(swatch(COLOURS[name]) + label for name, label in LEGEND.items())

@@ -13,6 +13,7 @@ from rnnviz.charts.drawing import group, patch, svg, text, wire
 from rnnviz.charts.equations import equation, folded
 from rnnviz.charts.marks import axis, frame, picks, points
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, ORANGE, swatch
+from rnnviz.charts.veil import veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, fixed, percent
 from rnnviz.lessons.language.experiment import Settings
@@ -79,8 +80,8 @@ def ranking_picture(ranking: Ranking, unit: int, untrained: float) -> Picture:
         )
         for index, each in enumerate(listed)
     ]
-    parts += [
-        *row(LISTED, "untrained", untrained, GREY),
+    parts = [
+        veiled(*parts, *row(LISTED, "untrained", untrained, GREY)),
         wire([(left, 0), (left, bottom), (left + width, bottom)], GREY),
     ]
     parts += [text(left + width * tick, bottom + 15, f"{tick:g}") for tick in (0, 0.5, 1)]

@@ -9,6 +9,7 @@ from rnnviz.charts.coloured_text import SURPRISE, UNKNOWN, Marks, glyph, named, 
 from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import axis, frame, points
 from rnnviz.charts.theme import BLUE, GREEN, INK, PURPLE, VERMILION
+from rnnviz.charts.veil import veiled_html
 from rnnviz.core.notation import exact, fixed, percent, readable
 from rnnviz.lessons.language.experiment import Settings
 from rnnviz.lessons.language.probes import Embedding, Writing, mean_bits
@@ -50,8 +51,8 @@ def writing_board(settings: Settings, writing: Writing) -> Board:
     start = max(len(prompt) - PROMPT_SHOWN, prompt.rfind("\n", 0, -1) + 1)
     shown, cut, own = prompt[start:] + writing.text, len(prompt) - start, forecast.surprise[len(prompt) :]
     values = np.append(np.full(cut, np.nan), own)
-    marks: Marks = {"font-weight:700;": range(cut), UNKNOWN: np.flatnonzero(~forecast.known[start:])}
-    body = spans(shown, values, SURPRISE, marks)
+    marks: Marks = {"font-weight:700;": range(cut), UNKNOWN: np.flatnonzero(~forecast.known[start : len(prompt)])}
+    body = spans(shown[:cut], values, SURPRISE, marks) + veiled_html(spans(writing.text, own, SURPRISE, {}))
     sentence = (
         f"At <b>temperature</b> {exact(temperature)}, the model's own text has a mean surprise of "
         f"<b>{fixed(mean_bits(own))}</b> bits. <b>{percent((own > np.log2(100)).mean())}</b> of its characters are "

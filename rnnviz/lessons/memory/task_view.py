@@ -7,6 +7,7 @@ import numpy as np
 from rnnviz.charts.board import Picture
 from rnnviz.charts.drawing import box, patch, svg, text
 from rnnviz.charts.theme import DESIGN_COLOURS, GREY
+from rnnviz.charts.veil import given_shapes
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, fixed
 from rnnviz.lessons.memory import experiment
@@ -71,11 +72,17 @@ def task_picture(settings: Settings) -> Picture:
     wide = svg(
         1200,
         58 if shows_cnn(settings) else 34,
-        text(2, 17, "input", 21, "start", bold=True),
-        _strip(settings, inputs, sources, 70, width, 21),
-        text(width + 80, 17, f"→ {target}", 21, "start", bold=True),
+        given_shapes(
+            text(2, 17, "input", 21, "start", bold=True),
+            _strip(settings, inputs, sources, 70, width, 21),
+            text(width + 80, 17, f"→ {target}", 21, "start", bold=True),
+        ),
     )
-    narrow = svg(360, 64, _strip(settings, inputs, sources, 1, 358, 14), text(1, 54, target, 14, "start", bold=True))
+    narrow = svg(
+        360,
+        64,
+        given_shapes(_strip(settings, inputs, sources, 1, 358, 14), text(1, 54, target, 14, "start", bold=True)),
+    )
     reach = f"{'up to ' * (settings.task == 'adding')}{counted(experiment.distance(settings), 'step')}"
     summary = f"A sequence of {len(inputs)} inputs, whose target is {answer}."
     records: list[Sequence[str | float]] = [("step", "input"), *enumerate(inputs, 1)]

@@ -14,6 +14,7 @@ from rnnviz.charts.film import filmed
 from rnnviz.charts.heatmap import category_axis, heatmap
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, log_axis, power_axis
 from rnnviz.charts.theme import BLUE, CELL_COLOURS, DESIGN_COLOURS, INK, SKY, faded
+from rnnviz.charts.veil import given, veiled_html
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import counted, exact, fixed, from_log10, percent
 from rnnviz.core.plan import Plan
@@ -138,7 +139,7 @@ def finish_chart(settings: Settings, race: Race, sentence: str) -> Chart:
         traces.append({"type": "scatter", "mode": "markers", "name": f"{name}, solved", **dots})
         score = f"{len(times)} of {in_so_far}" if in_so_far else "…"
         place = {"xref": "paper", "y": lane, "font": {"size": 14}}
-        notes.append(marks.label(name, x=0, xanchor="right", **place))
+        notes.append(given(marks.label(name, x=0, xanchor="right", **place)))
         notes.append(marks.label(f"<b>{score}</b>" if times else score, x=1, xanchor="left", **place))
     lanes = {"range": [len(variants) - 0.5, -0.5], "visible": False, "fixedrange": True}
     margin = {"l": 135, "r": 50 + 18 * (settings.seeds > 9), "t": 8, "b": 50}
@@ -165,7 +166,7 @@ def race_sentence(settings: Settings, race: Race) -> str:
 
 def race_note(race: Race) -> str:
     died = sum(run.died for runs in race.values() for run in runs)
-    return SOLVED + f" {counted(died, 'run')} diverged." * bool(died)
+    return SOLVED + veiled_html(f" {counted(died, 'run')} diverged.") * bool(died)
 
 
 def race_board(settings: Settings, race: Race) -> Board:
@@ -216,7 +217,7 @@ def lengths_plan(settings: Settings) -> Plan[Board]:
         if "cnn" in variants and within:
             row = variants.index("cnn")
             corners = {"x0": -0.5, "x1": within - 0.5, "y0": row - 0.5, "y1": row + 0.5}
-            chart.layout["shapes"].append({"type": "rect", "line": {"color": INK, "width": 3}, **corners})
+            chart.layout["shapes"].append(given({"type": "rect", "line": {"color": INK, "width": 3}, **corners}))
             note += f" The box marks the CNN's receptive field of {field}."
         return Board([chart], '"lengths" 1fr / 1fr', sentence, note, worked(settings))
 

@@ -9,6 +9,7 @@ from rnnviz.charts.curves import over_seeds, trailing
 from rnnviz.charts.equations import coloured, equation, folded
 from rnnviz.charts.marks import axis, count_axis, extent, frame, line, points, power_axis, rung, spread, unaffected_by
 from rnnviz.charts.theme import INK
+from rnnviz.charts.veil import given
 from rnnviz.core.arrays import Array, median
 from rnnviz.core.notation import from_log10, readable
 from rnnviz.lessons.pitfalls.experiment import UNITS, Forgetting, Settings, final_loss
@@ -41,7 +42,9 @@ def spreads(settings: Settings, curves: Callable[[str], tuple[Array, Array]], le
 def loss_chart(settings: Settings, runs: dict[str, Forgetting]) -> Chart:
     traces = spreads(settings, lambda name: trailing(runs[name].loss, LAST, robust=True), legend=True)
     y = axis("loss", 0, max(2.3, 1.05 * extent(trace["y"] for trace in traces)[1]))
-    traces.append(line("best with no memory", np.array([0, settings.updates]), np.ones(2), INK, 1.5, "dash", meta=None))
+    traces.append(
+        given(line("best with no memory", np.array([0, settings.updates]), np.ones(2), INK, 1.5, "dash", meta=None))
+    )
     layout = frame(count_axis("update", 0, settings.updates), y)
     ends = {name: readable(float(np.median(final_loss(each.loss))), 2) for name, each in runs.items()}
     summary = f"The loss is {ends['broken']} broken, and {ends['fixed']} fixed. With no memory the best is 1."
@@ -53,7 +56,7 @@ def influence_chart(settings: Settings, runs: dict[str, Forgetting], summary: st
     steps = np.arange(settings.lag + 1)
     traces = spreads(settings, lambda name: (steps, runs[name].log10_influence[:, ::-1]))
     low = -rung(-extent([[-1], *(each.log10_influence for each in runs.values())])[0], (3, 6, 10, 15, 24, 48))
-    traces.append(points("correct", [0, settings.lag], [0, 0], symbol="circle-open"))
+    traces.append(given(points("correct", [0, settings.lag], [0, 0], symbol="circle-open")))
     x = count_axis("input, from the first to the last", 0, settings.lag)
     layout = frame(x, power_axis("effect", low, -low / 7))
     return Chart("measured", "Test: each input's effect on the answer", summary, traces, layout)

@@ -7,6 +7,7 @@ from rnnviz.charts.curves import over_seeds, span, trailing
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.marks import Rule, count_axis, extent, frame, label, line, log_axis, power_axis, spread
 from rnnviz.charts.theme import INK
+from rnnviz.charts.veil import given
 from rnnviz.core.arrays import Array, log10
 from rnnviz.core.notation import digits_for, exact, percent, readable, superscript
 from rnnviz.lessons.pitfalls.experiment import SUMMED, TOO_FAST, Explosion, Settings, final_loss
@@ -53,7 +54,7 @@ def loss_frame(settings: Settings, title: str, spacing: int) -> Json:
         return frame(x, y)
     side = "left" if start < settings.nan_updates / 2 else "right"
     note = label("clipping starts", x=start, xanchor=side, y=1, yref="paper", yanchor="bottom")  # above every curve
-    layout = frame(x, y, [Rule(start, "", upright=True)], [note])
+    layout = frame(x, y, [Rule(start, "", upright=True)], [given(note)])
     layout["margin"]["t"] = 28
     return layout
 
@@ -91,7 +92,7 @@ def fixes_chart(settings: Settings, runs: dict[str, Explosion]) -> Chart:
     least, greatest = extent([[SUMMED / 2, 1.6 * SUMMED], *(trace["y"] for trace in traces)])
     y = log_axis("loss", least / 1.1, min(1.1 * greatest, 20 * SUMMED)) | {"nticks": 4}
     ends = np.array([0, settings.nan_updates])
-    traces.append(line("baseline", ends, np.full(2, SUMMED), INK, 1.5, "dash", meta=None))
+    traces.append(given(line("baseline", ends, np.full(2, SUMMED), INK, 1.5, "dash", meta=None)))
     layout = against_updates(settings, y)
     summary = f"Clipped: {outcome(runs['clipped'])}. With the lower rate: {outcome(runs['slower'])}."
     return Chart("fixes", "Fixed", summary, traces, layout)

@@ -36,7 +36,7 @@ def errors_text(programs: dict[str, Program], runs: dict[str, Carrying]) -> Text
     """Each error in full, with its first clause in bold."""
     raised = {name: escape(run.error, quote=False) for name, run in runs.items() if run.error}
     paragraphs = [
-        f"<p>{swatch(programs[name].colour)}"
+        f"<p data-result>{swatch(programs[name].colour)}"
         + re.sub(r"(?s)^(\w+: [^:(.]*)(.*)", r"<b>\1</b><small>\2</small>", error)
         + "</p>"
         for name, error in raised.items()

@@ -7,6 +7,7 @@ from rnnviz.charts.drawing import arrow, box, svg, text
 from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import axis, count_axis, frame, line
 from rnnviz.charts.theme import CELL_COLOURS, GREY, faded
+from rnnviz.charts.veil import given, given_shapes, veiled_html
 from rnnviz.core.notation import counted, exact, fixed, percent
 from rnnviz.lessons.reservoir.experiment import Result, Settings
 
@@ -49,20 +50,20 @@ def diagram(settings: Settings) -> Picture:
         text(x, 284, f"target: the input {counted(settings.delay, 'step')} ago", 22),
     ]
     summary = f"A random number goes into an untrained RNN of {units}. A trained linear layer reads its state."
-    return Picture("network", "The network", summary, svg(372, 300, *parts))
+    return Picture("network", "The network", summary, svg(372, 300, given_shapes(*parts)))
 
 
 def example_chart(settings: Settings, result: Result) -> Chart:
     t, ago = np.arange(len(result.wanted)), counted(settings.delay, "step")
     traces = [
-        line("target", t, result.wanted, faded(GREY, 0.55), 9, meta=None),
+        given(line("target", t, result.wanted, faded(GREY, 0.55), 9, meta=None)),
         line("output", t, result.recalled, COLOUR, 3),
     ]
     layout = frame(count_axis("time step", 0, t[-1]), axis("value", -3.3, 3.3))
     recall = result.recall[0, settings.delay]
     verdict = "remembered" if recall >= WELL else "partly remembered" if recall >= PARTLY else "forgotten"
     summary = f"The first seed's read-out explains {percent(recall)} of the input of {ago} ago."
-    return Chart("example", f"The input of {ago} ago is {verdict}", summary, traces, layout)
+    return Chart("example", f"The input of {ago} ago{veiled_html(f' is {verdict}')}", summary, traces, layout)
 
 
 def board(settings: Settings, result: Result) -> Board:

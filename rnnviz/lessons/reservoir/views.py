@@ -9,6 +9,7 @@ from rnnviz.charts.curves import over_seeds
 from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import Rule, axis, count_axis, frame, line, points, spread
 from rnnviz.charts.theme import CELL_COLOURS, GREY
+from rnnviz.charts.veil import given
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, exact, fixed, percent
 from rnnviz.core.plan import Plan, together
@@ -36,7 +37,7 @@ def recall_chart(settings: Settings, result: Result, summary: str) -> Chart:
     units, k, middle = settings.hidden, np.arange(result.recall.shape[1]), np.median(result.recall, axis=0)
     edge = np.array([0, units - 0.5, units - 0.5])
     traces = [
-        line(f"a perfect store of {units} inputs", edge, np.array([1, 1, 0]), GREY, 2.5, "dash", meta=None),
+        given(line(f"a perfect store of {units} inputs", edge, np.array([1, 1, 0]), GREY, 2.5, "dash", meta=None)),
         *spread("reservoir", k, result.recall.round(4), COLOUR, width=4.5),
         points("your delay", [settings.delay], [middle[settings.delay]], symbol="circle-open"),
     ]
@@ -80,7 +81,7 @@ def capacity_board(settings: Settings, by_radius: Array, by_size: Array, result:
         "Memory at each size",
         f"Capacity against the number of units, which bounds it. It comes to {fixed(yours, 1)}.",
         [
-            line("the limit", ends, ends, GREY, 1.5, "dash", meta=None),
+            given(line("the limit", ends, ends, GREY, 1.5, "dash", meta=None)),
             *spread("capacity", np.array(experiment.sizes_up_to(units)), by_size, COLOUR),
         ],
         frame(count_axis("number of units", 0, units), y),

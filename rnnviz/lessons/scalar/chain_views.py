@@ -58,7 +58,7 @@ def chain_board(settings: Settings, result: Result) -> Board:
         [_picture(title, links, *products)],
         '"chain" 1fr / 1fr',
         wording.sentence(settings, result),
-        veiled_html(wording.both_counts(settings, result)),
+        wording.both_counts(settings, result),
         wording.worked(settings, result),
     )
 

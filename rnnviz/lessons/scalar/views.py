@@ -7,7 +7,7 @@ from rnnviz.charts.limits import ROUNDS_AWAY, gradient_frame
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, points, rung
 from rnnviz.charts.reach import with_end_labels
 from rnnviz.charts.theme import BLUE, GATE_COLOURS, GREY, VERMILION, faded
-from rnnviz.charts.veil import given, veiled_html
+from rnnviz.charts.veil import either_way, given
 from rnnviz.core.notation import counted, percent, readable
 from rnnviz.core.plan import Memory, Plan, at_once, pooled
 from rnnviz.lessons.scalar import experiment
@@ -32,9 +32,8 @@ def gradient_chart(settings: Settings, result: Result) -> Chart:
         curve["mode"], ending = "markers", {"<b>exactly 0</b>": low}
     summary = f"The gradient goes from 1 at the last state to {first} at the first."
     layout = with_end_labels(layout, ending)
-    either_way = {"yaxis": {"range": [min(low, -high), max(high, -low)]}}  # the fitted range shows which way it goes
     title = "The gradient that reaches each earlier state"
-    return Chart("gradient", title, summary, [curve], layout, veiled_axes=either_way)
+    return Chart("gradient", title, summary, [curve], layout, veiled_axes=either_way(low, high))
 
 
 def state_chart(settings: Settings, result: Result) -> Chart:
@@ -65,8 +64,7 @@ def distance_board(settings: Settings, result: Result) -> Board:
     if settings.activation == "tanh":  # only then does the state matter to the gradient
         charts += [state_chart(settings, result), factor_chart(settings, result)]
         grid = '"gradient state" 1fr "gradient factor" 1fr / 5fr 3fr'
-    note = veiled_html(both_counts(settings, result))
-    return Board(charts, grid, sentence(settings, result), note, worked(settings, result))
+    return Board(charts, grid, sentence(settings, result), both_counts(settings, result), worked(settings, result))
 
 
 def map_board(settings: Settings) -> Board:

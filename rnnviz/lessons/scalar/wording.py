@@ -4,6 +4,7 @@ import numpy as np
 
 from rnnviz.charts.equations import coloured, equation, folded
 from rnnviz.charts.limits import lost_in
+from rnnviz.charts.veil import veiled_html
 from rnnviz.core.arrays import log10
 from rnnviz.core.notation import counted, digits_apart, digits_for, exact, from_log10, readable
 from rnnviz.lessons.scalar import experiment, reference
@@ -76,7 +77,7 @@ def both_counts(settings: Settings, result: Result) -> str:
     steps = settings.steps
     return (
         f"Counted from h<sub>0</sub>, the product has {counted(steps, 'factor')}. Counted from h<sub>1</sub>, it has "
-        f"{steps - 1:,}: {derivative(steps, 1)} = {signed(settings.w, result, steps - 1)}."
+        f"{steps - 1:,}" + veiled_html(f": {derivative(steps, 1)} = {signed(settings.w, result, steps - 1)}.")
     )
 
 

@@ -9,6 +9,7 @@ from rnnviz.charts.equations import equation
 from rnnviz.charts.heatmap import heatmap
 from rnnviz.charts.marks import axis
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import given
 from rnnviz.core.notation import against_one, digits_for, exact, readable
 from rnnviz.lessons.scan.curves import COLOUR, against_steps, dots, drawn, factor, fitted_axis, loop_line, thinning_note
 from rnnviz.lessons.scan.experiment import Average, Settings, gap
@@ -29,7 +30,7 @@ def board(settings: Settings, average: Average) -> Board:
         "weights", title, summary, average.weights, across | whole, down | whole, "weight", COLOUR, (0, 1), first=(1, 1)
     )
     traces = [
-        dots("tokens", t, average.values, GREY, "circle-open"),
+        given(dots("tokens", t, average.values, GREY, "circle-open")),
         loop_line("loop", average.recurrent),
         dots("table", t, average.parallel, COLOUR),
     ]

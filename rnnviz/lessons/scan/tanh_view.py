@@ -6,6 +6,7 @@ from rnnviz.charts.board import Board, Chart
 from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import axis, frame, line
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import given
 from rnnviz.core.notation import readable
 from rnnviz.lessons.scan.curves import (
     COLOUR,
@@ -37,7 +38,7 @@ def board(both: dict[str, Merging]) -> Board:
     ]
     layout = frame(axis("starting state", -3, 3), fitted_axis("after two steps", *(each["y"] for each in curves)))
     bending = f"Two linear steps are a straight line. With tanh they are up to {bend} from the nearest line."
-    traces = [loop_line("loop (correct)", tanh.stepwise), dots("scan", drawn(steps), tanh.scanned, COLOUR)]
+    traces = [given(loop_line("loop (correct)", tanh.stepwise)), dots("scan", drawn(steps), tanh.scanned, COLOUR)]
     states = against_steps(
         "tanh", "The states with tanh", sentence, traces, steps, fitted_axis("state h", np.array([-1, 1]))
     )

@@ -4,6 +4,7 @@ from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import arrow, box, svg, text, wire
 from rnnviz.charts.equations import equation
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import veiled, veiled_html
 from rnnviz.core.notation import counted, fixed
 from rnnviz.lessons.scan.curves import LOOP
 from rnnviz.lessons.scan.experiment import Tree
@@ -26,7 +27,7 @@ def staircase(tree: Tree, steps: int) -> list[str]:
             arrow([(left, above + HALF), (left, y), (x - WIDE / 2 + 3, y)], LOOP, 2.5),
             box(x, y, WIDE - 6, 2 * HALF, fixed(tree.stepwise[t], 0), LOOP, shade=0.35, size=SIZE),
         ]
-    return [*parts, row(tree.b[0, :steps], 0, True, places=0, colour=LOOP)]
+    return [veiled(*parts), row(tree.b[0, :steps], 0, True, places=0, colour=LOOP)]
 
 
 def board(tree: Tree) -> Board:
@@ -38,8 +39,13 @@ def board(tree: Tree) -> Board:
     )
     merging = drawing_of(tree.b[: depth(shown) + 1, :shown], depth(shown), places=0)
     panels = [
-        Picture("loop", f"A loop needs {loop}", "One addition in each round.", svg(*SHEET, *staircase(tree, shown))),
-        Picture("scan", f"A scan needs {scan}", "Several additions in each round.", svg(*SHEET, *merging)),
+        Picture(
+            "loop",
+            f"A loop needs {veiled_html(loop)}",
+            "One addition in each round.",
+            svg(*SHEET, *staircase(tree, shown)),
+        ),
+        Picture("scan", f"A scan needs {veiled_html(scan)}", "Several additions in each round.", svg(*SHEET, *merging)),
     ]
     note = "An arrow adds one box to another. A coloured box is a finished total."
     note += f" Only the first {shown} numbers are drawn." * (shown < steps)

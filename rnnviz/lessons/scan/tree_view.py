@@ -5,6 +5,7 @@ from rnnviz.charts.drawing import arrow, box, group, svg, text, wire
 from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.theme import GREY
+from rnnviz.charts.veil import veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, fixed, readable
 from rnnviz.lessons.scan.curves import (
@@ -53,7 +54,8 @@ def drawing_of(b: Array, reached: int, places: int) -> list[str]:
     """The rows of b[level, t] and the arrows between them. Levels after `reached` are left empty."""
     levels, steps = range(len(b)), b.shape[1]
     parts = [group(wires(steps, level), opacity=1 if level <= reached else 0.2) for level in levels[1:]]
-    return parts + [row(b[level], level, level <= reached, places) for level in levels]
+    inputs, *rounds = (row(b[level], level, level <= reached, places) for level in levels)
+    return [veiled(*parts), inputs, veiled(*rounds)]
 
 
 def tree_picture(b: Array, reached: int) -> Picture:

@@ -1,6 +1,7 @@
 """The boards of the seq2seq lesson."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.heatmap import category_axis, heatmap
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, label, points, spread
 from rnnviz.charts.theme import CELL_COLOURS, DESIGN_COLOURS, GREY, GRID, VERMILION
+from rnnviz.charts.veil import given, stand_in, veiled, veiled_label
 from rnnviz.core.arrays import Array, padded
 from rnnviz.core.notation import counted, fixed, percent
 from rnnviz.core.plan import Plan
@@ -48,6 +50,7 @@ def lane(result: Result, model: int, left: float, width: float, size: float) -> 
                 route = [(float(x[source]), read + side / 2), (float(x[to]), written - side / 2)]
                 link = wire(route, colour, size / 4 * weight)
                 parts.append(group(link, opacity=round(0.3 + 0.7 * float(weight), 2)))
+        parts = [veiled(*parts)]
     else:
         last, middle = x[len(letters) - 1], (read + written) / 2
         parts.append(
@@ -57,21 +60,22 @@ def lane(result: Result, model: int, left: float, width: float, size: float) -> 
         parts.append(
             box(at, middle, 5.6 * size, 1.5 * size, "one state", colour, shade=0.2, size=size, corner=size / 2)
         )
-    for y, count in (read, len(letters)), (written, len(output)):
-        parts.append(wire([(x[0], y), (x[max(count, 1) - 1], y)], GREY))
+    parts.append(wire([(x[0], read), (x[len(letters) - 1], read)], GREY))
     parts += [box(at, read, side, side, each, GREY, size=letter_size) for at, each in zip(x, letters, strict=False)]
+    answer = [wire([(x[0], written), (x[max(len(output), 1) - 1], written)], GREY)]
     for at, each, right in zip(x, output, rightness(result, model), strict=False):
-        parts.append(
+        answer.append(
             box(at, written, side, side, each, PEN if right else VERMILION, size=letter_size, shade=0.35 * (not right))
         )
-        parts.append("" if right else text(at, written + side / 2 + size / 2, "×", size, colour=VERMILION, bold=True))
-    return "".join(parts)
+        answer.append("" if right else text(at, written + side / 2 + size / 2, "×", size, colour=VERMILION, bold=True))
+    return "".join(parts) + veiled(*answer) + stand_in(box(x[0], written, side, side, "?", GREY, size=letter_size))
 
 
 def models_picture(result: Result) -> Picture:
     wide, narrow = [], []
     for model, name in enumerate(("plain", "attentive")):
-        title, score = MODELS[model].capitalize(), f"{sum(rightness(result, model))} of {len(result.letters)} right"
+        title = MODELS[model].capitalize()
+        score = veiled_label(f"{sum(rightness(result, model))} of {len(result.letters)} right")
         labels = [
             text(0, 54, title, 25, "start", COLOURS[model], bold=True),
             text(0, 86, score, 25, "start", bold=True),
@@ -99,7 +103,7 @@ def alignment_chart(result: Result) -> Chart:
     looked_at = "".join(result.letters[place] for place in result.attention.argmax(axis=1))
     summary = f"While it writes {written or 'nothing'}, attention rests most on {looked_at or 'no letter'}."
     across, down = category_axis("letter read", result.letters), category_axis("letter written", written or " ", True)
-    return heatmap(
+    chart = heatmap(
         "alignment",
         "Where the decoder looks while it writes each letter",
         summary,
@@ -110,6 +114,7 @@ def alignment_chart(result: Result) -> Chart:
         COLOURS[1],
         (0, 1),
     )
+    return replace(chart, veiled_axes={"yaxis": {"showticklabels": False}})
 
 
 def training_note(settings: Settings, result: Result) -> str:
@@ -182,7 +187,9 @@ def length_chart(settings: Settings, result: Result, summary: str) -> Chart:
         axis("words fully right", -0.02, 1.18, tickformat=".0%"),
     )
     traces = both_spreads(result.lengths, result.exact)
-    return Chart("length", "How many words are reversed correctly", summary, traces, frame(x, y, rules, [longest]))
+    return Chart(
+        "length", "How many words are reversed correctly", summary, traces, frame(x, y, rules, [given(longest)])
+    )
 
 
 def size_chart(settings: Settings, result: Result, sizes: dict[int, Array]) -> Chart:

@@ -11,6 +11,7 @@ from rnnviz.charts.curves import in_blocks
 from rnnviz.charts.equations import equation
 from rnnviz.charts.marks import Rule, axis, count_axis, extent, frame, line, log_axis, spread
 from rnnviz.charts.theme import CELL_COLOURS, GREY, INK
+from rnnviz.charts.veil import given, veiled_html
 from rnnviz.core.arrays import median
 from rnnviz.core.notation import counted, readable
 from rnnviz.inspection.report import marked
@@ -39,7 +40,7 @@ def loss_chart(result: Result, colour: str, summary: str) -> Chart:
     high = high or 1.0
     low = max(low, min(high, result.baseline or high) / 1000)
     level = np.full(2, max(low, result.baseline))
-    traces.insert(1, line("baseline", np.array([0, updates]), level, INK, 1.5, "dash", meta=None))
+    traces.insert(1, given(line("baseline", np.array([0, updates]), level, INK, 1.5, "dash", meta=None)))
     y = log_axis(result.unit.replace("root mean squared", "RMS"), low / 1.25, high * 1.25) | {"nticks": 5}
     layout = frame(count_axis("update", 0, updates), y)
     return Chart("loss", "The error during training", summary, traces, layout)
@@ -53,11 +54,11 @@ def forecast_chart(data: Dataset, first: Examined, scaling: Scaling, colour: str
     repeated = data.stream.values[steps[-len(shown) :] - 1]
     predicted = scaling.decode(shown, repeated)
     traces = [
-        line("true", steps + 1, truth, INK, 2, meta=None),
+        given(line("true", steps + 1, truth, INK, 2, meta=None)),
         line("predicted", steps[-len(shown) :] + 1, predicted, colour),
     ]
     if alone:
-        traces.append(line("baseline: the last value", traces[1]["x"], repeated, GREY, 2, "dot", meta=None))
+        traces.append(given(line("baseline: the last value", traces[1]["x"], repeated, GREY, 2, "dot", meta=None)))
     low, high = extent([truth, predicted])
     room = (high - low or abs(high) or 1) / 12
     y = axis(escape(data.name[:40], quote=False), low - room, high + 3 * room)
@@ -75,9 +76,9 @@ def surprise_panel(data: Dataset, first: Examined, alphabet: Alphabet, alone: bo
     ids = data.stream.steps[data.stream.split :][: len(bits)]
     characters = "".join((alphabet.characters + "�")[each] for each in ids)
     coloured = spans(characters.replace("\n", "↵"), bits, SURPRISE, {UNKNOWN: np.flatnonzero(ids == alphabet.unknown)})
-    html = f'<p class="typed">{coloured}</p>'
+    html = f'<p class="typed" data-shaded>{coloured}</p>'
     if first.written:
-        written = escape(first.written.translate(SHOWN))
+        written = veiled_html(escape(first.written.translate(SHOWN)))
         html += f'<p style="margin-top:0.6em"><b>What it writes by itself</b></p><p class="typed">{written}</p>'
     records = [("character", "bits"), *zip(characters, bits.tolist(), strict=True)]
     title = f"Surprise at the held-out text {SURPRISE.key()}"
@@ -132,7 +133,7 @@ def _board(data: Dataset, result: Result, first: Examined, alone: bool) -> Board
     else:
         predictions = forecast_chart(data, first, coding, CELL_COLOURS[cell], alone)
     runs = f" The error is the median of {len(result.loss)} runs, and the predictions are from the first."
-    kept = " No trained model was clearly better in validation, so the untrained one is kept."
+    kept = veiled_html(" No trained model was clearly better in validation, so the untrained one is kept.")
     kept *= bool(first.finished and fitting.is_validated(result) and not result.kept_at.any())
     note = f"{fitting.parts(data)}{kept}{runs * (len(result.loss) > 1)} {marked(' '.join(data.notes))}".strip()
     grid = '"predictions" 1fr / 1fr'

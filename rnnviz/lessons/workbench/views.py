@@ -52,7 +52,7 @@ class Settings(experiment.Repeated):
 
 
 def _notice(title: str, paragraphs: list[str], sentence: str) -> Board:
-    html = "".join(f'<p style="font-size:1.25em;max-width:42em">{each}</p>' for each in paragraphs)
+    html = "".join(f'<p data-task style="font-size:1.25em;max-width:42em">{each}</p>' for each in paragraphs)
     return Board([Text("notice", title, html)], '"notice" 1fr / 1fr', sentence)
 
 
@@ -83,7 +83,9 @@ def _data(source: str, uploads: Uploads) -> Dataset:
 def _weights_board(model: Upload) -> Board:
     shapes = {name: " × ".join(map(str, tensor.shape)) for name, tensor in model.value.tensors.items()}
     rows = "".join(f"<tr><th><code>{escape(name)}</code></th><td>{shape}</td></tr>" for name, shape in shapes.items())
-    table = f'<table style="max-width:44em"><thead><tr><th>tensor</th><th>shape</th></tr></thead>{rows}</table>'
+    table = (
+        f'<table data-task style="max-width:44em"><thead><tr><th>tensor</th><th>shape</th></tr></thead>{rows}</table>'
+    )
     panel = Text(
         "weights", f"What is used from {marked(quoted(model.name))}", table, [("tensor", "shape"), *shapes.items()]
     )
@@ -122,7 +124,7 @@ def _with_chips(board: Board, report: Report, layer: int, more: str = "") -> Boa
         return board
     row = "display:flex;flex-wrap:wrap;padding:2px;gap:0.3em"
     html = "".join(f'<div style="{row}">{group}</div>' for group in groups)
-    chips = Text("chips", "", f'<div style="{row} 1.5em">{html}</div>')
+    chips = Text("chips", "", f'<div data-task style="{row} 1.5em">{html}</div>')
     columns = len(board.grid.split('"')[1].split())
     return replace(board, panels=[chips, *board.panels], grid=f'"{" ".join(["chips"] * columns)}" auto {board.grid}')
 
