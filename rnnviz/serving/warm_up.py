@@ -4,39 +4,40 @@
 """
 
 import gc
-import subprocess
-import sys
+import os
 import threading
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
-from rnnviz.cells.kernels.compiled import CACHE_FOLDER
-from rnnviz.cells.kernels.reach import log10_input_gradient
-from rnnviz.cells.kernels.unroll import record
 from rnnviz.core.plan import Plan
-from rnnviz.core.threads import blas
+from rnnviz.lectures.files import read_lecture_file
 from rnnviz.lectures.guides import guide_of
-from rnnviz.lessons import CHAPTERS, GOALS, LESSONS
+from rnnviz.lessons import CHAPTERS, GOALS, LESSONS, page_of
+from rnnviz.serving.compiler import COMPILER
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.stops import live_sliders, stops_plan
-from rnnviz.training.tasks import Sum
-from rnnviz.training.trainer import Recipe
+from rnnviz.serving.stops import likeliest_slider, preparations
 
-WARM_MARK = CACHE_FOLDER and CACHE_FOLDER / "warm"
+PAGE_LOAD_SECONDS = 8.0  # left to a page that has been asked for, to load and draw
+MOST_PAUSED_SECONDS = 60.0  # in all, so that the warm-up also ends on a server that is never idle
 
 
-def load_kernels() -> None:
-    """A tiny training run and a gradient's reach call every kernel, in both precisions."""
-    recipe = Recipe(Sum(2), "rnn", 2, "sgd", lr=0.01, updates=1, seed=0, clip=1.0)
-    list(recipe.compute())
-    weights = recipe.first_model().weights
-    log10_input_gradient("rnn", weights, record("rnn", weights, np.ones((2, 1, 1))), np.ones(2))
-    if WARM_MARK:
-        WARM_MARK.touch()
+def lecture_scenes() -> Iterator[Scene]:
+    """The steps of the lecture that the server was started with."""
+    if file := os.environ.get("RNNVIZ_LECTURE"):
+        with suppress(ValueError):  # the lecture's own page says what is wrong with it
+            steps = read_lecture_file(Path(file)).steps
+            yield from (Scene.linked(step.lesson, step.query)[0] for step in steps if step.lesson)
+
+
+def steps_of(lesson: str) -> list[Scene]:
+    return [Scene.opening(lesson).at_step(at + 1) for at in range(len(guide_of(lesson).steps))]
 
 
 class Stopped(Exception):
@@ -49,16 +50,29 @@ class WarmUp(threading.Thread):
         self.pool = pool
         self.warm = False
         self.stopped = threading.Event()
-        # Another process compiles: here it would hold up every page, and keep the compiler's memory for good.
-        cold = WARM_MARK and not WARM_MARK.exists()
-        # It is silent, also on Ctrl-C. If it fails, this thread meets the same failure and logs it.
-        self.compiler = subprocess.Popen([sys.executable, "-m", __name__], stderr=subprocess.DEVNULL) if cold else None
+        self._resumes_at = self._paused = 0.0
+        self._expected: set[str] = set()
+        threadpool_limits(1, "blas")  # a library that is loaded later reads OMP_NUM_THREADS
+        COMPILER.start()
+
+    def give_way(self) -> None:
+        """Pauses the warm-up while a page loads. Its imports and drawings would take the GIL from that page."""
+        self._resumes_at = time.monotonic() + PAGE_LOAD_SECONDS
+
+    def expect(self, lesson: str, query: Mapping[str, str]) -> None:
+        """Loads a lesson and begins its work, while its first visitor's browser is still loading the page."""
+        if not self.warm and lesson not in self._expected:
+            self._expected.add(lesson)
+            threading.Thread(target=self._begin, args=[lesson, query], name="warm-up", daemon=True).start()
 
     def run(self) -> None:
         try:
             self._load_kernels()
             if self.pool.limits.prepare == "on" and self.pool.limits.cache_mb:  # with no cache they would not be kept
-                self._compute_defaults()
+                self._pause()
+                for plan in self._plans():
+                    self._compute(plan)
+                    self._pause()
         except Stopped:
             return
         except Exception as error:
@@ -68,42 +82,57 @@ class WarmUp(threading.Thread):
         self.warm = True
         log.info("Ready")
 
-    def _load_kernels(self) -> None:
-        try:
-            if self.compiler:
-                log.info("Compiling the kernels, once")
-                self.compiler.wait()
-            if self.stopped.is_set():
-                raise Stopped
-            blas().limit(limits=1)
-            load_kernels()
-        finally:
-            self.pool.open_for_kernels()  # after a failure too: a visitor is then told, and not left waiting
+    def stop(self) -> None:
+        self.stopped.set()
+        COMPILER.stop()
 
-    def _compute_defaults(self) -> None:
-        """Each guide's first step and each lesson's defaults, and then the other steps of the core path."""
-        defaults = [Scene.opening(lesson) for lesson in LESSONS]
-        scenes = [scene.at_step(1) for scene in defaults] + defaults
-        for lesson in (lesson.name for chapter in GOALS for lesson in CHAPTERS[chapter]):
-            scenes += [Scene.opening(lesson).at_step(at + 1) for at in range(1, len(guide_of(lesson).steps))]
-        for scene in scenes:
-            self._compute(scene.plan())
-            for slider in live_sliders(scene) if scene.guide <= 1 else ():
-                self._compute(stops_plan(scene, slider))
+    def _begin(self, lesson: str, query: Mapping[str, str]) -> None:
+        with suppress(Exception):  # the page meets the same, and reports it
+            page_of(lesson)
+            plan = Scene.linked(lesson, query)[0].plan()
+            until = time.monotonic() + PAGE_LOAD_SECONDS
+            self.pool.submit((self, lesson), plan, lambda: time.monotonic() < until, preview=True)
+
+    def _load_kernels(self) -> None:
+        from rnnviz.training.kernel_sets import SETS  # on this thread, so that the server need not wait for Numba
+
+        for name in SETS:
+            self._wait_for(COMPILER.load(name))
+
+    def _plans(self) -> Iterator[Plan[Any]]:
+        """The work, in the order in which a class is likely to need it. A lesson is imported when its turn comes."""
+        core = [lesson.name for chapter in GOALS for lesson in CHAPTERS[chapter]]
+        yield from (scene.plan() for scene in lecture_scenes())
+        yield from (steps_of(lesson)[0].plan() for lesson in core)
+        yield from (scene.plan() for lesson in core for scene in steps_of(lesson)[1:])
+        for lesson in LESSONS:
+            yield from (steps_of(lesson)[0].plan(), Scene.opening(lesson).plan())
+        for scene in [*lecture_scenes(), *(steps_of(lesson)[0] for lesson in core), *map(Scene.opening, core)]:
+            if slider := likeliest_slider(scene):
+                yield from preparations(scene, slider, self.pool.at_hand)
 
     def _compute(self, plan: Plan[Any]) -> None:
         with suppress(Busy, TooMuchWork):
             request = self.pool.submit(self, plan, preview=True)  # so that visitors go first
-            while not request.all_in.wait(0.2):
-                if self.stopped.is_set():
-                    raise Stopped
-            plan.assemble(request.values())
+            self._wait_for(request.all_in)
+            if not request.failed:
+                plan.assemble(request.values())
 
-    def stop(self) -> None:
-        self.stopped.set()
-        if self.compiler:
-            self.compiler.terminate()
+    def _pause(self) -> None:
+        while time.monotonic() < self._resumes_at and self._paused < MOST_PAUSED_SECONDS:
+            self._paused += 0.2
+            if self.stopped.wait(0.2):
+                raise Stopped
+
+    def _wait_for(self, event: threading.Event) -> None:
+        while not self.stopped.is_set():
+            if event.wait(0.2):
+                return
+        raise Stopped
 
 
 if __name__ == "__main__":
-    load_kernels()
+    from rnnviz.training import kernel_sets
+
+    for name in kernel_sets.SETS:
+        kernel_sets.load(name)

@@ -9,6 +9,8 @@ from importlib.resources import files
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
+from rnnviz.lessons import LESSONS
+from rnnviz.serving.process import warm_up
 from rnnviz.static_files import FILES, MEDIA_TYPES
 
 _DIGEST = hashlib.sha256(b"".join(sorted(FILES.values()))).hexdigest()[:12]
@@ -46,4 +48,7 @@ async def serve_file(request: Request) -> Response:
 
 
 async def serve_page(request: Request) -> Response:
+    warm_up().give_way()
+    if (lesson := request.url.path.rpartition("/")[2]) in LESSONS:
+        warm_up().expect(lesson, request.query_params)
     return HTMLResponse(_PAGE, headers={"Cache-Control": "no-cache"})
