@@ -15,6 +15,7 @@ from rnnviz.core.settings import BaseSettings, quoted
 from rnnviz.core.uploads import NO_UPLOADS, Uploads
 from rnnviz.lectures.guides import guide_of
 from rnnviz.lessons import views_of
+from rnnviz.serving.compiler import COMPILER
 
 SWITCHES = ("pin", "present", "predict")
 ON, OFF = ("1", "true", "on", "yes"), ("0", "false", "off", "no")
@@ -125,7 +126,7 @@ class Scene:
 
         def assemble(values: Mapping[Part, Any]) -> Board:
             with _one_large_board if whole.assembling_bytes > LARGE_BOARD_BYTES else nullcontext():
-                return thinned(whole.assemble(values))
+                return thinned(COMPILER.wait_for(lambda: whole.assemble(values)) if values else whole.assemble(values))
 
         return Plan(whole.rounds, assemble)
 

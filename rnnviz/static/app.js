@@ -4,12 +4,14 @@ import { Board } from "./board.js";
 import { keepDraft, keepLines } from "./boxes.js";
 import { button, element, setHtml } from "./dom.js";
 import { Drag } from "./drag.js";
+import { addOnce } from "./lecture/adding.js";
 import { Prediction } from "./predict/prediction.js";
 import { isConnected, press, takeAnswer } from "./presses.js";
 import { markTerms } from "./terms.js";
 import { Typing } from "./typing.js";
 
 const CLICKER = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
+const REVEALS = ["PageDown", "ArrowRight"]; // outside presenter mode, where the other keys still scroll
 const ABOVE = ".st-key-guide, .st-key-controls, .st-key-views";
 const SMALLEST_HEIGHT = 360;
 
@@ -18,7 +20,7 @@ function load(tag, properties) {
 }
 
 const loaded = Promise.all([
-  load("script", { src: new URL("plotly.js", import.meta.url) }),
+  load("script", { src: new URL("vendor/plotly.js", import.meta.url) }),
   load("link", { rel: "stylesheet", href: new URL("board.css", import.meta.url) }),
 ]);
 
@@ -33,8 +35,8 @@ class Stage {
     this.prediction = new Prediction(this.board);
     this.worked = element("div", { className: "worked" });
     this.pointer = element("style");
-    const screen = element("div", { className: "screen" }, this.status, this.board.root);
-    this.root = element("div", { className: "stage" }, this.prediction.root, screen, this.worked, this.pointer);
+    this.screen = element("div", { className: "screen" }, this.status, this.board.root);
+    this.root = element("div", { className: "stage" }, this.prediction.root, this.screen, this.worked, this.pointer);
     this.root.onclick = ({ target }) => {
       const picked = target.closest("[data-pick]");
       if (picked && isConnected()) this.trigger("pick", picked.dataset.pick);
@@ -43,7 +45,7 @@ class Stage {
 
     this.ending = new AbortController();
     const { signal } = this.ending;
-    this.drag = new Drag((board) => this.preview(board), signal);
+    this.drag = new Drag(() => this.follow(), signal);
     this.typing = new Typing((board, text) => this.preview(board, text), signal);
     addEventListener("resize", () => this.fit(), { signal });
     addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
@@ -54,6 +56,7 @@ class Stage {
     this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(fitSoon)];
     this.observers[0].observe(page, { attributes: true });
     for (const above of document.querySelectorAll(ABOVE)) this.observers[1].observe(above);
+    this.observers[1].observe(this.prediction.root);
     this.observers.push(new MutationObserver(() => markTerms(this.board.sentence)));
     this.observers[2].observe(this.board.sentence, { childList: true });
   }
@@ -64,20 +67,36 @@ class Stage {
     const { board, status, view } = message;
     if (earlier?.status.poll && earlier.server !== message.server) this.restarted = message.query;
     this.showStatus(status);
-    this.board.veil(message.veil);
+    if (board) [this.committed, this.committedTo] = [board, view + message.query];
+    const stale = this.committedTo !== view + message.query;
+    this.ask(message, stale);
     this.fit();
     if (message.begun && message.begun !== earlier?.begun) this.board.reset();
     this.point(message);
     if (board) setHtml(this.worked, board.worked);
-    if (board) [this.committed, this.committedTo] = [board, view + message.query];
     const typedOn = this.typing.isAhead(message.typed);
-    if (board && !this.drag.held && !typedOn) this.board.show(board, view, status.state !== "running");
-    if (board) this.drag.update(message.stops, view);
-    this.root.classList.toggle("stale", this.committedTo !== view + message.query);
+    const movedOn = this.drag.update(message);
+    if (board && !movedOn && !typedOn) this.board.show(board, view, status.state !== "running");
+    this.follow();
     Object.assign(this.root.dataset, { state: status.state, query: message.query, view, guide: message.guide ?? 0, present: Boolean(message.present) });
     clearTimeout(this.timer);
     if (status.poll) this.poll(status.poll);
+    addOnce(message.added);
     takeAnswer(message.pressed);
+  }
+
+  // `asked` changes with each new question. A stale board belongs to the last one, so it stays veiled until it is replaced.
+  ask({ asked = 0, veil, choices = [] }, stale) {
+    const { prediction } = this;
+    const offered = JSON.stringify(choices);
+    if (asked && (asked !== this.asked || (veil && offered !== this.offered))) {
+      prediction.begin({ choices, saved: asked === this.asked ? prediction.value : null });
+      [this.asked, this.offered] = [asked, offered];
+    }
+    if (stale && this.board.veiled) return;
+    if (!asked && this.asked) prediction.end();
+    else if (!veil && prediction.open) prediction.reveal();
+    this.asked = asked;
   }
 
   // Marks the controls and the parts of the board that the guide's step is about.
@@ -85,6 +104,16 @@ class Stage {
     this.board.point(focus);
     const labels = focus.map((name) => `[class*="st-key-${lesson}-${name}-"] [data-testid="stWidgetLabel"] p`);
     setHtml(this.pointer, labels.length ? `.st-key-controls :is(${labels}) { background: var(--pointed); font-weight: 700 }` : "");
+  }
+
+  // Shows the board for what the controls say. While there is none, the last one fades.
+  follow() {
+    const { stop, waiting } = this.drag;
+    const stale = waiting || (!stop && this.committedTo !== this.message.view + this.message.query);
+    const board = stop?.board ?? this.committed;
+    if (!stale && !this.typing.wanted && board !== this.board.board) this.preview(board);
+    this.root.classList.toggle("stale", stale);
+    this.root.classList.toggle("ahead", Boolean(stop));
   }
 
   preview(board, typed = "") {
@@ -117,7 +146,7 @@ class Stage {
   // The board takes what is left of the first screen.
   fit() {
     const scroller = this.root.closest('[data-testid="stMain"]');
-    const top = this.root.getBoundingClientRect().top + (scroller?.scrollTop ?? 0);
+    const top = this.screen.getBoundingClientRect().top + (scroller?.scrollTop ?? 0);
     const height = Math.min(this.message?.height * innerHeight || Math.max(innerHeight - top - 8, SMALLEST_HEIGHT), 0.62 * innerWidth);
     this.root.style.setProperty("--height", `${Math.round(height)}px`);
   }
@@ -129,9 +158,10 @@ class Stage {
     }
     // A slider keeps the focus after a drag, and must not then take a clicker's arrow keys for its own.
     const dragged = this.pointing && event.target.type === "range";
-    const wantsArrows = event.key.startsWith("Arrow") && !dragged && event.target.closest("input:not([type=checkbox]), select, .strip");
+    const wantsArrows = event.key.startsWith("Arrow") && !dragged && event.target.closest("input:not([type=checkbox]), textarea, select, .strip" + (this.message.present ? "" : ", [role=radio]"));
     const modified = event.altKey || event.ctrlKey || event.metaKey;
-    if (!this.message.present || !CLICKER[event.key] || wantsArrows || modified || document.querySelector("[role=dialog]")) return;
+    const walks = this.message.present ? CLICKER[event.key] : this.message.veil && REVEALS.includes(event.key);
+    if (!walks || wantsArrows || modified || document.querySelector("[role=dialog]")) return;
     event.preventDefault();
     event.stopPropagation();
     press(CLICKER[event.key]);

@@ -22,6 +22,7 @@ export class Board {
     this.sentence = element("p", { className: "sentence", ariaLive: "polite" });
     this.note = element("p", { className: "note" });
     this.root = element("div", { className: "board" }, this.grid, this.sentence, this.note);
+    this.root.addEventListener("still", () => this.onShow?.());
     new ResizeObserver(() => this.restyle()).observe(this.root);
   }
 

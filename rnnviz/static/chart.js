@@ -2,7 +2,7 @@
 
 import { button, element, plainText, setHtml } from "./dom.js";
 import { focusTraces } from "./focus.js";
-import { HIDDEN_SUMMARY, visibleHtml, withoutResult } from "./predict/veil.js";
+import { HIDDEN_SUMMARY, onVeiledRanges, visibleHtml, withoutResult } from "./predict/veil.js";
 import { saveMenu } from "./save.js";
 import { LineSketch } from "./sketch.js";
 import { HeatmapSketch } from "./sketch-heatmaps.js";
@@ -41,7 +41,7 @@ export class Chart {
   zoom = {};
   hidden = new Set();
   overlay = () => []; // gives the marks of a prediction, [{traces, annotations}], for a layout and a look
-  overlaid = null; // what they are made from
+  overlaid = null; // what they are made from, while the viewer has been asked to predict
 
   constructor(panel, fileName) {
     this.title = element("h2");
@@ -71,12 +71,12 @@ export class Chart {
 
   // The panel's traces and layout, less the result while that is hidden.
   visible() {
-    return this.look.veiled ? withoutResult(this.panel) : this.panel;
+    return this.look.veiled ? withoutResult(this.panel) : this.overlaid ? onVeiledRanges(this.panel) : this.panel;
   }
 
   showLegend() {
-    const entries = styled(this.panel.data.filter(inLegend), this.look).map((trace) => {
-      const entry = button(plainText(visibleHtml(trace.name, this.look)), () => {
+    const entries = styled(this.visible().data.filter(inLegend), this.look).map((trace) => {
+      const entry = button(plainText(trace.name), () => {
         if (!this.hidden.delete(group(trace))) this.hidden.add(group(trace));
         entry.ariaPressed = !this.hidden.has(group(trace));
         this.redraw();

@@ -41,6 +41,7 @@ export class Film {
   goTo(step) {
     this.at = Math.max(0, Math.min(this.last, step));
     this.showStill();
+    this.root.dispatchEvent(new Event("still", { bubbles: true })); // a drawing is made anew, without what was drawn on it
     for (const { name } of this.stills[this.at].panels) this.panels.get(name).hurry?.();
   }
 

@@ -1,14 +1,8 @@
 // Saving one panel as SVG, PNG or CSV.
 
-import { button, element, plainText } from "./dom.js";
+import { button, download, element, plainText } from "./dom.js";
 
 const ARROW = `<svg viewBox="0 0 16 16" aria-hidden="true"><path d="M8,2v8M4.5,7L8,10.5L11.5,7M3,14h10"/></svg>`;
-
-function download(name, blob) {
-  const href = URL.createObjectURL(blob);
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60000);
-}
 
 function csvCell(value) {
   if (typeof value !== "string") return value ?? "";

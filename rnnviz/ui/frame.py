@@ -12,7 +12,7 @@ from rnnviz.serving.scene import Scene
 from rnnviz.ui import assets, guide, previews, uploads, watch
 from rnnviz.ui.controls import bound, catch_up, control, line_joins, press_button
 from rnnviz.ui.explanation import show_explanation
-from rnnviz.ui.share import save_dialog, share_dialog
+from rnnviz.ui.share import lecture_step, save_dialog, share_dialog
 from rnnviz.ui.visit import Visit, current, write_url
 
 
@@ -29,12 +29,17 @@ def _actions(visit: Visit, watched: watch.Watch) -> None:
     def pin() -> None:
         visit.go(replace(visit.scene, pinned=None if visit.scene.pinned else visit.scene.settings))
 
+    def add() -> None:
+        visit.adding = visit.touched = True
+
     press_button("Unpin" if scene.pinned else "Pin", "pin", pin, disabled=not scene.pinnable, size="small")
     press_button("Reset", "reset", lambda: guide.reset(visit), size="small")
     if st.button("Share", on_click=visit.touch, size="small"):
-        share_dialog(replace(watched.scene, guide=scene.guide))
-    if not scene.present and st.button("Save", on_click=visit.touch, size="small"):
-        save_dialog(watched)
+        share_dialog(replace(watched.scene, guide=scene.guide, predict=visit.veiled))
+    if not scene.present:
+        if st.button("Save", on_click=visit.touch, disabled=visit.veiled, size="small"):
+            save_dialog(watched)
+        press_button("Add to lecture", "add", add, size="small")
     _switch(visit, "present", "Present")
 
 
@@ -72,7 +77,9 @@ def _views(visit: Visit) -> None:
 def _look(page: Page, visit: Visit) -> Json:
     """What the browser needs besides the board."""
     scene = visit.scene
-    look = {"present": scene.present, "veil": visit.veiled, "begun": visit.begun, "joins": line_joins(visit)}
+    choices = scene.step.choices if scene.step and not scene.departs_from_step else ()
+    look = {"present": scene.present, "begun": visit.begun, "joins": line_joins(visit), "added": visit.added}
+    look |= {"asked": visit.asked, "veil": visit.veiled, "choices": [choice._asdict() for choice in choices]}
     look |= {"lesson": scene.lesson, "guide": scene.guide, "focus": scene.step.focus if scene.step else ()}
     return previews.addresses(scene, page.controls_of(scene.view)) | look
 
@@ -84,6 +91,8 @@ def show(name: str) -> None:
     guide.follow_walk(visit)
     write_url(visit)
     scene = replace(visit.scene, uploads=uploads.held()) if page.slots else visit.scene
+    if visit.adding:  # here, and not in the callback: a slider that moved just before may report after it
+        visit.adding, visit.added = False, lecture_step(scene)
     with working_on(scene):
         _lay_out(page, visit, scene)
 
@@ -110,7 +119,7 @@ def _lay_out(page: Page, visit: Visit, scene: Scene) -> None:
             _views(visit)
     stage = st.container(key="stage")
     with st.container(key="reading"):
-        if not scene.present:
+        if not scene.present and not visit.veiled:
             show_explanation(visit)
     catch_up()
     with stage:

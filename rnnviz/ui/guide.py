@@ -17,19 +17,19 @@ from rnnviz.ui.visit import Visit
 def go_to_step(visit: Visit, number: int, forward: bool = False) -> None:
     """With "Predict first", a step that is reached going forward opens veiled."""
     visit.begin(visit.scene.at_step(number))
-    visit.veiled = visit.scene.predict and forward
+    visit.ask(visit.scene.predict and forward)
 
 
 def reset(visit: Visit) -> None:
-    """Restores the step that the reader is at, or the first one."""
-    go_to_step(visit, visit.scene.guide or 1)
+    """Restores the step that the reader is at, or the first one. A veiled result stays veiled."""
+    go_to_step(visit, visit.scene.guide or 1, forward=visit.veiled)
 
 
 def _walk(visit: Visit, direction: int) -> None:
     lesson = visit.scene.lesson
     number = (visit.scene.guide or visit.last_step) + direction
     if visit.veiled and direction > 0:
-        visit.go(visit.scene)
+        visit.veiled = False
     elif 1 <= number <= len(guide_of(lesson).steps):
         go_to_step(visit, number, forward=direction > 0)
     elif neighbour := neighbour_of(lesson, direction):
@@ -54,7 +54,10 @@ def _card(scene: Scene, veiled: bool) -> str:
     if not scene.step:
         task = views_of(scene.lesson).VIEWS[scene.view].task
         return task_card(f"<p>{escape(task)}</p>" if task else guide.introduction)
-    return step_card(scene.step, scene.guide, len(guide.steps), veiled=veiled, changed=scene.departs_from_step)
+    step = scene.step
+    if veiled:  # the text that tells the result keeps its room, so that the chart does not move when it is shown
+        step = replace(step, afterwards=f"<div data-result>{step.afterwards}</div>")
+    return step_card(step, scene.guide, len(guide.steps), changed=scene.departs_from_step)
 
 
 def show_guide(visit: Visit) -> None:
@@ -64,8 +67,11 @@ def show_guide(visit: Visit) -> None:
     show_prose("card", _card(scene, visit.veiled))
     with st.container(key="walk", horizontal=True, gap="xsmall", width="content", vertical_alignment="center"):
         if not scene.guide and not scene.present:
-            label = "Back to the guide" if at else "Start the guide"
-            press_button(label, "guide", lambda: go_to_step(visit, at or 1), type="primary")
+            if visit.veiled:
+                press_button("Show", "next", lambda: _walk(visit, 1), type="primary")
+            else:
+                label = "Back to the guide" if at else "Start the guide"
+                press_button(label, "guide", lambda: go_to_step(visit, at or 1, forward=True), type="primary")
             return
         press_button("Back", "back", lambda: _walk(visit, -1), disabled=at <= 1 and not neighbour_of(scene.lesson, -1))
         ended = at == count and not visit.veiled

@@ -1,6 +1,7 @@
-"""The Share and Save dialogs."""
+"""The Share and Save dialogs, and a view as a step of a lecture."""
 
 import time
+from dataclasses import replace
 from functools import cache
 from html import escape
 from mimetypes import guess_type
@@ -11,7 +12,7 @@ import segno
 import streamlit as st
 
 from rnnviz import export
-from rnnviz.charts.board import File
+from rnnviz.charts.board import File, Json
 from rnnviz.lessons import LESSONS, views_of
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import streamlit_internals
@@ -32,11 +33,23 @@ def link(page_url: str, scene: Scene, **extra: str) -> str:
     return urlsplit(page_url)._replace(query=urlencode(scene.query() | extra), fragment="").geturl()
 
 
+def lecture_step(scene: Scene) -> Json:
+    """What `static/lecture/adding.js` adds to the visitor's lecture. The title is HTML."""
+    title = escape(f"{LESSONS[scene.lesson].label}: {views_of(scene.lesson).VIEWS[scene.view].label}")
+    if scene.step and not scene.departs_from_step:
+        title = scene.step.title
+    unchanged = scene.guide and scene == scene.at_step(scene.guide)
+    query = replace(scene, present=False, guide=scene.guide if unchanged else 0).query()
+    step = {"title": title, "link": f"/{scene.lesson}?{urlencode(query)}", "uploads": bool(scene.uploads.held)}
+    return step | {"id": time.time()}
+
+
 @st.dialog("Share this view", width="large")
 def share_dialog(scene: Scene) -> None:
     page_url = st.context.url or ""
-    url = link(page_url, scene)
     picture, words = st.columns([5, 6])
+    scene = replace(scene, predict=words.toggle("Hide the answer until the reader has predicted it", scene.predict))
+    url = link(page_url, scene)
     try:
         code = segno.make_qr(url, error="l").png_data_uri(scale=12, border=4)
         picture.html(f'<img class="qr" src="{code}" alt="A QR code of the link">')

@@ -20,7 +20,10 @@ class Visit:
     refusals: dict[str, str] = field(default_factory=dict)  # why a file was not taken, by its slot
     drafts: dict[str, tuple[str, str]] = field(default_factory=dict)  # setting: a refused text, and the reason
     last_step: int = 0  # of the guide, to go on from after exploring
-    veiled: bool = False  # the class is predicting
+    asked: float = 0.0  # when the reader was asked to predict what is on show, or 0
+    veiled: bool = False  # the result has yet to be shown
+    adding: bool = False  # "Add to lecture" was pressed
+    added: dict[str, Any] | None = None  # the step that the browser was last asked to add
     touched: bool = False
     begun: float = 0.0  # when a whole scene was last set
 
@@ -29,11 +32,20 @@ class Visit:
         self.touched = True
 
     def go(self, scene: Scene) -> None:
-        """Changes the scene. A refused text stays in its box, unless its setting has changed."""
+        """Changes the scene. A refused text stays in its box, unless its setting has changed.
+
+        A veiled result stays veiled while settings change, so that they can set up the question.
+        """
+        if (scene.predict, scene.view) != (self.scene.predict, self.scene.view):
+            self.ask(scene.predict)
         old, new = self.scene.settings, scene.settings
         self.drafts = {name: draft for name, draft in self.drafts.items() if getattr(old, name) == getattr(new, name)}
         self.last_step = scene.guide or self.scene.guide or self.last_step
-        self.scene, self.problems, self.veiled, self.touched = scene.left_if_elsewhere(), [], False, True
+        self.scene, self.problems, self.touched = scene.left_if_elsewhere(), [], True
+
+    def ask(self, predicting: bool) -> None:
+        """Veils the result for a new prediction, or else puts the last prediction away."""
+        self.asked, self.veiled = time.time() * predicting, predicting
 
     def begin(self, scene: Scene) -> None:
         """Sets a whole scene, as it would open: with no refused text, zoom or hidden curve."""
@@ -76,6 +88,7 @@ def current(lesson: str) -> Visit:
         visit.scene, problems = Scene.linked(lesson, query)
         if visit.queries:
             visit.begin(visit.scene)
+        visit.ask(visit.scene.predict)
         visit.problems = [f"Ignored in the link: {each}" for each in problems[:5]]
         visit.queries, visit.touched = [query], False
     elif query in visit.queries:

@@ -38,9 +38,12 @@ def test_a_clicker_walks_the_guide_into_the_next_lesson_and_back_and_escape_ends
 
 def test_predict_first_hides_the_result_until_the_next_press(tab):
     tab.open(FIRST, present=1, predict=1).page.keyboard.press("PageDown")
-    expect(tab.page.get_by_text("What do you predict?")).to_be_visible()
+    expect(tab.page.locator(".sentence")).to_be_visible()
+    expect_step(tab, FIRST, 1)
+    tab.page.keyboard.press("PageDown")
+    tab.settle(**Scene.opening(FIRST).at_step(2).content.query())
+    expect(tab.page.locator(".card h2 span")).to_have_text(f"Step 2 of {COUNT}")
     expect(tab.page.locator(".sentence")).to_be_hidden()
-    expect(tab.page.locator(".panels")).to_be_hidden()
     asked = tab.page.locator(".card").inner_text()
     tab.page.keyboard.press("PageDown")
     expect(tab.page.locator(".sentence")).to_be_visible()

@@ -41,7 +41,7 @@ def test_text_in_a_csv_stays_text(tab):
     tab.open("scalar").page.evaluate(
         """async () => {
           const { src } = document.querySelector("script[src$='plotly.js']");
-          const { saveMenu } = await import(new URL("save.js", src));
+          const { saveMenu } = await import(new URL("../save.js", src));
           const section = Object.assign(document.createElement("section"), { style: "position:relative;height:4em" });
           section.dataset.panel = "trial";
           section.append(saveMenu({ rows: () => [["=1+1", "@a", "-a", '"a",b', -1]] }, "trial", "trial"));

@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 
-const LABEL = "Your prediction";
+export const LABEL = "Your prediction";
 const escaped = (text) => element("span", { textContent: text }).innerHTML;
 
 // Whether an axis's range is in log10: plotly's log axes, and those of charts/marks.py that show powers of ten.
@@ -47,7 +47,7 @@ export function sketchMarks(sketch, layout, look) {
   const seen = strokes.map((stroke) => stroke.filter(inside)).find((stroke) => stroke.length);
   return {
     traces: strokes.map((stroke) => trace(stroke, layout, look)),
-    annotations: seen ? [label(LABEL, seen[Math.floor(0.6 * seen.length)], layout, look)] : [],
+    annotations: seen ? [label(LABEL, seen[Math.floor(0.3 * seen.length)], layout, look)] : [],
   };
 }
 
@@ -57,15 +57,19 @@ function placeOf({ value, log10, sign, percent }, axis) {
   return axis.tickformat?.endsWith("%") && !percent && value > 1 ? value / 100 : value;
 }
 
+// `within` is the place that is nearest on the axis.
+export function numberLabel(typed, place, within) {
+  return `${LABEL}: ${escaped(typed)}${within === place ? "" : ` (${place > within ? "above" : "below"} this axis)`}`;
+}
+
 // A line across the chart. A number that the axis does not reach gets only its label, at that end.
 export function numberMarks(typed, number, letter, layout, look) {
   const [axis, other] = letter === "y" ? [layout.yaxis, layout.xaxis] : [layout.xaxis, layout.yaxis];
   const point = (across, along) => (letter === "y" ? [across, along] : [along, across]);
   const [place, [start, end]] = [placeOf(number, axis), other.range];
   const within = Math.max(Math.min(...axis.range), Math.min(Math.max(...axis.range), place));
-  const beyond = within === place ? "" : ` (${place > within ? "above" : "below"} this axis)`;
   return {
-    traces: beyond ? [] : [trace([point(start, place), point(end, place)], layout, look)],
-    annotations: [label(`${LABEL}: ${escaped(typed.trim())}${beyond}`, point(start + 0.6 * (end - start), within), layout, look)],
+    traces: within === place ? [trace([point(start, place), point(end, place)], layout, look)] : [],
+    annotations: [label(numberLabel(typed, place, within), point(start + 0.97 * (end - start), within), layout, look)],
   };
 }

@@ -2,11 +2,11 @@
 // Its value is {choice: index, number: the text as typed, sketches: {panel: sketch}}, with only what was given, or null.
 
 import { button, element, plainText } from "../dom.js";
-import { canBeSketched, isLogarithmic, measuringAxis, numberMarks, onAxes, sketchMarks } from "./marks.js";
 import { readNumber } from "./numbers.js";
 import { Pad } from "./pad.js";
+import { surfaceOf } from "./surfaces.js";
 
-const MOST_STROKES = 20; // on one chart
+const MOST_STROKES = 20; // on one panel
 
 function attempt(typed = "") {
   try {
@@ -37,7 +37,7 @@ export class Prediction {
     this.eraser = button("Clear", () => this.clear(), "Clear your prediction");
     const parts = [this.heading, this.choiceList, this.number, this.pen, this.eraser, this.problem];
     this.root = element("div", { className: "prediction", role: "group", ariaLabel: "Your prediction", hidden: true }, ...parts);
-    board.onShow = () => this.equipCharts();
+    board.onShow = () => this.drawOnPanels();
   }
 
   begin({ choices = [], saved = null } = {}) {
@@ -116,35 +116,29 @@ export class Prediction {
     [this.number.disabled, this.pen.disabled, this.eraser.disabled] = [!this.open, !this.open, !this.open || !this.value];
     [this.problem.textContent, this.number.ariaInvalid] = ["", false];
     this.root.dataset.state = this.open ? "open" : "revealed";
-    this.equipCharts();
-    for (const chart of this.charts()) chart.redraw();
+    this.drawOnPanels();
+    queueMicrotask(() => this.board.panels.forEach((panel) => panel.redraw?.())); // unless the board has been drawn by then
   }
 
-  charts() {
-    return [...this.board.panels.values()].filter(({ panel }) => panel?.kind === "chart" && canBeSketched(panel));
-  }
-
-  // The number goes on the chart that the step points at, or else on the first.
-  equipCharts() {
-    const charts = this.charts();
-    const measuring = charts.filter(({ panel }) => measuringAxis(panel));
-    const main = measuring.find(({ panel }) => this.board.focus.includes(panel.name)) ?? measuring[0];
-    const { number } = attempt(this.value?.number);
-    this.pen.hidden = !charts.length;
-    for (const chart of charts) {
-      const [sketch, typed] = [this.value?.sketches?.[chart.panel.name], number && chart === main && this.value.number];
-      chart.overlay = (layout, look) =>
-        [sketch && sketchMarks(sketch, layout, look), typed && numberMarks(typed, number, measuringAxis(chart.panel), layout, look)].filter(Boolean);
-      chart.overlaid = [sketch, typed];
-      if (this.open && !this.pads.has(chart)) this.pads.set(chart, new Pad(chart, (stroke) => this.addStroke(chart, stroke)));
-      this.pads.get(chart)?.root.toggleAttribute("hidden", !this.open);
-      this.pads.get(chart)?.root.classList.toggle("inviting", chart === (main ?? charts[0]) && !this.value);
+  // The number goes on the panel that the step points at, or else on the first that can take it.
+  drawOnPanels() {
+    const surfaces = new Map([...this.board.panels].map(([name, panel]) => [name, surfaceOf(panel)]).filter(([, surface]) => surface));
+    const measuring = [...surfaces.keys()].filter((name) => surfaces.get(name).takesNumber);
+    const main = measuring.find((name) => this.board.focus.includes(name)) ?? measuring[0] ?? [...surfaces.keys()][0];
+    const typed = this.value?.number;
+    this.pen.hidden = !surfaces.size;
+    for (const [name, panel] of this.board.panels) {
+      const surface = surfaces.get(name);
+      const number = name === main && surface.takesNumber && attempt(typed).number;
+      surface?.draw(this.root.hidden ? null : { sketch: this.value?.sketches?.[name], number, typed });
+      if (surface && this.open && !this.pads.has(panel)) this.pads.set(panel, new Pad(panel, (stroke) => this.addStroke(name, stroke)));
+      this.pads.get(panel)?.root.toggleAttribute("hidden", !this.open || !surface);
+      this.pads.get(panel)?.root.classList.toggle("inviting", name === main && !this.value);
     }
   }
 
-  addStroke({ panel: { name, layout } }, stroke) {
-    const earlier = this.value?.sketches?.[name];
-    const strokes = [...(earlier ? onAxes(earlier, layout).strokes : []), stroke].slice(-MOST_STROKES);
-    this.change({ sketches: { ...this.value?.sketches, [name]: { logarithmic: [layout.xaxis, layout.yaxis].map(isLogarithmic), strokes } } });
+  addStroke(name, stroke) {
+    const sketch = surfaceOf(this.board.panels.get(name)).extended(this.value?.sketches?.[name], stroke);
+    this.change({ sketches: { ...this.value?.sketches, [name]: { ...sketch, strokes: sketch.strokes.slice(-MOST_STROKES) } } });
   }
 }

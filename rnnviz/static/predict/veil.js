@@ -31,11 +31,23 @@ function emptied({ text, customdata, hovertext, hovertemplate, texttemplate, err
   return { ...trace, z: trace.z.map((row) => row.map(() => trace.zmin ?? 0)), opacity: 0, hoverinfo: "skip" };
 }
 
+// A name can tell the result too. An empty one leaves the trace out of the legend.
+function renamed(trace) {
+  const name = trace.meta?.veiled_name;
+  return name === undefined ? trace : { ...trace, name, showlegend: Boolean(name), legendgroup: trace.legendgroup ?? trace.name };
+}
+
+const changed = (layout, axes) => ({ ...layout, ...Object.fromEntries(axes.map(([name, axis]) => [name, { ...layout[name], ...axis }])) });
+
+// An axis that was widened, lest its range tell the result, stays so for the prediction that was made on it.
+export function onVeiledRanges({ data, layout, veiled_axes: axes }) {
+  return { data, layout: changed(layout, Object.entries(axes ?? {}).filter(([, axis]) => axis.range)) };
+}
+
 export function withoutResult({ data, layout, veiled_axes: axes }) {
   const given = (marks = []) => marks.filter(({ name }) => name?.startsWith("given"));
-  const quietAxes = Object.entries(axes ?? {}).map(([name, axis]) => [name, { ...layout[name], ...axis }]);
   return {
-    data: data.map((trace) => (trace.meta?.given ? trace : emptied(trace))),
-    layout: { ...layout, ...Object.fromEntries(quietAxes), shapes: given(layout.shapes), annotations: given(layout.annotations) },
+    data: data.map((trace) => renamed(trace.meta?.given ? trace : emptied(trace))),
+    layout: { ...changed(layout, Object.entries(axes ?? {})), shapes: given(layout.shapes), annotations: given(layout.annotations) },
   };
 }
