@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rnnviz.lessons import CHAPTERS, STUDY_PAGES
-from rnnviz.ui import assets, controls, server, streamlit_internals, visit
+from rnnviz.ui import assets, controls, links, server, streamlit_internals, visit
 
 
 def main() -> None:
@@ -11,6 +11,7 @@ def main() -> None:
     for chapter, lessons in CHAPTERS.items():
         pages[chapter] = [st.Page(f"pages/{each.name}.py", title=each.label, url_path=each.name) for each in lessons]
     pages["Study"] = [st.Page(f"pages/{name}.py", title=label, url_path=name) for name, label in STUDY_PAGES.items()]
+    pages["Study"].append(st.Page(links.lectures_url(), title="Lectures"))
     st.set_page_config(page_icon="🔁", layout="wide")
     st.html(assets.PAGE_STYLE)
     page = st.navigation(pages, position="hidden" if st.context.is_embedded else "top")

@@ -158,7 +158,7 @@ class BaseSettings(BaseModel):
                     return cls(), problems
                 kept = {name: value for name, value in kept.items() if name not in error.names}
 
-    def but(self, **changes: Any) -> Self:
+    def but(self, /, **changes: Any) -> Self:
         changed = [name for name in self.LET_GO if changes.get(name, getattr(self, name)) != getattr(self, name)]
         let_go = {choice: None for name in changed for choice in self.LET_GO[name]}
         return self.checked({**dict(self), **let_go, **changes})

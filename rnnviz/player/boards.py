@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from rnnviz.charts.board import Json, encode
 from rnnviz.lessons import LESSONS
-from rnnviz.serving import jobs
+from rnnviz.serving import compiler, jobs
 from rnnviz.serving.logs import is_personal, log_failure
 from rnnviz.serving.pool import Busy
 from rnnviz.serving.process import pool
@@ -37,8 +37,8 @@ def _scene(request: Request) -> Scene:
 
 
 def _progress(work: jobs.Request) -> str:
-    if not pool().kernels_ready:
-        return "Preparing the training code. The first start takes up to a minute."
+    if work.compiling:
+        return compiler.NOTICE
     return f"So far: {sum(job.done for job in work.jobs)} of {len(work.jobs)} runs in"
 
 

@@ -22,7 +22,7 @@ from rnnviz.player.followed import FollowedFile
 from rnnviz.player.guides import guide_manifest
 from rnnviz.player.manifest import manifest
 from rnnviz.player.page import FONT, STYLES, page
-from rnnviz.serving.process import pool
+from rnnviz.serving.process import pool, warm_up
 from rnnviz.static_files import modules_of
 
 ENTRY, FONT_ROUTE = "lecture/served.js", f"_rnnviz/fonts/{FONT.name}"
@@ -71,7 +71,8 @@ async def _serve_lecture(request: Request) -> Response:
 
 async def _list_lectures(request: Request) -> Response:
     shipped = [(name, unescape((await run_in_threadpool(_named, name))["title"])) for name in SHIPPED]
-    return answer({"lectures": shipped, "guides": list(LABELS.items())})
+    own = [("", "This server's lecture")] if os.environ.get("RNNVIZ_LECTURE") else []
+    return answer({"lectures": own + shipped, "guides": list(LABELS.items())})
 
 
 _one_reading = asyncio.Lock()
@@ -107,6 +108,7 @@ def routes(assets: str) -> dict[str, Handler]:
     html = _page(assets)
 
     async def serve_page(request: Request) -> Response:
+        warm_up().give_way()
         return HTMLResponse(html, headers={"Cache-Control": "no-cache"})
 
     async def serve_font(request: Request) -> Response:

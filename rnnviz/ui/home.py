@@ -7,7 +7,7 @@ import streamlit as st
 from rnnviz.core.lesson import Lesson
 from rnnviz.lessons import CHAPTERS, GOALS, LESSONS, page_of
 from rnnviz.serving.scene import Scene
-from rnnviz.ui import previews, watch
+from rnnviz.ui import links, previews, watch
 from rnnviz.ui.controls import control
 from rnnviz.ui.prose import show_prose
 from rnnviz.ui.visit import Visit
@@ -70,6 +70,7 @@ def show() -> None:
             st.page_link(f"pages/{core[0].name}.py", label="**Start the first lesson**")
             st.page_link("pages/exercises.py", label="Exercises")
             st.page_link("pages/quiz.py", label="Self-check")
+            st.page_link(links.lectures_url(), label="Lectures")
     if featured := next((lesson for lesson in LESSONS.values() if lesson.invitation), None):
         _live_picture(featured)
     else:

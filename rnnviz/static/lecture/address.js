@@ -1,6 +1,6 @@
 // The player's state is in the address, after the #, which a static host and a page on disk both leave alone.
 
-const SWITCHES = ["present", "predict", "homework", "edit"];
+const SWITCHES = ["present", "predict", "homework", "edit", "home"];
 const NAMES = ["lecture", "step", ...SWITCHES];
 
 export function readAddress() {

@@ -18,7 +18,7 @@ export async function showChooser(root, listing, open) {
   root.append(
     element("div", { className: "actions" }, element("h1", { textContent: "Teach a lecture" }), link("Lessons", ".")),
     element("p", { textContent: "A lecture is a row of steps from any of the lessons, with your own words. A clicker walks through it." }),
-    ...section("Play a ready-made lecture", "Each has questions for the class, and notes for the presenter.", ...links(lectures)),
+    ...section("Play a lecture", "The ready-made ones have questions for the class, and notes for the presenter.", ...links(lectures)),
     ...section("Build your own", "Press “Add to lecture” on any lesson. Then put the steps in order here, and download the file.", link("Open my draft", addressOf({ edit: true }))),
     ...section("Open a lecture file", "It opens in this tab only. The server stores nothing, and nobody else sees it.", chooser),
     problems,

@@ -75,13 +75,14 @@ export class Lecture {
 
   showStep(walked = 0) {
     const { step, state } = this;
+    if (!state.homework) this.work.note(this.at, { changes: {} });
     const done = this.work.at(this.at);
+    // The board on show waits for the next one, unless that would uncover a result that is still hidden.
+    if (!step.lesson || (this.veiled && !this.source.atHand(step, done.changes ?? {}))) this.stage.close();
     const asks = step.choices.length || step.predict || ((state.predict || state.homework) && (step.lesson || step.afterwards));
     // In homework a result that was seen stays seen. In class, a question is put again unless Back led to it.
     this.veiled = Boolean(asks) && (state.homework ? !done.revealed : walked >= 0);
-    if (!state.homework) this.work.note(this.at, { changes: {} });
     this.root.classList.toggle("slide", !step.lesson);
-    if (!step.lesson) this.stage.close();
     if (asks && (step.lesson || step.choices.length)) this.prediction.begin({ choices: step.choices, saved: done.prediction });
     else this.prediction.end();
     if (asks && !this.veiled && (step.lesson || step.choices.length)) this.prediction.reveal();
@@ -117,9 +118,9 @@ export class Lecture {
     setHtml(this.below, lecture.below ?? "");
     enliven(this.below);
     for (const [name, toggle] of Object.entries(this.switches)) toggle.setAttribute("aria-pressed", state[name]);
-    this.home.href = addressOf(state.lecture === "draft" ? { edit: true } : {});
+    this.home.href = addressOf(state.lecture === "draft" ? { edit: true } : { home: true });
     this.home.textContent = state.lecture === "draft" ? "Edit" : "Home";
-    this.home.hidden = !state.lecture || state.present;
+    this.home.hidden = !(state.lecture || this.source.hasHome) || state.present;
     this.switches.predict.hidden = tools.notes.hidden = state.homework;
     this.switches.homework.hidden = state.present;
     tools.handIn.hidden = this.answer.hidden = !state.homework;

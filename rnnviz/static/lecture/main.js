@@ -26,7 +26,7 @@ export function start(source) {
 
   async function load(walked) {
     const mine = (loading = {});
-    const [found, failure] = await Promise.all([state.edit ? null : source.lecture(state.lecture), window.plotlyLoaded]).then(
+    const [found, failure] = await Promise.all([state.edit || state.home ? null : source.lecture(state.lecture), window.plotlyLoaded]).then(
       ([manifest]) => [manifest],
       (error) => [null, error.message ?? "The page could not be loaded. Check the connection, and reload it."],
     );

@@ -57,6 +57,8 @@ async function finishedBoard(address, signal) {
 let followed = null; // the manifest of the lecture that the server was started with
 
 const source = {
+  hasHome: true,
+
   async lecture(name) {
     if (name === "draft") return read(asMarkdown(readDraft()));
     if (name === "opened") return JSON.parse(sessionStorage.getItem(OPENED));
@@ -107,8 +109,8 @@ const showEdited = start(source);
 // Follows edits to the lecture's file. The presenter's own page looks more often than a student's.
 for (;;) {
   await pause(followed?.withheld ? 15000 : 700);
-  const { lecture, edit } = readAddress();
-  if (!followed || lecture || edit || document.hidden) continue;
+  const { lecture, edit, home } = readAddress();
+  if (!followed || lecture || edit || home || document.hidden) continue;
   const edited = await ask(`lecture?${new URLSearchParams({ since: followed.edition })}`).catch(() => pause(RETRY_MS));
   if (edited) showEdited((followed = edited));
 }
