@@ -12,7 +12,7 @@ const STYLE = `
   .board { height: auto } .given { padding: 0.4em 0.8em; border-left: 0.3em solid #1a80c4; background: #1a80c417; white-space: pre-wrap; overflow-wrap: anywhere }`;
 
 const paragraph = (textContent, className = "") => element("p", { textContent, className });
-const given = (label, text) => element("p", { className: "given" }, element("b", { textContent: `${label}: ` }), text || "none");
+const given = (label, text) => element("p", { className: "given" }, element("b", { textContent: `${label}: ` }), text || "not given");
 
 // The rules that a board's tables and coloured texts need.
 function boardRules() {

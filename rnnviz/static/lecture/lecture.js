@@ -34,6 +34,7 @@ export class Lecture {
       lesson: element("a", { className: "button", target: "_blank", textContent: "Open the lesson" }),
       handIn: Object.assign(button("Hand in", () => showHandIn(this.lecture, this.work, source, () => this.showStep())), { className: "primary" }),
     };
+    this.tools.notes.className = this.switches.present.className = "projector"; // a phone has no room for them
     this.home = element("a", { className: "button", textContent: "Home" });
     this.title = element("h1");
     this.introduction = element("div", { className: "prose introduction" });
