@@ -26,11 +26,13 @@ function trace(places, { xaxis, yaxis }, look) {
   return { type: "scatter", mode: places.length > 1 ? "lines" : "markers", name: LABEL, x, y, ...style, showlegend: false, hoverinfo: "skip", visible: true };
 }
 
-// Beside a place, on the sides that have room.
-function label(text, [x, y], { xaxis, yaxis }, look) {
-  const [xanchor, yanchor] = [share(x, xaxis) > 0.5 ? "right" : "left", share(y, yaxis) > 0.85 ? "top" : "bottom"];
-  const style = { font: { size: 15 * look.scale }, showarrow: false, borderpad: 5 * look.scale };
-  return { text: `<b>${text}</b>`, x, y, xanchor, yanchor, ...style };
+// Beside a place, on the side that has room, and clear of a line that rises or falls through it.
+function label(text, [x, y], { xaxis, yaxis }, look, slope = 0) {
+  const [across, up] = [share(x, xaxis), share(y, yaxis)];
+  const xanchor = across > 0.6 ? "right" : across > 0.4 && !slope ? "center" : "left";
+  const below = up > 0.88 || (up > 0.12 && slope * (xanchor === "left" ? 1 : -1) > 0);
+  const style = { font: { size: 15 * look.scale }, showarrow: false, borderpad: 0, bgcolor: look.paper, yshift: (below ? -4 : 4) * look.scale };
+  return { text: `<b>${text}</b>`, x, y, xanchor, yanchor: below ? "top" : "bottom", ...style };
 }
 
 // A sketch is {logarithmic: [x, y], strokes: [[[x, y], ...], ...]}. An axis may have changed its scale since.
@@ -45,10 +47,10 @@ export function sketchMarks(sketch, layout, look) {
   const { strokes } = onAxes(sketch, layout);
   const inside = ([x, y]) => [share(x, layout.xaxis), share(y, layout.yaxis)].every((each) => each >= 0 && each <= 1);
   const seen = strokes.map((stroke) => stroke.filter(inside)).find((stroke) => stroke.length);
-  return {
-    traces: strokes.map((stroke) => trace(stroke, layout, look)),
-    annotations: seen ? [label(LABEL, seen[Math.floor(0.3 * seen.length)], layout, look)] : [],
-  };
+  const traces = strokes.map((stroke) => trace(stroke, layout, look));
+  if (!seen) return { traces, annotations: [] };
+  const [place, further] = [0.3, 0.5].map((along) => seen[Math.floor(along * seen.length)]);
+  return { traces, annotations: [label(LABEL, place, layout, look, (further[0] - place[0]) * (further[1] - place[1]))] };
 }
 
 // Where a number lies in an axis's range. On an axis of percentages, 30 means 30%.
@@ -70,6 +72,6 @@ export function numberMarks(typed, number, letter, layout, look) {
   const within = Math.max(Math.min(...axis.range), Math.min(Math.max(...axis.range), place));
   return {
     traces: within === place ? [trace([point(start, place), point(end, place)], layout, look)] : [],
-    annotations: [label(numberLabel(typed, place, within), point(start + 0.97 * (end - start), within), layout, look)],
+    annotations: [label(numberLabel(typed, place, within), point(start + 0.5 * (end - start), within), layout, look)],
   };
 }

@@ -11,7 +11,7 @@ const decimal = (text) => Number(text.replace(",", "."));
 function tidied(typed) {
   return typed
     .replace(/[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+/g, "^$&")
-    .replace(/([\d.,])([½¼¾⅛])/g, "$1 $2") // 1½ is not 11/2
+    .replace(/([\p{Nd}.,])([½¼¾⅛])/gu, "$1 $2") // 1½ is not 11/2
     .normalize("NFKC")
     .toLowerCase()
     .replace(/[−–]/g, "-")
