@@ -1,8 +1,8 @@
 """The boards of the gates lesson."""
 
 import math
-from base64 import b64encode
-from dataclasses import dataclass
+from base64 import b64decode, b64encode
+from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
@@ -51,6 +51,12 @@ class Player:
     right_answers: list[str]
     name: str = "player"
     kind: str = "player"
+
+    def lighter(self) -> "Player":
+        """With the last snapshot only, for a drag. All of them at every stop would be too much to send."""
+        size = 4 * len(self.symbols) * self.units
+        values = {name: b64encode(b64decode(text)[-size:]).decode() for name, text in self.values.items()}
+        return replace(self, trained_for=self.trained_for[-1:], values=values, answers=self.answers[-1:])
 
 
 @dataclass(frozen=True)
