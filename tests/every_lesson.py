@@ -24,10 +24,6 @@ def main_setting(lesson, view=None):
     return page_of(lesson).controls_of(view or Scene.opening(lesson).view)[0]
 
 
-def view_with(lesson, setting):
-    return next(view for view in views_of(lesson).VIEWS if setting in page_of(lesson).controls_of(view))
-
-
 def specs_of(lesson):
     return views_of(lesson).Settings.specs()
 
