@@ -65,7 +65,8 @@ def test_the_files_that_a_guide_to_the_source_names_are_there(name):
 
 def run_rnnviz(words, folder, capsys):
     """As written, but with training cut short once the settings as written have been accepted."""
-    if PLACEHOLDER.search(" ".join(words)) or words in (["run"], ["inspect"], ["train"]):
+    only_flags = words[:1] == ["publish"]  # a whole site takes minutes; tests/publishing writes small ones
+    if only_flags or PLACEHOLDER.search(" ".join(words)) or words in (["run"], ["inspect"], ["train"]):
         topic = ["run", "scalar"] if words[0] == "run" else words[:1] if words[0].isalpha() else []
         with pytest.raises(SystemExit, match="0"):
             cli.main([*topic, "--help"])

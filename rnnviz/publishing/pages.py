@@ -82,7 +82,7 @@ def home(lessons: list[Lesson], invitation: str) -> str:
 
 def ending(lesson: str, following: str | None) -> str:
     """What follows a lesson's explanation: its code, and the way to the next lesson."""
-    sources = (inspect.getsource(inspect.unwrap(function)) for function in page_of(lesson).source)
+    sources = (inspect.getsource(inspect.unwrap(function)) for function in page_of(lesson).functions())
     html = folded("The code", "".join(f'<pre tabindex="0"><code>{escape(each)}</code></pre>' for each in sources))
     if following:
         html += f'<p><a href="#lecture={following}"><b>Next lesson:</b> {escape(LESSONS[following].title)}</a></p>'

@@ -4,6 +4,7 @@ import math
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, as_completed
@@ -34,13 +35,26 @@ def _start_worker() -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
 
 
+def _start_all(pool: ProcessPoolExecutor, count: int) -> None:
+    """A process inherits blocked signals, so Ctrl-C cannot break into its imports. Windows has no such mask."""
+    if sys.platform != "win32":
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            for _ in range(count):
+                pool.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 @contextmanager
 def _processes(seconds: float) -> Iterator[ProcessPoolExecutor]:
     """As many as the cores, the memory and this much work can use. An error stops them at once."""
-    count = min(os.cpu_count() or 1, psutil.virtual_memory().available / WORKER_BYTES, seconds / START_SECONDS, 32)
+    limits = os.cpu_count() or 1, psutil.virtual_memory().available / WORKER_BYTES, seconds / START_SECONDS, 32
+    count = max(1, int(min(limits)))
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(max(1, int(count)), multiprocessing.get_context("spawn"), _start_worker) as pool:
+    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker) as pool:
         try:
+            _start_all(pool, count)
             yield pool
         except BaseException:
             for worker in set(multiprocessing.active_children()) - others:
