@@ -77,7 +77,8 @@ def _without_notes(text: str) -> tuple[str, list[_Note]]:
     line = 1 + kept[0].count("\n")
     for opening, limit in zip(openings, limits[1:], strict=True):
         words_end, end = _note_end(text, opening.end(), limit)
-        notes.append(_Note(line, text[opening.end() : words_end].strip(), closed=end > words_end))
+        words = "\n".join(map(str.strip, text[opening.end() : words_end].strip().split("\n")))
+        notes.append(_Note(line, words, closed=end > words_end))
         kept += ["\n" * text.count("\n", opening.start(), end), text[end:limit]]
         line += text.count("\n", opening.start(), limit)
     return "".join(kept), notes
@@ -124,8 +125,8 @@ def _lines(text: str, unclosed: list[int]) -> Iterator[Line]:
 
 
 def _unwrapped(text: str) -> str:
-    """Without invisible characters, front matter, or a code fence around the whole of it."""
-    text = re.sub(r"\r\n?", "\n", re.sub("[\ufeff\u200b\x1a]", "", text)).rstrip()
+    """With plain spaces, and without invisible characters, front matter, or a code fence around the whole of it."""
+    text = re.sub(r"\r\n?", "\n", re.sub("[\ufeff\u200b\x1a\0]", "", text)).replace("\xa0", " ").rstrip()
     if whole := re.fullmatch(r"(?s)```(?:markdown|md)?(\n\s*+#.*\n)```", text):
         text = whole[1]
     return FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)

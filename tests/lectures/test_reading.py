@@ -66,7 +66,7 @@ def test_every_part_of_a_step_is_read():
         ("- [x]", r"1. \[ x \]"),
         ("\n", "\r"),
         ("\n", " \n    "),
-        ("## ", "##\u00a0"),
+        (" ", "\u00a0"),
         ("# Week", "\ufeff# Week"),
         ("steps?", "steps? ##"),
         ("\n---", "\n* * *"),
