@@ -187,7 +187,7 @@ export class Chart {
       title: { text: visibleHtml(this.panel.title, this.look), x: 0.01, y: 0.975 },
       showlegend: data.some(inLegend),
       legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", tracegroupgap: 0 },
-      margin: { ...layout.margin, t: this.panel.title ? 100 : 20, r: 24, l: layout.margin.l + 16, b: layout.margin.b + 8 },
+      margin: { ...layout.margin, t: this.panel.title ? 100 : 20, r: Math.max(24, layout.margin.r + 12), l: layout.margin.l + 16, b: layout.margin.b + 8 },
     });
     const url = await Plotly.toImage({ data, layout }, { format: "svg", width: 960, height: 540 });
     return decodeURIComponent(url.slice(url.indexOf(",") + 1));

@@ -27,7 +27,7 @@ export class Prediction {
     this.heading = element("b", { role: "status" });
     this.choiceList = element("div", { className: "choices" });
     const plain = { autocomplete: "off", autocapitalize: "off", spellcheck: false, maxLength: 30 };
-    this.number = element("input", { type: "text", placeholder: "a number", ariaLabel: "Your prediction, as a number", ...plain });
+    this.number = element("input", { type: "text", ariaLabel: "Your prediction, as a number", ...plain });
     this.number.oninput = () => this.change({ number: this.number.value.trim() || undefined });
     this.number.onchange = () => this.checkNumber();
     this.number.onkeydown = ({ key }) => key === "Enter" && this.checkNumber();
@@ -106,7 +106,11 @@ export class Prediction {
   refresh() {
     const chosen = this.choices[this.value?.choice];
     const judged = !this.open && this.choices.some(({ right }) => right);
-    this.heading.textContent = judged && chosen ? (chosen.right ? "You were right." : "That was not it.") : this.open || this.value ? "Your prediction:" : "No prediction.";
+    if (judged) this.heading.textContent = chosen ? (chosen.right ? "You were right." : "That was not it.") : "The answer:";
+    else this.heading.textContent = this.open || this.value ? "Your prediction:" : "";
+    // Once it can no longer be filled in, the box says where a sketch is.
+    this.number.placeholder = this.open ? "a number" : "the dotted line";
+    this.number.classList.toggle("pointing", Boolean(!chosen && this.value?.sketches && !this.value.number));
     this.choices.forEach((choice, index) => {
       const each = this.choiceList.children[index];
       const verdict = judged && choice.right ? "right" : judged && choice === chosen ? "wrong" : "";
