@@ -24,6 +24,7 @@ from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.stops import likeliest_slider, preparations
 
+CORE = [lesson.name for chapter in GOALS for lesson in CHAPTERS[chapter]]
 PAGE_LOAD_SECONDS = 8.0  # left to a page that has been asked for, to load and draw
 MOST_PAUSED_SECONDS = 60.0  # in all, so that the warm-up also ends on a server that is never idle
 
@@ -101,13 +102,12 @@ class WarmUp(threading.Thread):
 
     def _plans(self) -> Iterator[Plan[Any]]:
         """The work, in the order in which a class is likely to need it. A lesson is imported when its turn comes."""
-        core = [lesson.name for chapter in GOALS for lesson in CHAPTERS[chapter]]
         yield from (scene.plan() for scene in lecture_scenes())
-        yield from (steps_of(lesson)[0].plan() for lesson in core)
-        yield from (scene.plan() for lesson in core for scene in steps_of(lesson)[1:])
+        yield from (steps_of(lesson)[0].plan() for lesson in CORE)
+        yield from (scene.plan() for lesson in CORE for scene in steps_of(lesson)[1:])
         for lesson in LESSONS:
             yield from (steps_of(lesson)[0].plan(), Scene.opening(lesson).plan())
-        for scene in [*lecture_scenes(), *(steps_of(lesson)[0] for lesson in core), *map(Scene.opening, core)]:
+        for scene in [*lecture_scenes(), *(steps_of(lesson)[0] for lesson in CORE), *map(Scene.opening, CORE)]:
             if slider := likeliest_slider(scene):
                 yield from preparations(scene, slider, self.pool.at_hand)
 

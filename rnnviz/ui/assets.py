@@ -3,15 +3,17 @@
 import asyncio
 import gzip
 import hashlib
+import re
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
+import streamlit as st
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
-from rnnviz.lessons import LESSONS
+from rnnviz.lessons import LESSONS, STUDY_PAGES
 from rnnviz.serving.process import warm_up
-from rnnviz.static_files import FILES, MEDIA_TYPES
+from rnnviz.static_files import FILES, MEDIA_TYPES, modules_of
 
 _DIGEST = hashlib.sha256(b"".join(sorted(FILES.values()))).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
@@ -22,8 +24,39 @@ GZIPPED = {"Content-Encoding": "gzip"}
 # Left to guess where its server is, Streamlit's page first tries /LESSON/_stcore/, and logs two errors.
 _WHERE = '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };</script>'
 _POLYFILLS = f"<script>{FILES['polyfills.js'].decode()}</script>"
-_INDEX = (files("streamlit") / "static" / "index.html").read_text("utf-8")
-_PAGE = _INDEX.replace("</title>", f"</title>{_WHERE}{_POLYFILLS}")
+_STREAMLIT = Path(st.__file__).parent / "static"
+_PAGE = (_STREAMLIT / "index.html").read_text("utf-8").replace("</title>", f"</title>{_WHERE}{_POLYFILLS}")
+# Streamlit fetches the script of each kind of element when it first meets one. Every lesson has these.
+ELEMENTS = ("BidiComponent", "Button", "Checkbox", "Html", "PageLink", "Slider", "TextInput")
+
+
+def _streamlit_scripts() -> list[str]:
+    """The scripts of ELEMENTS, and those that they import but the page does not name itself."""
+    folder = _STREAMLIT / "static" / "js"
+    found = [file.name for element in ELEMENTS for file in folder.glob(f"{element}.*.js")]
+    for name in found:
+        imported = re.findall(r'(?:from|import)"\./([^"]+)"', (folder / name).read_text("utf-8"))
+        found += [each for each in dict.fromkeys(imported) if each not in found and each not in _PAGE]
+    return [f"static/js/{name}" for name in found]
+
+
+def _preloads() -> str:
+    """HTML that fetches all that the first chart needs, which the browser would find only level by level.
+
+    It acts once Streamlit's main script is in, so the files come while Streamlit connects and the page is first run.
+    """
+    modules = [*_streamlit_scripts(), *(f"{ASSETS}/{name}" for name in {*modules_of("app.js"), "prose.js"})]
+    links = "".join(f'<link rel="modulepreload" href="{module}">' for module in sorted(modules))
+    return f"""<template id="preloads">
+<link rel="preload" as="script" href="{ASSETS}/vendor/plotly.js">
+<link rel="preload" as="style" href="{ASSETS}/board.css">
+<link rel="preload" as="font" href="{ASSETS}/math.woff2" crossorigin>
+{links}
+</template>
+<script type="module">document.head.append(document.getElementById("preloads").content);</script>"""
+
+
+_PAGE_WITH_BOARD = _PAGE.replace("</head>", f"{_preloads()}</head>")
 
 
 @cache
@@ -49,6 +82,7 @@ async def serve_file(request: Request) -> Response:
 
 async def serve_page(request: Request) -> Response:
     warm_up().give_way()
-    if (lesson := request.url.path.rpartition("/")[2]) in LESSONS:
-        warm_up().expect(lesson, request.query_params)
-    return HTMLResponse(_PAGE, headers={"Cache-Control": "no-cache"})
+    page = request.url.path.rpartition("/")[2]
+    if page in LESSONS:
+        warm_up().expect(page, request.query_params)
+    return HTMLResponse(_PAGE if page in STUDY_PAGES else _PAGE_WITH_BOARD, headers={"Cache-Control": "no-cache"})

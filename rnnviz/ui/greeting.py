@@ -11,6 +11,8 @@ from pathlib import Path
 import psutil
 import streamlit as st
 
+from rnnviz.ui.links import base_path
+
 EVERY_ADDRESS = ("0.0.0.0", "::")
 CONTAINER_FILES = (Path("/.dockerenv"), Path("/run/.containerenv"))  # Docker's, and Podman's
 CONTAINER_VARIABLES = ("container", "KUBERNETES_SERVICE_HOST")
@@ -53,8 +55,7 @@ def network_addresses() -> dict[str, str]:
 def home_page(host: str) -> str:
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     name = "localhost" if host in ("127.0.0.1", *EVERY_ADDRESS) else f"[{host}]" if ":" in host else host
-    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    return f"{scheme}://{name}:{st.get_option('server.port')}{base}/"
+    return f"{scheme}://{name}:{st.get_option('server.port')}{base_path()}/"
 
 
 def for_others(host: str) -> list[str]:
