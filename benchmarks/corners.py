@@ -16,6 +16,7 @@ from urllib.parse import parse_qsl, urlencode
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from benchmarks.load.report import errors_of
+from benchmarks.load.stops import Stops
 from benchmarks.load.students import within
 from benchmarks.load.tab import Tab
 from rnnviz.core.plan import Plan
@@ -24,7 +25,7 @@ from rnnviz.serving.admission import Admission
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.scene import Scene
 from tests.corners import longest, reset_peak, resident, widest
-from tests.servers import Server, fetch, serving
+from tests.servers import Server, serving
 
 MOST_RESIDENT, MOST_SENT, SLOWEST = 1.5e9, 5e6, 1.0
 FINISHING_SECONDS = 4  # of estimated work, for the corners that are meant to be seen to their end
@@ -48,14 +49,12 @@ class CountingTab(Tab):
         self.received += message.ByteSize()
         super()._take_element(message)
 
-    async def _fetch(self, paths: Sequence[str]) -> None:
-        for path in paths:
-            size = await asyncio.to_thread(self._size_of, path)
-            self.received += size
-
-    def _size_of(self, path: str) -> int:
-        with fetch(f"{self.url}/{path}", timeout=PATIENCE) as response:
-            return len(response.read())
+    async def _fetch_stops(self, stops: Stops) -> None:
+        before = stops.received
+        try:
+            await stops.fetch()
+        finally:
+            self.received += stops.received - before
 
 
 def scenes_of(name: str) -> list[Scene]:
@@ -80,6 +79,7 @@ def scenes_of(name: str) -> list[Scene]:
 async def look(server: Server, scene: Scene, seconds: float) -> CountingTab:
     async with CountingTab(server.url, scene.lesson) as tab:
         await within(seconds, (await tab.open(scene.query())).ended)
+        tab.point_at()
         await asyncio.sleep(2)  # for its previews
     return tab
 

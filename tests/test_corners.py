@@ -14,8 +14,7 @@ import pytest
 from rnnviz.charts.board import encode
 from rnnviz.core.plan import Call, single
 from rnnviz.core.threads import one_blas_thread
-from rnnviz.lessons import LESSONS
-from rnnviz.serving import allowance, stops
+from rnnviz.serving import allowance
 from rnnviz.serving.admission import Admission
 from rnnviz.serving.limits import Limits
 from tests.corners import bytes_held, longest, sizes_of, widest, with_peak
@@ -74,8 +73,7 @@ def check(scene):
     )
     assert held <= kept + LEFT_OUT_OF_KEPT, scene.query()
     assert peak <= allowed + LEFT_OUT_OF_ASSEMBLING, scene.query()
-    previews = stops.MOST_BYTES if LESSONS[scene.lesson].live else 0
-    assert allowance.MOST_BYTES + len(board) + previews <= MOST_SENT, scene.query()
+    assert allowance.MOST_BYTES + len(board) <= MOST_SENT, scene.query()
 
 
 @pytest.mark.parametrize(("lesson", "view"), VIEWS)

@@ -19,6 +19,7 @@ from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets import ClientConnection, Origin, Subprotocol, WebSocketException, connect
 
 from benchmarks.load.downloads import download
+from benchmarks.load.stops import Stops
 
 Json = dict[str, Any]
 
@@ -32,13 +33,15 @@ class Action:
     first: float = math.inf
     complete: float = math.inf
     refused: bool = False
+    refused_after: float = math.inf
     began: float = field(default_factory=time.monotonic)
     answered: asyncio.Event = field(default_factory=asyncio.Event)  # by a first result or a refusal
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     def take(self, state: str) -> None:
         elapsed = time.monotonic() - self.began
-        self.refused |= state in ("busy", "refused")
+        if state in ("busy", "refused"):
+            self.refused, self.refused_after = True, min(self.refused_after, elapsed)
         if state in ("more", "done") and not self.refused:
             self.first = min(self.first, elapsed)
         if state == "done":
@@ -81,7 +84,7 @@ class Tab:
         self._states: dict[tuple[int, ...], WidgetState] = {}  # by place on the page
         self._sliders: dict[tuple[int, ...], Slider] = {}
         self._hashes: deque[str] = deque(maxlen=2)
-        self._stops: dict[str, str] = {}  # slider: the URL last fetched
+        self._stops: dict[str, Stops] = {}
         self._query = self._page = self._fragment = self._component = ""
         self._awaited: dict[str, str] = {}  # the setting that the last action changed
 
@@ -123,8 +126,8 @@ class Tab:
         else:
             state.double_array_value.data[:] = [float(value)]
         name = re.split(f"-{self.lesson}-|-\\d+$", slider.id)[1]
-        self.point_at(name)
         self._awaited = {"since": self.message["query"], "name": name, "value": value}
+        self.point_at(name)
         self.actions.append(action := Action(self.lesson))
         await self._start("move", self._rerun())
         return action
@@ -139,11 +142,15 @@ class Tab:
         await self._start("move", self._rerun())
 
     def point_at(self, *sliders: str) -> None:
-        """The pointer nears these sliders, or all of them. Stops that are out of date are fetched again."""
-        for name, stops in self.message.get("stops", {}).items():
-            if (name in sliders or not sliders) and self._stops.get(name) != stops["url"]:
-                self._stops[name] = stops["url"]
-                self._start(f"stops of {name}", self._fetch([stops["url"]]))
+        """The pointer nears these sliders, or all of them. Their missing stops are fetched."""
+        for name, control in self.message.get("stops", {}).items():
+            if name not in sliders if sliders else control["choices"]:
+                continue
+            if name not in self._stops:
+                self._stops[name] = Stops(self.url, self.lesson, name, control["query"])
+            self._stops[name].thumb = self._awaited["value"] if self._awaited.get("name") == name else control["value"]
+            if (task := self._tasks.get(f"stops of {name}")) is None or task.done():
+                self._start(f"stops of {name}", self._fetch_stops(self._stops[name]))
 
     def _start(self, name: str, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         """Run `work` in place of the earlier task of this name, and note a broken connection as an error."""
@@ -225,6 +232,10 @@ class Tab:
 
     def _take_news(self, message: Json) -> None:
         self.message, status = message, message["status"]
+        for name, stops in list(self._stops.items()):
+            if message["stops"].get(name, {}).get("query") != stops.query:
+                del self._stops[name]
+                self._tasks.pop(f"stops of {name}").cancel()
         if message["board"]:
             if not self.board:
                 self._start("first stops", self._fetch_stops_soon())
@@ -242,7 +253,10 @@ class Tab:
 
     async def _fetch_stops_soon(self) -> None:
         await asyncio.sleep(0.3)
-        self.point_at()
+        self.point_at(self.message.get("ahead") or "")
+
+    async def _fetch_stops(self, stops: Stops) -> None:
+        await stops.fetch()
 
     async def _poll(self, milliseconds: float | None) -> None:
         while milliseconds:

@@ -28,10 +28,15 @@ class Job:
     failed: bool = False
     running: bool = False
     chunks: Iterator[tuple[float, Any]] | None = None
+    compiled: threading.Event | None = None  # set once the kernel that it lacked is compiled
+
+    @property
+    def compiling(self) -> bool:
+        return self.compiled is not None and not self.compiled.is_set()
 
     @property
     def free(self) -> bool:
-        return not self.done and not self.running
+        return not self.done and not self.running and not self.compiling
 
     @property
     def held_bytes(self) -> float:
@@ -48,7 +53,7 @@ class Request:
     jobs: list[Job]
     lane: Lane
     alive: Callable[[], bool]
-    needs_kernels: bool
+    asked_at: float
     rest: float = 0.0  # seconds between the first result and any further work
     resumes_at: float = 0.0
     last_turn: int = 0
@@ -73,6 +78,10 @@ class Request:
     @property
     def running(self) -> int:
         return sum(job.running for job in self.jobs)
+
+    @property
+    def compiling(self) -> bool:
+        return any(job.compiling for job in self.jobs)
 
     def empty(self) -> None:
         """Let go of its work. A page that still wants it has to ask again."""

@@ -3,8 +3,9 @@
 import re
 import secrets
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection
+from html import escape
 
 from cachetools import TTLCache
 from starlette.datastructures import MutableHeaders
@@ -12,21 +13,73 @@ from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from rnnviz.lessons import LESSONS
 from rnnviz.serving.logs import log
+from rnnviz.serving.pool import Pool
+from rnnviz.serving.turns import MEASURED_SECONDS, Turns
+from rnnviz.serving.visitors import Visitors
 
 SEAT_COOKIE, SEAT = "rnnviz_seat", re.compile("[0-9a-f]{32}")
 SEAT_SECONDS = 60  # a seat is kept this long with no page open: between two pages, or on a poor network
 RELOAD_SECONDS = 15
-FULL_PAGE = f"""<!doctype html>
+FEW = 20  # visitors, who get in however slow the server is
+LATE_SECONDS, MOST_LATE = 1.0, 10
+MOST_LOAD = 0.55  # of one core, for runs of pages. They share it with the network, and the Python in the pool's work
+MOVE_SECONDS, LOADING_SECONDS = 10.0, 5.0  # expected of a newcomer: between two moves, and before the first
+
+
+def full_page(published: str = "") -> str:
+    """The page for those who are turned away, with a link to the published site if there is one."""
+    link = f'<a href="{escape(published)}" rel="noreferrer">open the published site</a>'
+    return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Busy · rnnviz</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <meta http-equiv="refresh" content="{RELOAD_SECONDS}">
 <link rel="icon" href="data:,">
-<main style="font-family: sans-serif; max-width: 30em; margin: 15vh auto; padding: 1em">
+<main style="font: 1.2em/1.5 sans-serif; max-width: 30em; margin: 15vh auto; padding: 1em">
 <h1>The server is busy</h1>
 <p>Your settings are kept in this page's address. It tries again by itself every {RELOAD_SECONDS} seconds.</p>
+{f"<p>If you do not want to wait, <b>{link}</b>. Its results are already computed.</p>" if published else ""}
 </main></html>"""
+
+
+def published_address(site: str, page: str) -> str:
+    """The page's lesson on the published site. An address that names a place in the site is left as it is."""
+    site = site.strip()
+    return f"{site}#lecture={page}" if site and "#" not in site and page in LESSONS else site
+
+
+class Door:
+    """Lets a newcomer in unless those who are in wait too long, or soon would.
+
+    A crowd can arrive before any delay shows. So each newcomer counts at once for the load that they are expected to
+    bring, at the speed that this server has measured, and for less and less as their real load is measured.
+    """
+
+    def __init__(self, turns: Turns, pool: Pool, visitors: Visitors, clock: Callable[[], float] = time.monotonic):
+        self._turns, self._pool, self._visitors, self._clock = turns, pool, visitors, clock
+        self._let_in: deque[float] = deque()
+
+    def admit(self) -> bool:
+        load = self.expected_load()
+        few = len(self._visitors) < FEW and len(self._let_in) < FEW
+        if (few or (load < MOST_LOAD and self.late() < MOST_LATE)) and self._visitors.admit():
+            self._let_in.append(self._clock())
+            return True
+        return False
+
+    def late(self) -> int:
+        """How many runs of pages, and first results in the pool, are late now."""
+        return self._turns.late(LATE_SECONDS) + self._pool.late(LATE_SECONDS)
+
+    def expected_load(self) -> float:
+        """The share of one core that runs of pages will take, once the latest newcomers are at work."""
+        since = self._clock() - LOADING_SECONDS - MEASURED_SECONDS
+        while self._let_in and self._let_in[0] <= since:
+            self._let_in.popleft()
+        unmeasured = sum(min(1, (at - since) / MEASURED_SECONDS) for at in self._let_in)
+        return self._turns.load() + unmeasured * self._turns.opening_seconds() / MOVE_SECONDS
 
 
 class LoadShedder:
@@ -42,9 +95,10 @@ class LoadShedder:
         pages: Collection[str],
         admit: Callable[[], bool],
         uploads: bool,
+        published: str = "",
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._app, self._pages, self._admit, self._uploads = app, pages, admit, uploads
+        self._app, self._pages, self._admit, self._uploads, self._published = app, pages, admit, uploads, published
         self._sockets: Counter[str] = Counter()  # that are open, by seat
         self._kept: TTLCache[str, bool] = TTLCache(100_000, SEAT_SECONDS, clock)
 
@@ -72,7 +126,8 @@ class LoadShedder:
         if not (self._admit() or seat in self._sockets or seat in self._kept):
             log.warning("Refused a visitor: the server is full")
             headers = {"Retry-After": str(RELOAD_SECONDS), "Cache-Control": "no-store"}
-            await HTMLResponse(FULL_PAGE, 503, headers)(scope, receive, send)
+            page = full_page(published_address(self._published, scope["path"].rpartition("/")[2]))
+            await HTMLResponse(page, 503, headers)(scope, receive, send)
             return
         self._kept[seat] = True
 

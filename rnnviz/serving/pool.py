@@ -22,6 +22,7 @@ from cachetools import LRUCache
 
 from rnnviz.core.plan import Part, Plan
 from rnnviz.serving.admission import Admission, give_back_free_memory
+from rnnviz.serving.compiler import COMPILER, Compiling
 from rnnviz.serving.jobs import Job, Lane, Request
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.logs import log, log_failure
@@ -48,9 +49,9 @@ def is_private(part: Part) -> bool:
 
 
 class Pool:
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, pages_are_behind: Callable[[], bool] = lambda: False) -> None:
         self.limits = limits
-        self.kernels_ready = False
+        self._pages_are_behind = pages_are_behind
         self._counts = Counter(dict.fromkeys(COUNTS, 0))
         self._changed = threading.Condition()
         self._requests: dict[Hashable, Request] = {}  # by visitor, while work is left
@@ -70,7 +71,6 @@ class Pool:
         visitor: Hashable,
         plan: Plan[Any],
         alive: Callable[[], bool] = lambda: True,
-        needs_kernels: bool = True,
         preview: bool = False,
         rest: float = 0.0,
         personal: bool = True,
@@ -89,7 +89,7 @@ class Pool:
             first = [jobs[part] for part in dict.fromkeys(plan.rounds[0] if plan.rounds else ())]
             slider_sized = sum(job.part.cost for job in first if not job.done) <= SLIDER_SECONDS
             lane = Lane.PREVIEW if preview else Lane.SLIDER if slider_sized else Lane.LONG
-            request = Request(first, list(jobs.values()), lane, alive, needs_kernels, rest)
+            request = Request(first, list(jobs.values()), lane, alive, time.monotonic(), rest)
             request.seconds = sum(job.part.cost for job in request.jobs if not job.done)
             request.needed_bytes, request.assembling_bytes = needed_bytes, plan.assembling_bytes
             request.most_running = most_running
@@ -129,6 +129,13 @@ class Pool:
         with self._changed:
             return sum(request.lane is not Lane.PREVIEW for request in self._requests.values())
 
+    def late(self, seconds: float) -> int:
+        """How many different slider-sized first results are this late, apart from those that waited for a kernel."""
+        with self._changed:
+            since = time.monotonic() - seconds
+            late = (each for each in self._requests.values() if each.lane is Lane.SLIDER and each.asked_at <= since)
+            return len({tuple(each.first) for each in late if not any(job.compiled for job in each.first)})
+
     def statistics(self) -> dict[str, float]:
         with self._changed:
             return {
@@ -139,11 +146,6 @@ class Pool:
                 "reserved_bytes": round(self._admission.reserved(self._requests.values())),
                 "threads": threading.active_count(),
             }
-
-    def open_for_kernels(self) -> None:
-        with self._changed:
-            self.kernels_ready = True
-            self._changed.notify_all()
 
     def close(self) -> None:
         with self._changed:
@@ -189,12 +191,14 @@ class Pool:
             self.cancel(visitor)
         self._admission.admit(self._requests.values())
         quiet = time.monotonic() >= self._quiet_from
-        able = [request for request in self._requests.values() if self.kernels_ready or not request.needs_kernels]
+        able = list(self._requests.values())
         # Were long chunks on every worker, a slider would have to wait for one to end.
         slow = {request for request in able if request.long_chunks}
         if len({job for request in slow for job in request.jobs if job.running}) >= max(1, self.limits.workers - 1):
             able = [request for request in able if request not in slow]
-        return self._scheduler.choose([request for request in able if quiet or request.lane is not Lane.PREVIEW])
+        # Any work takes the GIL from the pages now and then, so what can wait does.
+        resting = (Lane.PREVIEW, Lane.FURTHER) if self._pages_are_behind() else () if quiet else (Lane.PREVIEW,)
+        return self._scheduler.choose([request for request in able if request.lane not in resting])
 
     def _work(self) -> None:
         if sys.platform == "linux":  # where this is the thread's own priority: pages, and a browser, go first
@@ -210,16 +214,19 @@ class Pool:
         with self._changed:
             job = self._choose()
             if job is None:
-                if not self._closed:  # for a lull, for memory, or for visitors who have left
+                if not self._closed:  # for a lull, for memory, for a kernel, or for visitors who have left
                     self._changed.wait(0.05 if self._requests else GIVE_BACK_SECONDS)
                 return
             job.running = True
         try:
-            job.chunks = job.chunks or job.part.compute()
-            share, job.value = next(job.chunks)
+            with COMPILER.elsewhere():
+                job.chunks = job.chunks or job.part.compute()
+                share, job.value = next(job.chunks)
             job.share = share  # after the value, since readers take no lock
             if share >= 1 and not is_private(job.part):
                 job.size = len(pickle.dumps(job.value)) + 4096  # and a page for the key and the objects around it
+        except Compiling as compiling:  # it begins anew once the kernel is there
+            job.chunks, job.compiled = None, compiling.done
         except Exception as error:
             log_failure(f"A {type(job.part).__name__}", error, job.personal)
             job.failed = True

@@ -1,6 +1,7 @@
 """The one pool of a server process, and the settings of the process itself."""
 
 import asyncio
+import gc
 import os
 import secrets
 import sys
@@ -9,6 +10,7 @@ from functools import cache
 
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.pool import Pool
+from rnnviz.serving.turns import Turns
 from rnnviz.serving.warm_up import WarmUp
 from rnnviz.serving.windows import keep_accepting
 
@@ -18,13 +20,18 @@ SERVER_ID = secrets.token_hex(4)  # lets a page notice that it has been handed t
 @cache
 def warm_up() -> WarmUp:
     """The warm-up thread. The first call starts the pool and its warm-up."""
-    thread = WarmUp(Pool(Limits.from_environment()))
+    thread = WarmUp(Pool(Limits.from_environment(), turns().is_behind))
     thread.start()
     return thread
 
 
 def pool() -> Pool:
     return warm_up().pool
+
+
+@cache
+def turns() -> Turns:
+    return Turns()
 
 
 def switch_interval(system: str) -> float:
@@ -36,6 +43,7 @@ def prepare_for_a_crowd() -> None:
     os.environ["OMP_NUM_THREADS"] = os.environ["MKL_NUM_THREADS"] = "1"  # torch reads these; the pool has the threads
     # The network thread gives up the GIL for each message, and by default waits 5 ms to get it back from a busy one.
     sys.setswitchinterval(switch_interval(sys.platform))
+    gc.set_threshold(10_000)  # at 700, a run's own objects outlive several collections, and bring on the full ones
     if sys.platform == "win32":
         keep_accepting(asyncio.IocpProactor)
     else:

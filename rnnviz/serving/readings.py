@@ -112,7 +112,7 @@ class Readings:
         self._plan = self._plan or single(Read(reader, upload, held))
         try:
             if not self._request or self._request.dropped:
-                self._request = self.pool.submit(self, self._plan, needs_kernels=False)
+                self._request = self.pool.submit(self, self._plan)
         except Busy:
             return None
         except TooMuchWork:

@@ -1,4 +1,4 @@
-"""Who is here: so that a full server turns newcomers away, and what a visitor leaves behind is freed."""
+"""Who is here: so that their number can have a ceiling, and what a visitor leaves behind is freed."""
 
 import threading
 import time
@@ -13,7 +13,7 @@ SESSION_BYTES = 2_000_000  # counted for each of them besides, which bounds thei
 
 class Visitors:
     def __init__(
-        self, most: int, connected: Callable[[str], bool], clock: Callable[[], float] = time.monotonic
+        self, most: int | None, connected: Callable[[str], bool], clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._most, self._connected, self._clock = most, connected, clock
         self._lock = threading.Lock()
@@ -26,7 +26,9 @@ class Visitors:
         return len(self._last_seen)
 
     def admit(self) -> bool:
-        """Whether there is a place for one more. If so, it is held."""
+        """Whether one more stays under the ceiling, if there is one. If so, their place is held."""
+        if self._most is None:
+            return True
         with self._lock:
             now = self._clock()
             while self._arriving and now - self._arriving[0] > ARRIVAL_SECONDS:

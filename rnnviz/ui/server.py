@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +18,25 @@ from rnnviz.lessons import LESSONS, STUDY_PAGES
 from rnnviz.player import routes as player
 from rnnviz.serving.files import Files
 from rnnviz.serving.limits import Limits
-from rnnviz.serving.load_shedding import LoadShedder
+from rnnviz.serving.load_shedding import Door, LoadShedder
 from rnnviz.serving.logs import log_to_stderr
-from rnnviz.serving.process import SERVER_ID, pool, prepare_for_a_crowd, warm_up
+from rnnviz.serving.process import SERVER_ID, pool, prepare_for_a_crowd, turns, warm_up
 from rnnviz.serving.visitors import KEPT_SECONDS
 from rnnviz.ui import assets, greeting, previews, streamlit_internals
 from rnnviz.ui.watch import visitors
 
+MOST_ABSENT = 2000  # disconnected sessions that are kept for a while. A whole hall may lose its network at once
+
+
+@cache
+def _door() -> Door:
+    return Door(turns(), pool(), visitors())
+
 
 async def _status(request: Request) -> Response:
-    return JSONResponse(
-        {"server": SERVER_ID, "warm": warm_up().warm, "visitors": len(visitors()), **pool().statistics()}
-    )
+    status = {"server": SERVER_ID, "warm": warm_up().warm, "visitors": len(visitors())}
+    strain = {"load": round(_door().expected_load(), 3), "late": _door().late()}
+    return JSONResponse(status | strain | pool().statistics())
 
 
 def _bytes_of_own_work(visitor: str) -> int:
@@ -43,7 +51,7 @@ def _bytes_of_own_work(visitor: str) -> int:
 async def _free_closed_tabs() -> None:
     """Closes the sessions of visitors who have gone. Streamlit would keep each until some other tab closes."""
     lifetime = max(st.get_option("server.disconnectedSessionTTL"), 1)
-    streamlit_internals.keep_disconnected_sessions(pool().limits.visitors + 128, 2 * KEPT_SECONDS + lifetime)
+    streamlit_internals.keep_disconnected_sessions(MOST_ABSENT, 2 * KEPT_SECONDS + lifetime)
     while True:
         await asyncio.sleep(lifetime / 6)
         if gone := visitors().forget_gone(lifetime / 2, _bytes_of_own_work):
@@ -56,7 +64,9 @@ async def _free_closed_tabs() -> None:
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     log_to_stderr()
     streamlit_internals.never_look_up_own_address()
-    streamlit_internals.drop_stale_messages_on_reconnection()
+    turns().network = asyncio.get_running_loop()
+    streamlit_internals.run_pages_in_turn(turns().run)
+    streamlit_internals.read_theme_once()
     prepare_for_a_crowd()
     warm_up()
     visitors()
@@ -81,12 +91,12 @@ def options() -> dict[str, Any]:
         **dict.fromkeys(["", *LESSONS, *STUDY_PAGES], assets.serve_page),
     }
     pages = {f"{base}/{page}" for page in ("", *LESSONS, *STUDY_PAGES)}
-    uploads = Limits.from_environment().uploads == "on"
+    limits = Limits.from_environment()
     return {
         "lifespan": _lifespan,
         "middleware": [
             Middleware(Files, f"{base}/static", Path(st.__file__).parent / "static" / "static"),
-            Middleware(LoadShedder, pages, lambda: visitors().admit(), uploads),
+            Middleware(LoadShedder, pages, lambda: _door().admit(), limits.uploads == "on", limits.published_url),
         ],
         "routes": [
             *(Route(f"{base}/{path}", handler) for path, handler in routes.items()),

@@ -1,16 +1,26 @@
 """All that rnnviz uses of Streamlit beyond its public API. tests/ui/test_streamlit_internals.py checks each piece."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 from typing import Any
 
 import streamlit as st
-from streamlit import net_util, runtime
+from streamlit import config, net_util, runtime
+from streamlit.runtime import app_session, websocket_session_manager
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.memory_session_storage import MemorySessionStorage
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunner, get_script_run_ctx
+from streamlit.runtime.session_manager import SessionClientDisconnectedError
 from streamlit.runtime.state import SessionState
 from streamlit.runtime.state.common import user_key_from_element_id
 from streamlit.runtime.uploaded_file_manager import DeletedFile
+
+from rnnviz.serving.logs import log_failure
+
+GATHERING_SECONDS = 0.02  # the longest that an element waits for the rest of its run
 
 
 def _run() -> Any:
@@ -85,18 +95,78 @@ def keep_disconnected_sessions(most: int, seconds: int) -> None:
     _sessions()._session_storage = MemorySessionStorage(most, seconds)
 
 
-def drop_stale_messages_on_reconnection() -> None:
-    """Empties a session's queue when its browser is back. It may hold the end of a run whose start was lost on the
-    way, and Streamlit's page crashes on an element whose container never came. The browser asks for a new run."""
-    sessions = _sessions()
+class _Events:
+    """What the threads of pages have for the network's thread. It is woken once for many, and not for each element."""
+
+    def __init__(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._waiting: deque[Callable[[], None]] = deque()
+        self._due = False
+
+    def post(self, event: Callable[[], None]) -> None:
+        self._waiting.append(event)
+        if not self._due:
+            self._due = True
+            self.handle_after(GATHERING_SECONDS)
+
+    def handle_after(self, seconds: float) -> None:
+        with suppress(RuntimeError):  # the server has stopped
+            self._loop.call_soon_threadsafe(self._loop.call_later, seconds, self.handle)
+
+    def handle(self) -> None:
+        self._due = False
+        for _ in range(len(self._waiting)):
+            try:
+                self._waiting.popleft()()
+            except Exception as error:
+                log_failure("Sending a page", error)
+
+
+def run_pages_in_turn(turn: Callable[[bool], AbstractContextManager[None]]) -> None:
+    """Runs each page within `turn(is the session's first run)`, and sends its messages as they come.
+
+    Streamlit queues them, and sends one message in each round of the event loop, for all visitors together. A page has
+    some forty, and a round of a busy server takes 10 ms. So a crowd's pages would be made, and not sent for a minute.
+    """
+    events, sessions = _Events(), _sessions()
     connect = sessions.connect_session
 
-    def connect_afresh(*arguments: Any, **options: Any) -> Any:
-        session = connect(*arguments, **options)
-        sessions.get_session_info(session).session._browser_queue.clear()
-        return session
+    class Runner(ScriptRunner):
+        def _run_script(self, rerun_data: Any) -> None:
+            with turn(not self._pages_manager.current_page_script_hash):
+                try:
+                    super()._run_script(rerun_data)
+                finally:
+                    events.handle_after(0)
 
+    class Session(AppSession):
+        def _call_soon_on_event_loop(self, callback: Callable[[], None]) -> None:
+            events.post(callback)
+
+        def _create_scriptrunner(self, initial_rerun_data: Any) -> None:
+            events.handle()  # Streamlit ignores what is left of a run once the next has begun
+            super()._create_scriptrunner(initial_rerun_data)
+
+        def _enqueue_forward_msg(self, msg: Any) -> None:
+            if info := sessions.get_active_session_info(self.id):
+                try:
+                    runtime.get_instance()._send_message(info, msg)
+                except SessionClientDisconnectedError:
+                    runtime.get_instance().disconnect_session(self.id, client=info.client)
+
+    def connect_afresh(*arguments: Any, **options: Any) -> Any:
+        # A browser that is back must not get the end of a run whose start was lost: Streamlit's page crashes on an
+        # element whose container never came. It asks for a new run.
+        events.handle()
+        return connect(*arguments, **options)
+
+    vars(app_session)["ScriptRunner"], vars(websocket_session_manager)["AppSession"] = Runner, Session
     sessions.connect_session = connect_afresh
+
+
+def read_theme_once() -> None:
+    """Streamlit would search all its options six times for each run of a page, on the network's thread."""
+    vars(config)["get_options_for_section"] = cache(config.get_options_for_section)
 
 
 def close_session(session: str) -> None:

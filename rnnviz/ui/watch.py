@@ -10,14 +10,16 @@ from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
 import streamlit as st
+from cachetools import FIFOCache
 
 from rnnviz.charts.board import Board, Json, encode
 from rnnviz.core.plan import Plan
+from rnnviz.serving import compiler
 from rnnviz.serving.allowance import Allowance
 from rnnviz.serving.jobs import Job, Request
 from rnnviz.serving.logs import is_personal, log_failure
 from rnnviz.serving.pool import Busy, TooMuchWork, is_private
-from rnnviz.serving.process import SERVER_ID, pool
+from rnnviz.serving.process import SERVER_ID, pool, turns
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.visitors import Visitors
 from rnnviz.ui.assets import ASSETS
@@ -26,9 +28,11 @@ from rnnviz.ui.streamlit_internals import current_runtime, is_connected, is_frag
 FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for the pool before it shows what is in
 DRAWING = 0.3  # seconds for which further seeds leave a laptop's cores to the first result's chart
 MOST_KEPT = 8
+BOARDS_SHARE = 0.25  # bytes for finished boards, for each byte of the cache of parts
 SO_FAR = "<b>So far:</b> "
 FAILED = "This run failed on the server. Try other settings."
 _boards: WeakValueDictionary[object, Board] = WeakValueDictionary()
+_holding = threading.Lock()
 
 
 @cache
@@ -36,10 +40,25 @@ def visitors() -> Visitors:
     return Visitors(pool().limits.visitors, is_connected)
 
 
+@cache
+def _held() -> FIFOCache[object, tuple[Board, float]]:
+    return FIFOCache(pool().limits.cache_mb * 1e6 * BOARDS_SHARE, lambda held: held[1])
+
+
+def _hold(point: object, board: Board, value_bytes: float) -> None:
+    """Keeps a small finished board in _boards for the next visitor. It may hold views of its parts' values."""
+    if value_bytes < (most := _held().maxsize / 20) and (size := value_bytes + 20_000 + 2 * len(encode(board))) < most:
+        with _holding:
+            _held()[point] = board, size
+
+
 def _wait(event: threading.Event, seconds: float) -> None:
+    if event.is_set():
+        return
     deadline = time.monotonic() + seconds
-    while not event.wait(0.05) and time.monotonic() < deadline:
-        st.session_state.get("watch")  # Streamlit ends the run here if the visitor has moved on
+    with turns().aside():
+        while not event.wait(0.05) and time.monotonic() < deadline:
+            st.session_state.get("watch")  # Streamlit ends the run here if the visitor has moved on
 
 
 def so_far(board: Board) -> Board:
@@ -92,10 +111,15 @@ class Watch:
 
     def _assemble(self, request: Request) -> Board:
         """Makes the board, once for all the visitors who are at the same point of the same link."""
-        if not request.jobs or self.scene.uploads.held or any(is_private(job.part) for job in request.jobs):
+        if self.scene.uploads.held or any(is_private(job.part) for job in request.jobs):
             return self.plan.assemble(request.values())
         point = (self.scene, *((job.part, job.share) for job in request.jobs))
-        return _boards.get(point) or _boards.setdefault(point, self.plan.assemble(request.values()))
+        board = _boards.get(point)
+        if not board:
+            board = _boards.setdefault(point, self.plan.assemble(request.values()))
+            if all(share >= 1 for _, share in point[1:]):
+                _hold(point, board, sum(memory.kept for memory in self.plan.memories))
+        return board
 
     def board(self) -> Board | None:
         """The board from whatever is in, marked "So far" if that is not all. None until there is something to show."""
@@ -152,12 +176,8 @@ class Watch:
         count = f"{sum(job.done for job in request.jobs)} of {len(request.jobs)} runs in"
         if self.stopped:
             return {"state": "stopped", "text": f"Stopped, with {count}", "share": request.share}
-        if not pool().kernels_ready:
-            return {
-                "state": "waiting",
-                "text": "Preparing the training code. The first start takes up to a minute.",
-                "poll": 300,
-            }
+        if request.compiling:
+            return {"state": "waiting", "text": compiler.NOTICE, "poll": 300}
         if not request.admitted:
             return {"state": "waiting", "text": "Waiting for other large runs to finish", "poll": 1000}
         if not any(job.share for job in request.jobs) and crowd > 1:

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 
 from rnnviz.serving.limits import Limits
-from rnnviz.serving.pool import Pool
+from tests.serving.parts import HeldPool
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def new_pool():
     with ExitStack() as stack:
 
         def new(**limits):
-            pool = Pool(Limits.checked({"workers": 1, **limits}))
+            pool = HeldPool(Limits.checked({"workers": 1, **limits}))
             stack.callback(pool.close)
             return pool
 

@@ -4,9 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from rnnviz.core.plan import SMALL, Memory, by_seed
+from rnnviz.serving.pool import Pool
 
 PATIENCE = 60  # seconds after which a test that hangs fails instead
 LONG = 100.0  # a cost far above a slider's
+
+
+class HeldPool(Pool):
+    """Its workers take nothing until `release`."""
+
+    held = True
+
+    def release(self):
+        with self._changed:
+            self.held = False
+            self._changed.notify_all()
+
+    def _choose(self):
+        return None if self.held else super()._choose()
 
 
 @dataclass(frozen=True)
@@ -42,7 +57,7 @@ def plan(*parts):
 
 def finish(pool, *requests):
     """Let the workers start, and wait for these requests."""
-    pool.open_for_kernels()
+    pool.release()
     for request in requests:
         assert request.all_in.wait(PATIENCE)
 

@@ -75,7 +75,7 @@ def test_large_parts_leave_a_worker_to_sliders(new_pool):
     pool, reached, go_on = new_pool(memory_mb=120, workers=2), threading.Event(), threading.Event()
     stuck = {1: lambda: (reached.set(), go_on.wait(2 * PATIENCE))}
     large = [pool.submit(name, plan(needing(name, 30, during=stuck))) for name in "AB"]
-    pool.open_for_kernels()
+    pool.release()
     assert reached.wait(PATIENCE)
     compute(pool, "cat", Work("s", chunks=30))
     go_on.set()
@@ -111,7 +111,7 @@ def test_a_request_never_waits_with_bulky_work_in_hand(pool, diary, more, order)
 
     pool.submit("cat", plan(needing("other", 30, chunks=50, cost=LONG)))
     pool.submit("ann", plan(bulky, Work("pause", during={1: ask_for_more})))
-    pool.open_for_kernels()
+    pool.release()
     assert asked.wait(PATIENCE)
     finish(pool, requests["ann"], requests["bob"])
     assert requests["held"] == (more == 1, more == 1)

@@ -89,9 +89,3 @@ def test_no_more_runs_at_once_than_there_are_workers(new_pool):
     finish(pool, *requests)
     assert not any(request.failed for request in requests)
     assert len(threads) == 2
-
-
-def test_work_without_kernels_does_not_wait_for_them(pool, diary):
-    pool.submit("ann", plan(Work("compiled", diary)))
-    assert pool.submit("bob", plan(Work("plain", diary)), needs_kernels=False).all_in.wait(PATIENCE)
-    assert diary == ["plain"]

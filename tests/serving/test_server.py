@@ -157,13 +157,6 @@ def test_uploads_can_be_switched_off(observed):
     assert refusal(upload) == (403, "Uploads are switched off on this server.")
 
 
-def test_a_preview_is_the_board_that_the_slider_would_give(observed):
-    with fetch(f"{observed.url}/_rnnviz/stops/scalar/w?steps=7") as response:
-        boards = dict(json.loads(gzip.decompress(response.read())))
-    assert boards[0.5] == board_of("scalar", w=0.5, steps=7) | {"worked": ""}
-    assert refusal(f"{observed.url}/_rnnviz/stops/scalar/seed")[0] == 404
-
-
 def test_a_typed_text_gets_the_board_that_the_page_would_give(observed):
     def typed(text):
         with fetch(

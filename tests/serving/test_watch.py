@@ -24,7 +24,7 @@ class Gate:
         self.opened.wait(PATIENCE)
 
     def hold(self, pool):
-        pool.open_for_kernels()
+        pool.release()
         assert self.reached.wait(PATIENCE)
 
 
@@ -54,12 +54,6 @@ def watching(*parts):
 def told(watched):
     status, board = watched.news()
     return status["state"], status.get("text"), board and board.sentence
-
-
-def test_a_page_says_that_the_kernels_are_not_ready(pool):
-    state, text, _ = told(watching(Work("a")))
-    assert state == "waiting"
-    assert text.startswith("Preparing the training code")
 
 
 def test_a_visitor_sees_that_they_wait_and_then_their_result(pool, gate):
