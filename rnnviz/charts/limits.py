@@ -13,7 +13,7 @@ FLOATS = {name: np.finfo(name) for name in ("float16", "float32", "float64")}
 UNDERFLOW = {name: math.log10(info.smallest_subnormal) for name, info in FLOATS.items()}
 OVERFLOW = {name: math.log10(info.max) for name, info in FLOATS.items()}
 ROUNDS_AWAY = math.log10(FLOATS["float32"].eps)  # the gap between 1 and the next float32
-LIMIT = f"{GIVEN} limit"  # the name of the shapes and annotations made here
+LIMIT = "limit"  # how the names of the shapes and annotations made here end
 LABEL_HEIGHT = 0.085  # as a share of a low chart's height
 LETTER_WIDTHS = (0.008, 0.016, 0.03)  # as shares of a chart's width: full, half, and on a phone
 
@@ -87,8 +87,10 @@ def with_limits(layout: Json, traces: Sequence[Json] = ()) -> Json:
             if rule.at != ROUNDS_AWAY or not any(crossings(rule, layout, traces)):  # it can lie among the curves
                 shown.append(rule)
     drawn = frame(layout["xaxis"], layout["yaxis"], shown)
+    # A format's limit is drawn only if the curves come near it, which would give a prediction's answer away.
+    names = [f"{GIVEN} {LIMIT}" if rule.at == ROUNDS_AWAY else LIMIT for rule in shown]
     return layout | {
-        kind: [mark | {"name": LIMIT} for mark in drawn[kind]]
-        + [mark for mark in layout[kind] if mark.get("name") != LIMIT]
+        kind: [mark | {"name": name} for mark, name in zip(drawn[kind], names, strict=True)]
+        + [mark for mark in layout[kind] if not mark.get("name", "").endswith(LIMIT)]
         for kind in ("shapes", "annotations")
     }

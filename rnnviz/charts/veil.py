@@ -4,6 +4,7 @@ Whatever is not marked is hidden. docs/adding-a-lesson.md lists what stays in vi
 """
 
 from rnnviz.charts.board import Json
+from rnnviz.charts.drawing import Point
 
 GIVEN = "given"  # how the name of a shape or an annotation begins, if it stays in view
 CURVE = "curve"  # the `meta` of a trace that stays as a ghost when pinned
@@ -51,11 +52,16 @@ def given_shapes(*shapes: str) -> str:
     return f'<g data-task="">{"".join(shapes)}</g>'
 
 
+def sketch_axes(origin: Point, along: Point, up: Point, log10_top: float) -> str:
+    """Lets a student sketch on a drawing's own axes, and places a predicted number on them.
+
+    `along` leads from the origin to the last bar. `up` leads along a bar, to where the linear scale is 10**log10_top.
+    """
+    matrix = " ".join(f"{value:g}" for value in (*along, *up, *origin))
+    shape = 'x="-0.05" width="1.1" height="1.1" fill="none"'
+    return f'<rect data-axes="{log10_top:g}" {shape} transform="matrix({matrix})"/>'
+
+
 def veiled_html(html: str) -> str:
     """The part of a text, a title or a note that is a result."""
     return f"<span data-result>{html}</span>"
-
-
-def given_html(html: str) -> str:
-    """A table's cell that stays in view, or part of a text that holds no result at all."""
-    return f"<span data-task>{html}</span>"

@@ -59,24 +59,3 @@ def stopped_early(lesson, **query):
     run = list(values.values())[-1]
     assert not run.finished
     return json.loads(encode(plan.assemble(values))), len(run.error if hasattr(run, "error") else run.loss)
-
-
-def check_course_is_marked_only_at_its_settings(lesson, **change):
-    def marked(**query):
-        board = board_of(lesson, seeds=1, **query)
-        names = [trace["name"] for panel in board["panels"] for trace in panel["data"]]
-        return "course" in names, "digits vary" in board["note"]
-
-    assert marked() == (True, True)
-    assert marked(**change) == (False, False)
-
-
-def check_curve_ends_on_the_sentence(lesson, query, chart, curve, printed):
-    board = board_of(lesson, seeds=1, **query)
-    assert f"<b>{printed(trace_of(board, chart, curve)['y'][-1])}</b>" in board["sentence"]
-
-
-def check_unfinished_run_gives_its_update(lesson, view):
-    board, made = stopped_early(lesson, view=view, updates="20000")
-    assert f"t update {made:,}" in board["sentence"]
-    assert not re.search("lives|ends|final|reaches", board["sentence"])

@@ -1,10 +1,13 @@
-"""What is left of a board while its result is hidden, worked out from the marks as the browser does."""
+"""A board with its result hidden, and with it shown, worked out from the marks as the browser does."""
 
 import re
 from html import unescape
 from html.parser import HTMLParser
 
+from tests.every_lesson import board_of
+
 MARKED = re.compile(r"<[^>]* data-(result|task|shaded)\b")
+ONLY_A_MARK = re.compile(r'<(g|tspan|span) data-(result|task)(="")?>')
 VOID = {"br", "hr", "wbr"}
 
 
@@ -45,6 +48,32 @@ def without_result(markup):
     stripper.feed(markup)
     stripper.close()
     return "".join(stripper.kept)
+
+
+def as_shown(value):
+    """A board, or any part of one, without its stand-ins and without the tags that only carry a mark."""
+    if isinstance(value, dict):
+        return {name: each if name == "data" else as_shown(each) for name, each in value.items()}
+    if isinstance(value, list):
+        return [*map(as_shown, value)]
+    if not isinstance(value, str) or " data-" not in value:
+        return value
+    kept, openings = [], []
+    for piece in re.split("(<[^>]*>)", value):
+        closes = piece.startswith("</")
+        if piece.startswith("<") and not closes and not piece.endswith(("/>", "<br>")):
+            openings.append(piece)
+        is_mark = piece.startswith("<") and ONLY_A_MARK.fullmatch(openings[-1] if closes else piece)
+        if not is_mark and not any("data-stand-in" in each for each in openings):
+            kept.append(piece)
+        if closes:
+            openings.pop()
+    return "".join(kept)
+
+
+def shown_board(lesson, **query):
+    """For a test that reads the markup of a drawing or a title."""
+    return as_shown(board_of(lesson, **query))
 
 
 def bodies_of(panel):

@@ -4,7 +4,7 @@ from rnnviz.charts.board import Board, Picture
 from rnnviz.charts.drawing import arrow, box, part, patch, svg, text
 from rnnviz.charts.equations import coloured, equation
 from rnnviz.charts.theme import GREY
-from rnnviz.charts.veil import veiled
+from rnnviz.charts.veil import stand_in, veiled
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import exact, fixed, percent
 from rnnviz.lessons.attention.example import PRONOUNS, SENTENCE, look_up
@@ -41,7 +41,8 @@ def wide(word: str, scores: Array, weights: Array, verdict: str) -> str:
                 text(x[each], 266 - height, percent(weight, 1), 21, bold=weight == weights.max()),
             ),
         ]
-    return svg(1200, 320, part("lookup", *parts))
+    blanks = stand_in(*(text(at, y, "?", 22, bold=True) for at in x.values() for y in (160, 240)))
+    return svg(1200, 320, part("lookup", *parts, blanks))
 
 
 def narrow(word: str, scores: Array, weights: Array, verdict: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rnnviz.charts.drawing import arrow, box, group, part, patch, sub, svg, text, wire
 from rnnviz.charts.theme import BLUE, GREY, VERMILION
-from rnnviz.charts.veil import stand_in, veiled, veiled_label
+from rnnviz.charts.veil import sketch_axes, stand_in, veiled, veiled_label
 
 BASELINE, TALLEST = 172, 144  # of the wide drawing's bars
 START = ("The gradient", "starts here.")
@@ -24,10 +24,15 @@ class Link(NamedTuple):
     hop_is_result: bool = False
 
 
+def log10_top(links: Sequence[Link]) -> float:
+    """The gradient whose bar would fill the room. The longest bar keeps growing as the gradient does."""
+    largest = max(link.log10_gradient for link in links)
+    return float(largest - np.log10(1 - 0.25 * 10 ** (-largest / 2)))
+
+
 def lengths(links: Sequence[Link]) -> list[float]:
-    """The bars on one linear scale, as shares of the room. The longest keeps growing as the gradient does."""
-    sizes = np.array([link.log10_gradient for link in links])
-    return list(10 ** (sizes - sizes.max()) * (1 - 0.25 * 10 ** (-sizes.max() / 2)))
+    """The bars on one linear scale, as shares of the room."""
+    return list(10 ** (np.array([link.log10_gradient for link in links]) - log10_top(links)))
 
 
 def _name(link: Link) -> str:
@@ -46,6 +51,7 @@ def wide(links: Sequence[Link], product: str, verdict: str) -> str:
         wire([(100, 10), (100, BASELINE), (1045, BASELINE)], GREY, 1.5),
         group(text(0, 0, "size of the gradient"), attribute='transform="translate(50,92) rotate(-90)"'),
         text(88, BASELINE, "0", anchor="end"),
+        sketch_axes((170, BASELINE), (820, 0), (0, -TALLEST), log10_top(links)),
     ]
     if heights[-1] > 18:
         one = BASELINE - heights[-1]
@@ -95,4 +101,5 @@ def narrow(links: Sequence[Link], product: str, verdict: str) -> str:
         ]
     conclusion = text(180, 286, product, 14), veiled(text(180, 310, verdict, 16, colour=VERMILION, bold=True))
     ends = stand_in(text(left, 254, "?", 16, "start", bold=True), text(left, 14, "1", 14, "start"))
-    return svg(360, 324, part("bars", veiled(*bars), ends), part("hops", *chain), part("product", *conclusion))
+    axes = sketch_axes((left, 254), (0, -240), (262 - left, 0), log10_top(links))
+    return svg(360, 324, axes, part("bars", veiled(*bars), ends), part("hops", *chain), part("product", *conclusion))

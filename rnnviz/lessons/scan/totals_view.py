@@ -37,15 +37,18 @@ def board(tree: Tree) -> Board:
         f"For {counted(steps, 'number')}, the loop needs <b>{loop}</b> and the <b>parallel scan</b> needs "
         f"<b>{scan}</b>. Both give the same totals."
     )
-    merging = drawing_of(tree.b[: depth(shown) + 1, :shown], depth(shown), places=0)
+    arrows, inputs, rounds = drawing_of(tree.b[: depth(shown) + 1, :shown], depth(shown), places=0)
+    merging = veiled(arrows), inputs, veiled(rounds)
     panels = [
         Picture(
             "loop",
-            f"A loop needs {veiled_html(loop)}",
+            "A loop" + veiled_html(f" needs {loop}"),
             "One addition in each round.",
             svg(*SHEET, *staircase(tree, shown)),
         ),
-        Picture("scan", f"A scan needs {veiled_html(scan)}", "Several additions in each round.", svg(*SHEET, *merging)),
+        Picture(
+            "scan", "A scan" + veiled_html(f" needs {scan}"), "Several additions in each round.", svg(*SHEET, *merging)
+        ),
     ]
     note = "An arrow adds one box to another. A coloured box is a finished total."
     note += f" Only the first {shown} numbers are drawn." * (shown < steps)

@@ -5,7 +5,7 @@ from rnnviz.charts.drawing import arrow, box, group, svg, text, wire
 from rnnviz.charts.equations import equation
 from rnnviz.charts.film import filmed
 from rnnviz.charts.theme import GREY
-from rnnviz.charts.veil import veiled
+from rnnviz.charts.veil import given_shapes, veiled_label
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import counted, digits_for, fixed, readable
 from rnnviz.lessons.scan.curves import (
@@ -46,16 +46,17 @@ def row(values: Array, level: int, computed: bool, places: int, colour: str = CO
     for t, value in enumerate(values.tolist()):
         finished = computed and t < 2**level
         shown, outline = fixed(value, places if abs(value) < 9.95 else 0) * computed, colour if finished else GREY
+        shown = veiled_label(shown) if level and shown else shown
         parts.append(box(*place(level, t), WIDE - 6, 2 * HALF, shown, outline, shade=0.4 * finished, size=SIZE))
     return "".join(parts)
 
 
-def drawing_of(b: Array, reached: int, places: int) -> list[str]:
-    """The rows of b[level, t] and the arrows between them. Levels after `reached` are left empty."""
+def drawing_of(b: Array, reached: int, places: int) -> tuple[str, str, str]:
+    """The arrows, the first row of b[level, t] and the later rows. Levels after `reached` are left empty."""
     levels, steps = range(len(b)), b.shape[1]
     parts = [group(wires(steps, level), opacity=1 if level <= reached else 0.2) for level in levels[1:]]
     inputs, *rounds = (row(b[level], level, level <= reached, places) for level in levels)
-    return [veiled(*parts), inputs, veiled(*rounds)]
+    return "".join(parts), inputs, "".join(rounds)
 
 
 def tree_picture(b: Array, reached: int) -> Picture:
@@ -67,7 +68,8 @@ def tree_picture(b: Array, reached: int) -> Picture:
     records: list[list[str | float]] = [["level", "t", "b"]]
     records += [[level, t + 1, b.item(level, t)] for level in levels[: reached + 1] for t in range(steps)]
     size = LEFT + WIDE * steps, TOP + HIGH * (max(len(levels), FEWEST_ROWS) - 1) + HALF + 2
-    return Picture("tree", title, summary, svg(*size, *drawing_of(b[: len(levels), :steps], reached, 1)), records)
+    arrows, inputs, rounds = drawing_of(b[: len(levels), :steps], reached, 1)
+    return Picture("tree", title, summary, svg(*size, arrows, given_shapes(inputs), rounds), records)
 
 
 def tree_sentence(tree: Tree, level: int) -> str:

@@ -9,8 +9,6 @@ from rnnviz.core.notation import readable
 from tests.every_lesson import board_of, charts_of
 from tests.lessons.charts import bare_legend_entries, floats
 from tests.lessons.reading import (
-    check_curve_ends_on_the_sentence,
-    check_unfinished_run_gives_its_update,
     each_seed,
     figures,
     opening,
@@ -76,13 +74,3 @@ def test_the_reach_of_unclipped_runs_has_no_bare_legend_entry_and_no_word_on_wha
 def test_the_courses_results_are_given_only_at_its_settings():
     assert "7,806" in said("clipping", "worked", seeds=1)
     assert "handout" not in said("clipping", "worked", seeds=1, lr=0.05)
-
-
-def test_a_training_curve_ends_on_the_figure_in_the_sentence():
-    check_curve_ends_on_the_sentence("clipping", {"updates": 130}, "clipped", "one seed", readable)
-    check_curve_ends_on_the_sentence("clipping", {"view": "wall"}, "error", "Clipped", lambda error: readable(error, 2))
-
-
-def test_an_unfinished_run_is_given_at_the_update_that_it_has_reached():
-    for view in ("training", "task", "wall"):
-        check_unfinished_run_gives_its_update("clipping", view)

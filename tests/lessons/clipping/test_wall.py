@@ -6,7 +6,7 @@ import torch
 
 from rnnviz.lessons.clipping import wall
 from rnnviz.lessons.clipping.experiment import Settings
-from tests.every_lesson import board_of
+from tests.lessons.veiled import shown_board
 from tests.seeds import assert_usually
 
 
@@ -55,7 +55,7 @@ def test_the_wall_throws_plain_descent_off_and_clipped_descent_gets_to_the_botto
 
 
 def test_the_picture_says_what_becomes_of_each_path():
-    drawn = board_of("clipping", view="wall", seeds=1)["panels"][0]["svg"]
+    drawn = shown_board("clipping", view="wall", seeds=1)["panels"][0]["svg"]
     assert "Not clipped: leaves the picture" in drawn and "Clipped: ends at" in drawn
-    gentle = board_of("clipping", view="wall", seeds=1, clip="none", updates=5)["panels"][0]["svg"]
+    gentle = shown_board("clipping", view="wall", seeds=1, clip="none", updates=5)["panels"][0]["svg"]
     assert "Not clipped: ends at" in gentle and "Clipped" not in gentle

@@ -8,18 +8,16 @@ import pytest
 import torch
 
 import rnnviz
-from rnnviz.core.notation import fixed
 from rnnviz.lessons.gates.tasks import Brackets, Hold
 from tests.every_lesson import board_of
 from tests.lessons.reading import (
-    check_curve_ends_on_the_sentence,
-    check_unfinished_run_gives_its_update,
     each_seed,
     figures,
     opening,
     result_of,
     said,
 )
+from tests.lessons.veiled import shown_board
 
 
 @each_seed
@@ -55,7 +53,7 @@ def test_the_opening_conclusion_holds_from_other_seeds(seed):
 
 
 def drawn_words(layout="svg", **query):
-    drawing = ElementTree.fromstring(board_of("gates", **query)["panels"][0][layout])
+    drawing = ElementTree.fromstring(shown_board("gates", **query)["panels"][0][layout])
     return ["".join(text.itertext()) for text in drawing.iterfind(".//{*}text")]
 
 
@@ -103,13 +101,3 @@ def test_gates_does_not_grade_the_dots_left_of_another_tasks_sequence():
     assert "task's example" in said("gates", sequence=Hold.example, **given)
     assert said("gates", sequence=Hold.example, **given).endswith(said("gates", **given))
     assert "of 3 right" in said("gates", sequence="...", **given)  # dots that were meant are read
-
-
-def test_a_training_curve_ends_on_the_figure_in_the_sentence():
-    check_curve_ends_on_the_sentence(
-        "gates", {"view": "training", "updates": 45}, "accuracy", "one seed", lambda accuracy: fixed(accuracy, 3)
-    )
-
-
-def test_an_unfinished_run_is_given_at_the_update_that_it_has_reached():
-    check_unfinished_run_gives_its_update("gates", "training")

@@ -8,15 +8,15 @@ import pytest
 
 import rnnviz
 from rnnviz.core.notation import value_of
-from tests.every_lesson import board_of
 from tests.lessons.reading import said
+from tests.lessons.veiled import shown_board
 
 SVG = "{http://www.w3.org/2000/svg}"
 each_layout = pytest.mark.parametrize("layout", ["svg", "narrow"])
 
 
 def drawing(layout, name=None, **query):
-    root = ElementTree.fromstring(board_of("lstm", **query)["panels"][0][layout])
+    root = ElementTree.fromstring(shown_board("lstm", **query)["panels"][0][layout])
     return root.find(f".//*[@data-part='{name}']") if name else root
 
 

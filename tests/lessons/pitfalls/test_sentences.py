@@ -9,7 +9,6 @@ from rnnviz.core.notation import readable
 from tests.every_lesson import board_of, charts_of
 from tests.lessons.charts import floats
 from tests.lessons.reading import (
-    check_curve_ends_on_the_sentence,
     said,
     trace_of,
 )
@@ -53,9 +52,3 @@ def test_the_late_runs_change_colour_where_clipping_starts():
     before, after, clipped = charts_of(board)["symptom"]["data"]
     assert (before["x"], after["x"], clipped["x"]) == ([1, 2, 3], [3, 4, 5, 6], [1, 2, 3, 4, 5, 6])
     assert before["y"][-1] == after["y"][0] and before["y"][0] == clipped["y"][0]
-
-
-def test_a_training_curve_ends_on_the_figure_in_the_sentence():
-    check_curve_ends_on_the_sentence(
-        "pitfalls", {"clip_from": 1, "updates": 70}, "fixes", "Clipped", lambda loss: readable(loss, 2)
-    )

@@ -16,6 +16,7 @@ from rnnviz.lessons.recurrence import experiment as recurrence
 from rnnviz.lessons.recurrence.experiment import SHAPE_LABELS, Settings
 from rnnviz.lessons.recurrence.shapes import SYMBOLS
 from tests.every_lesson import board_of
+from tests.lessons.veiled import shown_board
 from tests.seeds import assert_usually
 from tests.servers import ROOT
 
@@ -88,7 +89,7 @@ def test_the_one_unit_example_is_pytorchs_and_has_no_memory_without_w_hh(seed):
 
 
 def test_the_guides_example_works_out_from_its_rounded_numbers():
-    (picture,) = board_of("recurrence", view="rule")["panels"]
+    (picture,) = shown_board("recurrence", view="rule")["panels"]
     shown, sums = numbers(picture), re.findall(r"tanh\((.*?)\)", picture["svg"].replace("−", "-"))
     for (w_hh, before, w_xh, x, b), total, h in zip(np.reshape(shown[:15], (3, 5)), sums, shown[15:], strict=True):
         assert float(total) == pytest.approx(w_hh * before + w_xh * x + b, abs=0.00501)

@@ -15,6 +15,7 @@ from rnnviz.lessons.reservoir.experiment import RADII, Reservoir
 from rnnviz.lessons.reservoir.untrained_echo import FITTED, SETTLING, EchoSettings
 from rnnviz.training.echo import CHANCE, echo_recipe
 from tests.every_lesson import board_of, charts_of
+from tests.lessons.veiled import shown_board
 from tests.reference import cell_with, unroll
 from tests.seeds import assert_usually
 
@@ -87,7 +88,7 @@ def test_recent_inputs_are_remembered_and_older_ones_fade():
     ("delay", "verdict"), [(5, "is remembered"), (10, "is partly remembered"), (30, "is forgotten")]
 )
 def test_the_example_says_how_well_its_input_is_remembered(delay, verdict):
-    assert charts_of(board_of("reservoir", view="example", delay=delay))["example"]["title"].endswith(verdict)
+    assert charts_of(shown_board("reservoir", view="example", delay=delay))["example"]["title"].endswith(verdict)
 
 
 def test_a_small_radius_and_a_large_one_both_remember_less():

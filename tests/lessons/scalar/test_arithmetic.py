@@ -3,6 +3,7 @@
 import pytest
 
 from tests.every_lesson import board_of
+from tests.lessons.veiled import shown_board
 from tests.lessons.worked import (
     check_equations,
 )
@@ -23,7 +24,7 @@ def test_printed_operands_give_the_printed_result(view, draw, tries, fewest):
     [(-1.5, 5, "−7.594", "5.063"), (-1.5, 4, "5.063", "−3.375"), (-1, 5, "−1", "1"), (-1, 50, "1", "−1")],
 )
 def test_a_negative_weight_gives_the_gradient_its_sign(w, steps, gradient, from_first):
-    board = board_of("scalar", w=w, steps=steps)
+    board = shown_board("scalar", w=w, steps=steps)
     assert f" {gradient}</b>" in board["sentence"] and "flips sign" in board["sentence"]
     assert "stays" not in board["sentence"] and board["note"].endswith(f" {from_first}.")
 

@@ -12,13 +12,13 @@ from rnnviz.lessons.scalar import experiment
 from rnnviz.lessons.scalar.experiment import Settings
 from rnnviz.serving.stops import slider_values
 from tests.arithmetic import checked
-from tests.every_lesson import board_of
 from tests.lessons.scalar.test_arithmetic import scalar
+from tests.lessons.veiled import shown_board
 from tests.seeds import assert_usually
 
 
 def drawn(part, which="svg", **query):
-    (panel,) = board_of("scalar", view="chain", **query)["panels"]
+    (panel,) = shown_board("scalar", view="chain", **query)["panels"]
     return ElementTree.fromstring(panel[which]).find(f"*[@data-part='{part}']")
 
 

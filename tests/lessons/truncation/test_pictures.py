@@ -8,7 +8,7 @@ import pytest
 
 from rnnviz.charts.theme import BLUE
 from rnnviz.lessons.truncation.map_view import map_picture
-from tests.every_lesson import board_of
+from tests.lessons.veiled import shown_board
 
 PAIRS = [(8, 4), (4, 4), (5, 1), (3, 16), (128, 16), (1, 1), (16, 4)]
 
@@ -28,7 +28,7 @@ def arrows_in(drawing, name):
 @pytest.mark.parametrize("version", ["svg", "narrow"])
 @pytest.mark.parametrize(("window", "lag"), PAIRS)
 def test_an_arrow_is_whole_if_both_its_ends_are_in_one_band(window, lag, version):
-    (picture,) = board_of("truncation", view="sequence", window=window, lag=lag)["panels"]
+    (picture,) = shown_board("truncation", view="sequence", window=window, lag=lag)["panels"]
     drawing = ElementTree.fromstring(picture[version])
     starts = [numbers(band, "x")[0] for band in drawing.findall("{*}rect[@y='0']")]
     whole, cut = (np.searchsorted(starts, arrows_in(drawing, name)) for name in ("whole", "cut"))
@@ -37,7 +37,7 @@ def test_an_arrow_is_whole_if_both_its_ends_are_in_one_band(window, lag, version
 
 
 def test_each_arrow_joins_two_equal_letters_that_are_the_lag_apart():
-    (picture,) = board_of("truncation", view="sequence", seed=3)["panels"]
+    (picture,) = shown_board("truncation", view="sequence", seed=3)["panels"]
     drawing = ElementTree.fromstring(picture["svg"])
     tiles = [(*numbers(each, "y", "x"), each.text) for each in drawing.iterfind(".//{*}text") if each.text in "ABCD"]
     inputs, targets = ({round(x): letter for y, x, letter in tiles if (y < 100) == top} for top in (True, False))
@@ -51,7 +51,7 @@ def test_each_arrow_joins_two_equal_letters_that_are_the_lag_apart():
 def test_each_number_of_the_map_stands_in_line_with_its_window_and_its_lag(version, window_axis):
     windows, lags, accuracy = [3, 5, 7], [2, 4], np.array([[0.31, 0.52, 0.93], [0.24, np.nan, 0.66]])
     drawing = ElementTree.fromstring(getattr(map_picture(windows, lags, accuracy, BLUE, ""), version))
-    at = {each.text: numbers(each, "x", "y") for each in drawing.iterfind("{*}text")}
+    at = {each.text: numbers(each, "x", "y") for each in drawing.iterfind(".//{*}text")}
     for (row, column), value in np.ndenumerate(accuracy):
         if not np.isnan(value):
             assert at[str(value)][window_axis] == at[str(windows[column])][window_axis]

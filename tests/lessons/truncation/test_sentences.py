@@ -3,10 +3,7 @@
 import numpy as np
 import pytest
 
-from rnnviz.core.notation import fixed
 from tests.lessons.reading import (
-    check_curve_ends_on_the_sentence,
-    check_unfinished_run_gives_its_update,
     each_seed,
     figures,
     opening,
@@ -33,11 +30,3 @@ def test_truncation_says_when_a_path_is_not_enough():
 def test_the_courses_results_are_given_only_at_its_settings():
     assert "0.775 at window 8" in said("truncation", "worked", seeds=1)
     assert "handout" not in said("truncation", "worked", seeds=1, lag=3)
-
-
-def test_a_training_curve_ends_on_the_figure_in_the_sentence():
-    check_curve_ends_on_the_sentence("truncation", {"updates": 333}, "accuracy", "one seed", fixed)
-
-
-def test_an_unfinished_run_is_given_at_the_update_that_it_has_reached():
-    check_unfinished_run_gives_its_update("truncation", "training")

@@ -11,6 +11,7 @@ from rnnviz.lessons.unrolling.diagram import GRADIENT, MIDDLE, unrolled
 from rnnviz.lessons.unrolling.experiment import Settings, size
 from rnnviz.lessons.unrolling.one_unit import INPUTS, START, TARGET, example
 from tests.every_lesson import board_of, charts_of
+from tests.lessons.veiled import shown_board
 from tests.seeds import assert_usually
 
 BRIEF = {"steps": 5}
@@ -149,7 +150,7 @@ def test_the_one_unit_example_is_autograds_and_its_update_lowers_the_loss(w):
 
 @pytest.mark.parametrize("drawing", ["svg", "narrow"])
 def test_the_guides_example_works_out_from_its_rounded_numbers(drawing):
-    added, back = (board_of("unrolling", view=view)["panels"][0][drawing] for view in ("add", "back"))
+    added, back = (shown_board("unrolling", view=view)["panels"][0][drawing] for view in ("add", "back"))
     products = [np.prod([*map(float, each)]) for each in re.findall(r">([\d.]+) × ([\d.]+) × ([\d.]+)<", added)]
     parts = [*map(float, re.findall(r"adds ([\d.]+)", added))]
     assert len(parts) == 3 and list(np.round(products, 2)) == parts and f">{sum(parts):.2f}<" in added
