@@ -93,6 +93,7 @@ class Stage {
       prediction.begin({ choices, saved: asked === this.asked ? prediction.value : null });
       [this.asked, this.offered] = [asked, offered];
     }
+    document.body.classList.toggle("asking", Boolean(asked));
     if (stale && this.board.veiled) return;
     if (!asked && this.asked) prediction.end();
     else if (!veil && prediction.open) prediction.reveal();

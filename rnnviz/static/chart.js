@@ -5,7 +5,7 @@ import { focusTraces } from "./focus.js";
 import { HIDDEN_SUMMARY, onVeiledRanges, visibleHtml, withoutResult } from "./predict/veil.js";
 import { saveMenu } from "./save.js";
 import { LineSketch } from "./sketch.js";
-import { HeatmapSketch } from "./sketch-heatmaps.js";
+import { backdrop, HeatmapSketch, MarkerSketch } from "./sketch-heatmaps.js";
 
 const INK = "#1a1a1b"; // as in charts/theme.py
 const NUMBERS = new Set(["x", "y", "z", "text"]);
@@ -40,7 +40,7 @@ function legendKey(trace) {
 export class Chart {
   zoom = {};
   hidden = new Set();
-  overlay = () => []; // gives the marks of a prediction, [{traces, annotations}], for a layout and a look
+  overlay = () => []; // gives the marks of a prediction, [{traces, annotations}], for a figure and a look
   overlaid = null; // what they are made from, while the viewer has been asked to predict
 
   constructor(panel, fileName) {
@@ -102,7 +102,7 @@ export class Chart {
       dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger has to scroll the page
     };
     for (const [axis, range] of Object.entries(this.zoom)) layout[axis] = { ...layout[axis], range: [...range] };
-    for (const { traces, annotations } of this.overlay(layout, look)) {
+    for (const { traces, annotations } of this.overlay({ data, layout }, look)) {
       data.unshift(...traces); // under the result
       layout.annotations = [...(layout.annotations ?? []), ...annotations];
     }
@@ -112,8 +112,8 @@ export class Chart {
   // A sketch now, if one suits the chart, and plotly's drawing once no other change follows.
   hurry() {
     const figure = this.figure(this.look);
-    const Sketch = [LineSketch, HeatmapSketch].find((kind) => kind.suits(figure, JSON.stringify(figure.layout) === this.drawnLayout));
-    if (!Sketch || !this.drawn || this.drawn === this.content()) return this.redraw();
+    const Sketch = this.drawn && [LineSketch, HeatmapSketch, MarkerSketch].find((kind) => kind.suits(figure, this.backdrop));
+    if (!Sketch || this.drawn === this.content()) return this.redraw();
     if (!(this.sketch instanceof Sketch)) {
       this.sketch?.root.remove();
       this.plot.after((this.sketch = new Sketch()).root);
@@ -129,6 +129,7 @@ export class Chart {
     clearTimeout(this.settling);
     this.sketching = shown;
     this.sketch?.root.toggleAttribute("hidden", !shown);
+    this.plot.dataset.sketched = (shown && this.sketch.replaces) || "";
     this.plot.classList.toggle("covered", Boolean(shown && this.sketch.covers));
   }
 
@@ -151,7 +152,7 @@ export class Chart {
     this.drawn = drawn;
     this.unzoom.hidden = !Object.keys(this.zoom).length;
     const { data, layout } = this.figure(this.look);
-    this.drawnLayout = JSON.stringify(layout);
+    this.backdrop = { axes: backdrop.axes({ layout }), maps: backdrop.maps({ data, layout }) };
     Plotly.react(this.plot, data, { ...layout, width, height }, CONFIG);
     if (first) {
       this.plot.on("plotly_relayout", (change) => this.noteZoom(change));

@@ -1,5 +1,5 @@
 // A stand-in for a chart, for the moments when it changes faster than plotly can draw: in a drag, or in playback.
-// It draws the same figure far sooner, but knows only what charts/marks.py makes on linear axes.
+// It draws the same figure far sooner, but knows only what charts/marks.py makes.
 
 import { element, setHtml } from "./dom.js";
 
@@ -11,17 +11,45 @@ const MARKERS = {
   circle,
   "circle-open": circle,
   "diamond-open": (x, y, r) => `M${x},${y - 1.3 * r}L${x + 1.3 * r},${y}L${x},${y + 1.3 * r}L${x - 1.3 * r},${y}Z`,
+  "x-thin": (x, y, r) => `M${x - r},${y - r}L${x + r},${y + r}M${x - r},${y + r}L${x + r},${y - r}`,
 };
+
+function roundStep(rough) {
+  const power = 10 ** Math.floor(Math.log10(rough));
+  return power * [2, 5, 10].find((factor) => factor * power > rough);
+}
 
 // Unless they are given, at multiples of 1, 2 or 5 times a power of ten, as plotly places them.
 function ticks({ range: [low, high], dtick, tickvals }, room) {
   if (tickvals) return tickvals.filter((value) => low <= value && value <= high);
-  const rough = (high - low) / (Math.min(Math.max(room, 4), 9) + 1);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = dtick ?? power * [2, 5, 10].find((factor) => factor * power > rough);
+  const step = dtick ?? roundStep((high - low) / (Math.min(Math.max(room, 4), 9) + 1));
   const first = Math.ceil(low / step - 1e-9);
   const count = Math.floor(high / step + 1e-9) - first + 1;
   return Array.from({ length: count }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+}
+
+// The places and names that plotly gives the ticks of `log_axis` in charts/marks.py.
+function logTicks({ range: [low, high], dtick, tickformat }, room) {
+  const rough = (high - low) / (Math.min(Math.max(room, 4), 9) + 1);
+  if (!tickformat) {
+    const tickvals = ticks({ range: [low, high], dtick: dtick ?? Math.ceil(rough) });
+    const name = (power) => ["1", "10"][power] ?? `10<sup>${String(power).replace("-", "−")}</sup>`;
+    return { tickvals, ticktext: tickvals.map((power) => `<span style="font-size:1.25em">${name(power)}</span>`) };
+  }
+  const range = [10 ** low, 10 ** high];
+  const values = dtick
+    ? ticks({ range: [low - 1, high], dtick: 1 }).flatMap((power) => [1, 2, 5].map((digit) => digit * 10 ** power))
+    : ticks({ range, dtick: roundStep((range[1] - range[0]) * rough / (1.5 * (high - low))) });
+  return { tickvals: values.map(Math.log10), ticktext: values.map((value) => value.toLocaleString("en", { maximumSignificantDigits: 6 })) };
+}
+
+// The same figure with a log y axis made linear. Its notes are placed by their logarithms already.
+function linear({ data, layout }, height) {
+  if (!layout.yaxis.type) return { data, layout };
+  const log = (value) => (value > 0 ? Math.log10(value) : null);
+  const shapes = layout.shapes.map((shape) => (shape.yref === "paper" ? shape : { ...shape, y0: log(shape.y0), y1: log(shape.y1) }));
+  const yaxis = { ...layout.yaxis, ...logTicks(layout.yaxis, height / 40) };
+  return { data: data.map((trace) => ({ ...trace, y: trace.y.map(log) })), layout: { ...layout, shapes, yaxis } };
 }
 
 function stroke(d, { color, width = 1, dash = "solid" }, kind = "") {
@@ -35,7 +63,7 @@ function text(html, x, y, xanchor, yanchor, style = "") {
 }
 
 // From data, or from shares of the plot's area, to pixels inside that area.
-function scales({ xaxis, yaxis }, width, height) {
+export function scales({ xaxis, yaxis }, width, height) {
   const share = (value, [low, high], reference) => (reference === "paper" ? value : (value - low) / (high - low));
   return {
     width,
@@ -65,7 +93,7 @@ function axes({ xaxis, yaxis, shapes, font }, to) {
   return `<svg>${lines.join("")}</svg>${labels.join("")}`;
 }
 
-function curves(data, to) {
+export function curves(data, to) {
   let before = [];
   const drawn = data.filter((trace) => trace.visible).map(({ x, y, mode, line, marker, fill, fillcolor, opacity = 1 }) => {
     const points = x.map((across, index) => (y[index] === null ? null : [to.x(across), to.y(y[index])]));
@@ -96,13 +124,16 @@ function bars(data, to) {
   return `<svg>${drawn.join("")}</svg>`;
 }
 
-function notes({ annotations }, to) {
+export function notes({ annotations }, to) {
   const inside = (x, y) => x >= 0 && x <= to.width && y >= 0 && y <= to.height;
   return annotations.map(({ x, y, xref, yref, xanchor, yanchor, xshift = 0, align = "center", font, borderpad, text: html }) => {
-    const style = `font-size:${font.size}px;padding:${borderpad + 1}px;text-align:${align}`;
+    const style = `color:${font.color ?? "inherit"};font-size:${font.size}px;padding:${borderpad + 1}px;text-align:${align}`;
     return inside(to.x(x, xref), to.y(y, yref)) ? text(html, to.x(x, xref) + xshift, to.y(y, yref), xanchor, yanchor, style) : "";
   }).join("");
 }
+
+export const isKnown = ({ type, mode, marker = {} }) =>
+  type === "scatter" && !mode.includes("text") && (marker.symbol ?? "circle") in MARKERS && !Object.values(marker).some(Array.isArray);
 
 export class LineSketch {
   covers = true; // the chart under it is hidden
@@ -113,12 +144,13 @@ export class LineSketch {
     const plain = (axis) => !axis.type && axis.showline && roomy(axis) && !axis.scaleanchor && !axis.domain && (axis.tickformat ?? "~f") in FORMATS && axis.title;
     const plainBar = ({ type, name, x, y, marker, showlegend, visible, meta, ...more }) =>
       type === "bar" && !layout.barmode && !Object.keys(more).length && !Array.isArray(marker.color) && x[1] - x[0] === 1;
-    const known = ({ type, mode, marker = {} }) =>
-      type === "scatter" && !mode.includes("text") && (marker.symbol ?? "circle") in MARKERS && !Object.values(marker).some(Array.isArray);
-    return plain(layout.xaxis) && plain(layout.yaxis) && (data.every(known) || data.every(plainBar)) && layout.shapes.every((shape) => shape.type === "line");
+    const { type, tickformat, ...unlogged } = layout.yaxis;
+    const yaxis = type === "log" && "minorloglabels" in unlogged && data.every(isKnown) ? unlogged : layout.yaxis;
+    return plain(layout.xaxis) && plain(yaxis) && (data.every(isKnown) || data.every(plainBar)) && layout.shapes.every((shape) => shape.type === "line");
   }
 
-  draw({ data, layout }, width, height) {
+  draw(figure, width, height) {
+    const { data, layout } = linear(figure, height);
     const to = scales(layout, width, height);
     setHtml(this.root.firstChild, axes(layout, to));
     setHtml(this.root.lastChild, (data[0]?.type === "bar" ? bars : curves)(data, to) + notes(layout, to));

@@ -24,8 +24,8 @@ function ofChart(chart) {
     draw(prediction) {
       const { sketch, number, typed } = prediction ?? {};
       chart.overlaid = prediction;
-      chart.overlay = (layout, look) =>
-        [sketch && sketchMarks(sketch, layout, look), number && numberMarks(typed, number, letter, layout, look)].filter(Boolean);
+      chart.overlay = (figure, look) =>
+        [sketch && sketchMarks(sketch, figure, look), number && numberMarks(typed, number, letter, figure, look)].filter(Boolean);
     },
   };
 }
@@ -42,12 +42,13 @@ function ofDrawing({ picture, look }, axes) {
     const style = places.length > 1 ? `stroke-width="${size / 4}" stroke-dasharray="0 ${size / 2}"` : `stroke-width="${0.7 * size}"`;
     return `<path d="M${[places[0], ...places].map(toDrawing).join("L")}" fill="none" stroke="currentColor" stroke-linecap="round" opacity="0.6" ${style}/>`;
   };
-  const label = (text, place) => {
-    const [x, y] = toDrawing(place);
-    const anchor = x > drawing.viewBox.baseVal.width / 2 ? "end" : "start";
-    return `<text x="${x}" y="${Math.max(size, y - size / 2)}" font-size="${size}" font-weight="700" text-anchor="${anchor}">${text}</text>`;
+  // On the side that a line from `place` to `next` leaves free, if the drawing has room there.
+  const label = (text, place, next = place) => {
+    const [[x, y], [nextX, nextY], { width }] = [toDrawing(place), toDrawing(next), drawing.viewBox.baseVal];
+    const leftwards = x > 0.6 * width || (x > 0.3 * width && (nextX - x) * (nextY - y) < 0);
+    return `<text x="${x + (leftwards ? -6 : 6)}" y="${Math.max(size, y - size / 2)}" font-size="${size}" font-weight="700" text-anchor="${leftwards ? "end" : "start"}">${text}</text>`;
   };
-  const sketched = ({ strokes }) => strokes.map(line).join("") + label(LABEL, strokes[0][Math.floor(0.3 * strokes[0].length)]);
+  const sketched = ({ strokes }) => strokes.map(line).join("") + label(LABEL, ...[0.5, 0.6].map((along) => strokes[0][Math.floor(along * strokes[0].length)]));
   function numbered({ sign, log10 }, typed) {
     const share = sign && sign * 10 ** (log10 - axes.dataset.axes);
     const within = Math.max(0, Math.min(1.1, share));
@@ -66,7 +67,7 @@ function ofDrawing({ picture, look }, axes) {
       drawing.querySelector("[data-predicted]")?.remove();
       // The scale is part of the result, so the number has no place on it until that is shown.
       const marks = (sketch ? sketched(sketch) : "") + (number && !look.veiled ? numbered(number, typed) : "");
-      if (marks) drawing.insertAdjacentHTML("beforeend", `<g data-predicted="">${marks}</g>`);
+      if (marks) drawing.insertAdjacentHTML("afterbegin", `<g data-predicted="">${marks}</g>`); // under the result
     },
   };
 }
