@@ -84,6 +84,7 @@ export class Lecture {
     // In homework a result that was seen stays seen. In class, a question is put again unless Back led to it.
     this.veiled = Boolean(asks) && (state.homework ? !done.revealed : walked >= 0);
     this.root.classList.toggle("slide", !step.lesson);
+    this.root.classList.toggle("asks", Boolean(asks));
     if (asks && (step.lesson || step.choices.length)) this.prediction.begin({ choices: step.choices, saved: done.prediction });
     else this.prediction.end();
     if (asks && !this.veiled && (step.lesson || step.choices.length)) this.prediction.reveal();
