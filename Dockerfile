@@ -21,6 +21,8 @@ RUN pip install --no-cache-dir --no-deps . \
     && python /opt/rnnviz/entrypoint.py --compile-kernels
 
 FROM ${BASE}
+# A base may come without the standard library's bytecode, and a read-only container would compile it at every start.
+RUN python3 -c 'import compileall, os; compileall.compile_dir(os.path.dirname(os.__file__), quiet=2)'
 COPY --from=build /opt/rnnviz /opt/rnnviz
 # BLAS would start a thread for each core of the host, whatever the container's share. Each worker uses one.
 ENV PATH=/opt/rnnviz/bin:$PATH \

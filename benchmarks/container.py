@@ -21,7 +21,7 @@ from tests.servers import Server, chromium
 
 LESSONS = ("scalar", "flow", "clipping")  # needing no kernels, torch, and the training kernels
 LONG_RUN = "clipping?steps=200&updates=10000&cell=lstm"
-FIRST_CHART_LIMIT, STOP_LIMIT = 15.0, 5.0  # seconds; the second is the grace period in deploy/
+FIRST_CHART_LIMIT, STOP_LIMIT = 10.0, 5.0  # seconds; the second is the grace period in deploy/
 
 
 def answers(server: Server) -> bool:

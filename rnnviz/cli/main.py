@@ -8,6 +8,7 @@ import signal
 import socket
 import sys
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -18,7 +19,7 @@ from rnnviz.core import output_files
 from rnnviz.core.checks import SEEDS
 from rnnviz.core.plan import Plan, together
 from rnnviz.core.settings import Spec, spelled
-from rnnviz.lessons import LESSONS, entries, experiment_of
+from rnnviz.lessons import LESSONS, entries, experiment_of, views_of
 
 PACKAGE = Path(__file__).parents[1]
 BAR_DELAY = 1.0  # seconds of work before a progress bar appears
@@ -108,24 +109,33 @@ def list_experiments(as_json: bool) -> None:
             print(f"  {flag(key):<14} {spelled(spec.default):<7} {spec.allowed}")
 
 
+@cache
 def announce_compiling() -> None:
-    from rnnviz.cells.kernels.compiled import CACHE_FOLDER
+    """From now on, say so when the first kernel has to be compiled."""
+    from numba.core import event
 
-    if not (CACHE_FOLDER and any(CACHE_FOLDER.rglob("*.nbi"))):
-        print("Compiling the kernels first, which takes about half a minute.", file=sys.stderr)
+    class Notice(event.Listener):  # type: ignore[misc]
+        given = False
+
+        def on_start(self, compiling: Any) -> None:
+            if not self.given:
+                self.given = True
+                tqdm.write("Compiling the numerical code first. This takes a few seconds, only once.", sys.stderr)
+
+        def on_end(self, compiling: Any) -> None:
+            pass
+
+    event.register("numba:compile", Notice())
 
 
 def with_progress(plan: Plan[Any]) -> Any:
-    if plan.parts:
+    if "numba" in sys.modules:  # or else the lesson has no kernel
         announce_compiling()
     with tqdm(total=1000, delay=BAR_DELAY, leave=False, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
         return plan.run(lambda share: bar.update(int(1000 * share) - bar.n))
 
 
 def run_experiment(name: str, options: Sequence[str]) -> None:
-    from rnnviz import export
-    from rnnviz.lessons import views_of
-
     experiment = experiment_of(name)
     specs = experiment.Settings.specs()
     parser = Parser(prog=f"rnnviz run {name}", description=LESSONS[name].question)
@@ -144,6 +154,8 @@ def run_experiment(name: str, options: Sequence[str]) -> None:
         module = views_of(name)
         plans["board"] = next(iter(module.VIEWS.values())).plan(module.Settings.checked(dict(settings)))
     made = with_progress(together(plans))
+    if given["csv"] or given["html"] or given["json"]:
+        from rnnviz import export
     if given["csv"]:
         output_files.write(given["csv"], export.as_csv(made["result"]))
     if given["html"]:

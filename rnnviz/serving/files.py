@@ -1,39 +1,47 @@
-"""A folder of files that never change, served from memory.
+"""Files that never change, served from memory.
 
-A first visit fetches some fifty of Streamlit's own files. Streamlit reads each from disk in small pieces on
-another thread and sends it uncompressed, which costs the server several times what the lesson does.
+A first visit fetches some eighty. Streamlit reads each from disk in small pieces on another thread and sends it
+uncompressed, which costs the server several times what the lesson does.
 """
 
 import asyncio
 import gzip
-from pathlib import Path
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
 
-from starlette.datastructures import Headers
-from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-HEADERS = {
-    "Content-Encoding": "gzip",
-    "Vary": "Accept-Encoding",
-    "Cache-Control": "public, max-age=31536000, immutable",
-}
-TYPES = {".js": "text/javascript", ".css": "text/css", ".woff2": "font/woff2"}
+from rnnviz.static_files import MEDIA_TYPES
+
+Answer = tuple[list[tuple[bytes, bytes]], bytes]  # headers and body
+
+
+def _answer(path: str, source: Path | bytes) -> Answer:
+    body = gzip.compress(source.read_bytes() if isinstance(source, Path) else source, 6)
+    media_type = MEDIA_TYPES[PurePosixPath(path).suffix]
+    headers = {
+        "content-type": media_type + "; charset=utf-8" * media_type.startswith("text/"),
+        "content-length": str(len(body)),
+        "content-encoding": "gzip",
+        "vary": "Accept-Encoding",
+        "cache-control": "public, max-age=31536000, immutable",
+    }
+    return [(name.encode(), value.encode()) for name, value in headers.items()], body
 
 
 class Files:
-    """ASGI middleware that serves a folder from memory. What it does not have goes on to the app."""
+    """ASGI middleware that serves files by the paths of their URLs. Any other request goes on to the app."""
 
-    def __init__(self, app: ASGIApp, prefix: str, folder: Path) -> None:
-        self._app = app
-        paths = (path for path in folder.rglob("*") if path.suffix in TYPES)
-        self._paths = {f"{prefix}/{path.relative_to(folder).as_posix()}": path for path in paths}
-        self._gzipped: dict[Path, asyncio.Future[bytes]] = {}
+    def __init__(self, app: ASGIApp, files: Mapping[str, Path | bytes]) -> None:
+        self._app, self._files = app, files
+        self._answers: dict[str, asyncio.Future[Answer]] = {}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path = self._paths.get(scope["path"]) if scope.get("method") == "GET" else None
-        if path is None or "gzip" not in Headers(scope=scope).get("Accept-Encoding", ""):
+        path = scope["path"] if scope.get("method") == "GET" else ""
+        if path not in self._files or b"gzip" not in dict(scope["headers"]).get(b"accept-encoding", b""):
             return await self._app(scope, receive, send)
-        if path not in self._gzipped:  # once, however many ask at the same time
-            self._gzipped[path] = asyncio.create_task(asyncio.to_thread(lambda: gzip.compress(path.read_bytes(), 6)))
-        body = await asyncio.shield(self._gzipped[path])
-        return await Response(body, headers=HEADERS, media_type=TYPES[path.suffix])(scope, receive, send)
+        if path not in self._answers:  # once, however many ask at the same time, and whoever of them leaves
+            self._answers[path] = asyncio.create_task(asyncio.to_thread(_answer, path, self._files[path]))
+        headers, body = await asyncio.shield(self._answers[path])
+        await send({"type": "http.response.start", "status": 200, "headers": [*headers]})  # outer layers add to them
+        return await send({"type": "http.response.body", "body": body})

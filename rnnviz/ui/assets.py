@@ -1,10 +1,7 @@
 """The files that a browser fetches. All come from this server, plotly.js included."""
 
-import asyncio
-import gzip
 import hashlib
 import re
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -19,13 +16,13 @@ _DIGEST = hashlib.sha256(b"".join(sorted(FILES.values()))).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
 PAGE_STYLE = f"<style>{FILES['page.css'].decode()}{FILES['prose.css'].decode()}</style>"
 PRESENTER_STYLE = f"<style>{FILES['presenter.css'].decode()}</style>"
-GZIPPED = {"Content-Encoding": "gzip"}
 
 # Left to guess where its server is, Streamlit's page first tries /LESSON/_stcore/, and logs two errors.
 _WHERE = '<script>window.__streamlit = { BACKEND_BASE_URL: new URL(".", location).href };</script>'
 _POLYFILLS = f"<script>{FILES['polyfills.js'].decode()}</script>"
 _STREAMLIT = Path(st.__file__).parent / "static"
-_PAGE = (_STREAMLIT / "index.html").read_text("utf-8").replace("</title>", f"</title>{_WHERE}{_POLYFILLS}")
+_INDEX = (_STREAMLIT / "index.html").read_text("utf-8").replace("./favicon.png", "data:,")  # app.py sets our own
+_PAGE = _INDEX.replace("</title>", f"</title>{_WHERE}{_POLYFILLS}")
 # Streamlit fetches the script of each kind of element when it first meets one. Every lesson has these.
 ELEMENTS = ("BidiComponent", "Button", "Checkbox", "Html", "PageLink", "Slider", "TextInput")
 
@@ -56,28 +53,24 @@ def _preloads() -> str:
 <script type="module">document.head.append(document.getElementById("preloads").content);</script>"""
 
 
-_PAGE_WITH_BOARD = _PAGE.replace("</head>", f"{_preloads()}</head>")
+_PRELOADS = _preloads()
 
 
-@cache
-def _gzipped(name: str) -> asyncio.Future[bytes]:
-    def compress() -> bytes:
-        return gzip.compress(FILES["vendor/plotly.js" if name == "plotly.js" else name], compresslevel=6)
-
-    return asyncio.get_running_loop().run_in_executor(None, compress)
-
-
-def gzipped(name: str) -> asyncio.Future[bytes]:
-    """A file's bytes, compressed once, however many ask at the same time, and whoever of them leaves."""
-    return asyncio.shield(_gzipped(name))
+def files(base: str) -> dict[str, Path | bytes]:
+    """Streamlit's files and ours, by the paths of their URLs."""
+    theirs = (file for file in (_STREAMLIT / "static").rglob("*") if file.suffix in MEDIA_TYPES)
+    return {
+        **{f"{base}/{file.relative_to(_STREAMLIT).as_posix()}": file for file in theirs},
+        **{f"{base}/{ASSETS}/{name}": content for name, content in FILES.items()},
+    }
 
 
 async def serve_file(request: Request) -> Response:
+    """Answers what `serving/files.py` does not: a client without gzip, or a tab that was opened before an upgrade."""
     name = request.path_params["name"]
-    if name not in FILES and name != "plotly.js":
+    if name not in FILES:
         return PlainTextResponse("No such file", 404)
-    headers = {**GZIPPED, "Cache-Control": "public, max-age=31536000, immutable"}
-    return Response(await gzipped(name), media_type=MEDIA_TYPES[name[name.rindex(".") :]], headers=headers)
+    return Response(FILES[name], media_type=MEDIA_TYPES[Path(name).suffix], headers={"Cache-Control": "no-cache"})
 
 
 async def serve_page(request: Request) -> Response:
@@ -85,4 +78,5 @@ async def serve_page(request: Request) -> Response:
     page = request.url.path.rpartition("/")[2]
     if page in LESSONS:
         warm_up().expect(page, request.query_params)
-    return HTMLResponse(_PAGE if page in STUDY_PAGES else _PAGE_WITH_BOARD, headers={"Cache-Control": "no-cache"})
+    html = _PAGE if page in STUDY_PAGES else _PAGE.replace("</head>", f"{_PRELOADS}</head>")
+    return HTMLResponse(html, headers={"Cache-Control": "no-cache"})

@@ -5,7 +5,6 @@ import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -70,7 +69,6 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
     prepare_for_a_crowd()
     warm_up()
     visitors()
-    assets.gzipped("plotly.js")
     freeing = asyncio.create_task(_free_closed_tabs())
     greeting.greet()
     yield
@@ -95,7 +93,7 @@ def options() -> dict[str, Any]:
     return {
         "lifespan": _lifespan,
         "middleware": [
-            Middleware(Files, f"{base}/static", Path(st.__file__).parent / "static" / "static"),
+            Middleware(Files, assets.files(base)),
             Middleware(LoadShedder, pages, lambda: _door().admit(), limits.uploads == "on", limits.published_url),
         ],
         "routes": [

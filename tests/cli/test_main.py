@@ -151,7 +151,8 @@ def test_ctrl_c_during_the_first_compile_ends_quietly(tmp_path):
         while process.poll() is None and not any(tmp_path.rglob("*.nbi")):  # the first kernel of many
             time.sleep(0.1)
         process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.stderr.read()
+        said = process.stderr.read()
+        assert said.count("Compiling") == 1 and "Traceback" not in said
         assert process.wait() == 130
 
 

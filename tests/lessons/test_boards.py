@@ -15,6 +15,7 @@ from rnnviz.charts.board import encode
 from rnnviz.core.settings import spelled
 from rnnviz.lessons import LESSONS
 from rnnviz.serving.scene import Scene
+from rnnviz.static_files import FILES
 from tests.every_lesson import (
     VIEWS,
     board_of,
@@ -30,6 +31,7 @@ from tests.lessons.charts import bare_legend_entries, is_empty
 from tests.lessons.sentences import figures_in, mutants, unfounded
 
 QUICK_SECONDS = 0.5  # as a plan estimates its own work
+BUNDLED_TRACES = set(re.findall(r'moduleType:"trace",name:"(\w+)"', FILES["vendor/plotly.js"].decode()))
 WAITING = "as they finish"  # how a sentence explains a chart whose results are still to come
 
 
@@ -47,6 +49,8 @@ def has_a_reason_to_be_empty(chart, sentence):
 
 def check_charts(board):
     for name, chart in charts_of(board).items():
+        types = {trace.get("type", "scatter") for trace in chart["data"]}
+        assert types <= BUNDLED_TRACES, f"our plotly.js cannot draw {name}"
         assert not is_empty(chart) or has_a_reason_to_be_empty(chart, board["sentence"]), f"{name} is empty"
         assert not bare_legend_entries(chart), f"{name} has a legend entry with no curve"
         for axis in ("xaxis", "yaxis"):
