@@ -4,11 +4,11 @@ from rnnviz.charts.equations import folded
 from rnnviz.core.lecture import Step
 
 
-def step_card(step: Step, number: int, count: int, veiled: bool = False, changed: bool = False) -> str:
-    """The text that tells the result is left out while the result is veiled, or once it may no longer be true."""
+def step_card(step: Step, number: int, count: int, changed: bool = False) -> str:
+    """The text that tells the result is left out once it may no longer be true."""
     heading = f"<h2><span>Step {number} of {count}</span> {step.title}</h2>"
     ending = "<p><i>You have changed other settings. Reset restores this step.</i></p>" if changed else step.afterwards
-    return f'<div class="card">{heading}{step.text} {ending * (not veiled)}</div>'
+    return f'<div class="card">{heading}{step.text} {ending}</div>'
 
 
 def task_card(html: str) -> str:
