@@ -103,7 +103,7 @@ def until_every_stop_has_a_board(page: Page, slider: str) -> Iterator[None]:
             with suppress(Error):  # the page has gone
                 head = json.loads(response.body().partition(b"\n")[0])
                 left = missing[-1] if missing else set(head["values"])
-                if head["state"] != "more" or head["boards"]:
+                if head["state"] != "busy":
                     missing.append(left - {board[0] for board in head["boards"]} if head["state"] == "more" else set())
 
     page.on("response", note)

@@ -94,15 +94,23 @@ def _packed(state: str, values: Sequence[str], boards: Mapping[str, Packed]) -> 
 
 
 NONE = _packed("none", [], {})  # for a slider that cannot be followed
+BUSY = _packed("busy", [], {})  # nothing can be had now
+
+
+def is_last(content: bytes) -> bool:
+    """Whether a browser asks for no more after this answer."""
+    return content == NONE or content.startswith(b'{"state":"done"')
 
 
 async def answer(sweep: Sweep, progress: Progress, at_hand: AtHand, compute: Compute, spare: bool) -> bytes:
     """More boards for a browser. Further seeds are trained for it only if the server has time to `spare`."""
     survey = (at_hand([sweep.survey]) or await compute([sweep.survey])).get(sweep.survey)
     if not survey or not survey.stops:
-        return NONE if survey else _packed("more", [], {})
+        return NONE if survey else BUSY
     wanted = _wanted(sweep, survey, progress, at_hand, spare)
     ready = at_hand(wanted) or (await _next_batch(wanted, at_hand, compute) if wanted else {})
+    if wanted and not ready:
+        return BUSY
     share, received = _share_of_view(sweep), progress.received
     boards: dict[str, Packed] = {}
     sent: set[bytes] = set()

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from rnnviz.charts.board import Board, encode
@@ -92,6 +93,14 @@ class Sweep:
 
     scene: Scene
     control: str
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.scene, self.control))
+
+    def __hash__(self) -> int:
+        """Worked out once, since one request looks up hundreds of parts that hold the sweep."""
+        return self._hash
 
     @classmethod
     def of(cls, scene: Scene, control: str) -> Self:

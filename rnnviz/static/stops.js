@@ -1,6 +1,6 @@
 // The boards at a slider's stops, fetched ahead (ui/previews.py). A choice has stops too. Values are spelled as in a link.
 
-const MOST_TRIES = 8; // in a row that a busy server answers with nothing
+const REST_MS = 1000; // in which a busy server is not asked again
 
 const inflated = (bytes) => new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 
@@ -42,16 +42,14 @@ export class Stops {
   }
 
   async fetchAll() {
-    for (let tries = 0; this.state === "more" && tries < MOST_TRIES; ) {
+    while (this.state === "more") {
       const have = this.values.map((value) => (this.boards.has(value) ? 1 + this.boards.get(value).complete : 0)).join("");
       const progress = new URLSearchParams({ _thumb: this.thumb, _have: have, _received: this.received });
       const { state, values, boards, size } = await read(await fetch(`${this.url}&${progress}`, { signal: this.ending.signal }));
-      [this.state, this.received] = [state, this.received + size];
-      if (values.length) this.values = values;
+      if (state === "busy") return new Promise((rested) => setTimeout(rested, REST_MS)); // the next call asks again
+      [this.state, this.values, this.received] = [state, values, this.received + size];
       for (const [value, stop] of boards) this.boards.set(value, stop);
-      tries = boards.length ? 0 : tries + 1;
       if (boards.length) this.onBoards();
-      else if (state === "more") await new Promise((resume) => setTimeout(resume, 500 * tries));
     }
   }
 

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
+from cachetools import TTLCache
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
@@ -23,14 +24,16 @@ from rnnviz.serving.logs import is_personal
 from rnnviz.serving.pool import Busy, TooMuchWork
 from rnnviz.serving.process import pool
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.stop_answers import NONE, Progress, answer
+from rnnviz.serving.stop_answers import NONE, Progress, answer, is_last
 from rnnviz.serving.stops import Sweep, controls_with_stops, likeliest_slider, plan_of
 from rnnviz.ui.controls import from_one_line
 from rnnviz.ui.watch import visitors
 
 STOPS_SECONDS, TYPED_SECONDS = 10, 2  # the longest that a request waits for the pool
 FEW_VISITORS = 10  # up to this many, the server has time to spare for boards that nobody may look at
-_waiting_for_stops = asyncio.Semaphore(4)  # any other browser gets what is at hand, and comes back
+_waiting_for_stops = asyncio.Semaphore(4)  # any other browser gets what is at hand, or else "busy"
+# Whole sliders, by address. A class asks for the same one at once, and each would cost milliseconds to put together.
+_recent: TTLCache[tuple[str, ...], bytes] = TTLCache(16e6, ttl=10, getsizeof=len)
 
 
 def _has_time_to_spare() -> bool:
@@ -72,9 +75,17 @@ async def _values(request: Request, plan: Plan[Any], seconds: float, **how: Any)
     return submitted.values() if submitted.all_in.is_set() and not submitted.failed else None
 
 
+def _binary(content: bytes) -> Response:
+    headers = {"Content-Encoding": "identity", "Cache-Control": "no-store"}  # it is compressed already
+    return Response(content, media_type="application/octet-stream", headers=headers)
+
+
 async def serve_stops(request: Request) -> Response:
     lesson, control, query = request.path_params["lesson"], request.path_params["name"], dict(request.query_params)
     thumb, have, received = (query.pop(name, "") for name in ("_thumb", "_have", "_received"))
+    address, spare = (lesson, control, urlencode(query)), _has_time_to_spare()
+    if not have and not spare and (recent := _recent.get(address)):
+        return _binary(recent)
     scene, problems = Scene.read(lesson, query) if lesson in LESSONS else (None, [])
     if not scene or control not in controls_with_stops(scene):
         return PlainTextResponse("No such slider in this view", 404)
@@ -89,9 +100,11 @@ async def serve_stops(request: Request) -> Response:
     progress = Progress(thumb, have, int(received) if received.isdecimal() and len(received) < 10 else 0)
     sweep = Sweep.of(scene, control)
     # A setting that was ignored would make these the boards of another scene.
-    content = NONE if problems else await answer(sweep, progress, pool().at_hand, compute, _has_time_to_spare())
-    headers = {"Content-Encoding": "identity", "Cache-Control": "no-store"}  # it is compressed already
-    return Response(content, media_type="application/octet-stream", headers=headers)
+    content = NONE if problems else await answer(sweep, progress, pool().at_hand, compute, spare)
+    may_be_kept = pool().limits.cache_mb and not problems and not is_personal(scene)
+    if may_be_kept and progress == Progress(thumb) and is_last(content):
+        _recent[address] = content
+    return _binary(content)
 
 
 async def serve_typed(request: Request) -> Response:
