@@ -24,8 +24,9 @@ SEAT_SECONDS = 60  # a seat is kept this long with no page open: between two pag
 RELOAD_SECONDS = 15
 FEW = 20  # visitors, who get in however slow the server is
 LATE_SECONDS, MOST_LATE = 1.0, 10
-MOST_LOAD = 0.55  # of one core, for runs of pages. They share it with the network, and the Python in the pool's work
+MOST_LOAD = 0.45  # of one core, for runs of pages. They share it with the network, and the Python in the pool's work
 MOVE_SECONDS, LOADING_SECONDS = 10.0, 5.0  # expected of a newcomer: between two moves, and before the first
+MOVE_COST = 0.6  # of a move, as a share of what opening a page costs
 
 
 def full_page(published: str = "") -> str:
@@ -79,7 +80,7 @@ class Door:
         while self._let_in and self._let_in[0] <= since:
             self._let_in.popleft()
         unmeasured = sum(min(1, (at - since) / MEASURED_SECONDS) for at in self._let_in)
-        return self._turns.load() + unmeasured * self._turns.opening_seconds() / MOVE_SECONDS
+        return self._turns.load() + unmeasured * MOVE_COST * self._turns.opening_seconds() / MOVE_SECONDS
 
 
 class LoadShedder:

@@ -35,6 +35,11 @@ def session_id() -> str:
     return _run().session_id if _run() else ""
 
 
+def page_hash() -> str:
+    """Which page the browser has asked for. A callback can know this before st.navigation does."""
+    return str(_run().page_script_hash)
+
+
 def is_fragment_run() -> bool:
     """Whether only a fragment of the page is being run."""
     return bool(_run().fragment_ids_this_run)

@@ -3,9 +3,9 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import urlencode
 from weakref import WeakValueDictionary
 
@@ -15,7 +15,7 @@ from cachetools import FIFOCache
 from rnnviz.charts.board import Board, Json, encode
 from rnnviz.core.plan import Plan
 from rnnviz.serving import compiler
-from rnnviz.serving.allowance import Allowance
+from rnnviz.serving.allowance import Allowance, so_far
 from rnnviz.serving.jobs import Job, Request
 from rnnviz.serving.logs import is_personal, log_failure
 from rnnviz.serving.pool import Busy, TooMuchWork, is_private
@@ -29,7 +29,6 @@ FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for t
 DRAWING = 0.3  # seconds for which further seeds leave a laptop's cores to the first result's chart
 MOST_KEPT = 8
 BOARDS_SHARE = 0.25  # bytes for finished boards, for each byte of the cache of parts
-SO_FAR = "<b>So far:</b> "
 FAILED = "This run failed on the server. Try other settings."
 _boards: WeakValueDictionary[object, Board] = WeakValueDictionary()
 _holding = threading.Lock()
@@ -59,18 +58,6 @@ def _wait(event: threading.Event, seconds: float) -> None:
     with turns().aside():
         while not event.wait(0.05) and time.monotonic() < deadline:
             st.session_state.get("watch")  # Streamlit ends the run here if the visitor has moved on
-
-
-def so_far(board: Board) -> Board:
-    """The board of an unfinished run, with words that say so before its conclusion."""
-
-    def marked(each: Any) -> Any:
-        return replace(each, sentence=SO_FAR + each.sentence) if each.sentence else each
-
-    panels = [
-        replace(each, stills=[*map(marked, each.stills)]) if each.kind == "film" else each for each in board.panels
-    ]
-    return replace(board, panels=panels, sentence=marked(board).sentence)
 
 
 @dataclass
@@ -199,6 +186,7 @@ def leave() -> None:
     """Cancels the visitor's work, for a page with no board."""
     visitors().see(session_id())
     st.session_state.pop("watch", None)
+    st.session_state.pop("staged", None)
     pool().cancel(session_id())
 
 
@@ -213,9 +201,21 @@ def watch_of(scene: Scene) -> Watch:
     return watch
 
 
-@st.fragment
 def show(watch: Watch, look: Json, change: Callable[[str, Any], None]) -> None:
-    """Draws the board, and reruns whenever the browser asks for news. `look` passes straight to `static/app.js`."""
+    """Draws the board, and again whenever the browser asks for news. `look` passes straight to `static/app.js`."""
+    st.session_state.staged = watch, look
+    _stage(change)
+
+
+def show_instead(watch: Watch, look: Json) -> NoReturn:
+    """Ends a widget's callback, and draws this board in place of the last, without a run of the rest of the page."""
+    st.session_state.staged = watch, look
+    st.rerun("stage")
+
+
+@st.fragment(key="stage")
+def _stage(change: Callable[[str, Any], None]) -> None:
+    watch, look = st.session_state.staged
     visit = st.session_state.get("visit")
     if visit and visit.touched and is_fragment_run():
         st.rerun()  # the controls and the URL are outside this fragment

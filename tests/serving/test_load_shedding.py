@@ -11,12 +11,12 @@ import pytest
 
 from rnnviz.serving.compiler import Compiling
 from rnnviz.serving.limits import Limits
-from rnnviz.serving.load_shedding import FEW, MOST_LATE, MOST_LOAD, MOVE_SECONDS, Door, LoadShedder
+from rnnviz.serving.load_shedding import FEW, MOST_LATE, MOST_LOAD, MOVE_COST, MOVE_SECONDS, Door, LoadShedder
 from rnnviz.serving.turns import Turns
 from rnnviz.serving.visitors import Visitors
 from tests.serving.parts import LONG, Clock, Work, compute, finish, plan
 
-RUN_SECONDS = 0.012  # about what a run of a page takes
+RUN_SECONDS = 0.015  # about what opening a page takes
 
 
 class Hall:
@@ -32,7 +32,7 @@ class Hall:
 
     def run(self, opening):
         with self.turns.run(opening):
-            self.processor.now += self.run_seconds
+            self.processor.now += self.run_seconds * (1 if opening else MOVE_COST)
 
     def wait(self, seconds):
         self.clock.now += seconds
@@ -66,7 +66,7 @@ def test_a_class_that_fits_gets_in_however_fast_it_comes(new_hall, seconds):
 @pytest.mark.parametrize("run_seconds", [RUN_SECONDS, 0.03])
 @pytest.mark.parametrize("seconds", [0, 20, 60])
 def test_of_a_crowd_as_many_get_in_as_this_server_can_keep_fast(new_hall, seconds, run_seconds):
-    fit = MOST_LOAD * MOVE_SECONDS / run_seconds
+    fit = MOST_LOAD * MOVE_SECONDS / (MOVE_COST * run_seconds)
     assert new_hall(run_seconds=run_seconds).arrive(1000, seconds) == pytest.approx(fit, rel=0.15)
 
 

@@ -7,6 +7,7 @@ import pytest
 from rnnviz.charts.board import Board
 from rnnviz.core.plan import Plan
 from rnnviz.lessons import LESSONS
+from rnnviz.serving.allowance import SO_FAR, so_far
 from rnnviz.serving.scene import Scene
 from rnnviz.ui import watch
 from tests.every_lesson import assembled, brief, scene_of
@@ -69,7 +70,7 @@ def test_a_visitor_sees_that_they_wait_and_then_their_result(pool, gate):
 def test_the_page_counts_the_runs_that_are_in_and_sends_each_board_once(pool, gate):
     watched = watching(Work("a"), Work("b"), Work("c", during={1: gate}))
     gate.hold(pool)
-    assert told(watched) == ("more", "2 of 3 runs in", f"{watch.SO_FAR}ab")
+    assert told(watched) == ("more", "2 of 3 runs in", f"{SO_FAR}ab")
     assert told(watched) == ("more", "2 of 3 runs in", None)
 
 
@@ -127,7 +128,7 @@ def test_a_stopped_run_says_so_far_until_it_is_resumed_and_done(pool, gate):
     gate.hold(pool)
     watched.stop()
     gate.opened.set()
-    assert watched.board().sentence == f"{watch.SO_FAR}a"
+    assert watched.board().sentence == f"{SO_FAR}a"
     watched.ask()
     finish(pool, watched.request)
     assert told(watched) == ("done", None, "a")
@@ -141,5 +142,5 @@ def test_every_conclusion_of_an_unfinished_board_is_marked(lesson):
 
     board = assembled(scene_of(lesson, **brief(lesson)).plan())
     whole = sentences(board)
-    assert sentences(watch.so_far(board)) == [watch.SO_FAR + each for each in whole] != []
+    assert sentences(so_far(board)) == [SO_FAR + each for each in whole] != []
     assert sentences(board) == whole  # other visitors share it
