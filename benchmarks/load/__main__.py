@@ -30,14 +30,19 @@ def main() -> int:
     parser.add_argument("trial", choices=TRIALS)
     parser.add_argument("--students", type=int, help="default: the trial's own")
     parser.add_argument("--seconds", type=int, help="default: the trial's own")
+    parser.add_argument("--times", type=int, default=1, help="how many trials, each on a new server; default: 1")
     given = parser.parse_args()
     _, students, seconds = TRIALS[given.trial]
     students, seconds = given.students or students, given.seconds or seconds
     if not (1 <= students <= MOST_STUDENTS and 10 <= seconds <= MOST_SECONDS):
         parser.error(f"--students goes from 1 to {MOST_STUDENTS}, and --seconds from 10 to {MOST_SECONDS}")
-    met = asyncio.run(run(given.trial, students, seconds))
-    print("target met" if met else "target MISSED")
-    return 0 if met else 1
+    met = []
+    for _ in range(max(1, given.times)):
+        met.append(asyncio.run(run(given.trial, students, seconds)))
+        print("target met" if met[-1] else "target MISSED", flush=True)
+    if len(met) > 1:
+        print(f"met in {sum(met)} of {len(met)} trials")
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":

@@ -57,10 +57,13 @@ class Usage:
     health: list[float] = field(default_factory=list)  # seconds that the health check took
     counts: Counter[str] = field(default_factory=Counter)  # what the pool's statistics gained
     cores: float = 0
+    own_cores: float = 0  # of the simulated students
 
     def print(self) -> None:
         counts = self.counts
-        print(f"server: peak {self.peak:.0f} MB, {self.cores:.2f} cores")
+        print(
+            f"server: peak {self.peak:.0f} MB, {self.cores:.2f} cores; simulated students: {self.own_cores:.2f} cores"
+        )
         print(f"    health check, s   {spread(self.health)}")
         print(
             f"    {counts['parts_computed']} parts computed and {counts['parts_reused']} reused; "
@@ -71,7 +74,7 @@ class Usage:
 
 @asynccontextmanager
 async def measuring(server: Server) -> AsyncIterator[Usage]:
-    usage, process = Usage(), psutil.Process(server.process.pid)
+    usage, process, own = Usage(), psutil.Process(server.process.pid), psutil.Process()
 
     async def sample() -> None:
         while True:
@@ -88,11 +91,12 @@ async def measuring(server: Server) -> AsyncIterator[Usage]:
 
     before = server.status()
     process.cpu_percent()
+    own.cpu_percent()
     async with asyncio.TaskGroup() as tasks:
         samplers = [tasks.create_task(sample()), tasks.create_task(watch_peak())]
         yield usage
         for sampler in samplers:
             sampler.cancel()
-    usage.cores = process.cpu_percent() / 100
+    usage.cores, usage.own_cores = process.cpu_percent() / 100, own.cpu_percent() / 100
     after = await asyncio.to_thread(server.status)
     usage.counts.update({name: value - before[name] for name, value in after.items() if type(value) is int})

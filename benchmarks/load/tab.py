@@ -33,15 +33,16 @@ class Action:
     first: float = math.inf
     complete: float = math.inf
     refused: bool = False
-    refused_after: float = math.inf
+    heard: float = math.inf  # any answer at all, even "waiting"
+    turned_away: bool = False  # by the busy page
     began: float = field(default_factory=time.monotonic)
     answered: asyncio.Event = field(default_factory=asyncio.Event)  # by a first result or a refusal
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     def take(self, state: str) -> None:
         elapsed = time.monotonic() - self.began
-        if state in ("busy", "refused"):
-            self.refused, self.refused_after = True, min(self.refused_after, elapsed)
+        self.heard = min(self.heard, elapsed)
+        self.refused |= state in ("busy", "refused")
         if state in ("more", "done") and not self.refused:
             self.first = min(self.first, elapsed)
         if state == "done":
@@ -172,6 +173,7 @@ class Tab:
 
     async def _open(self, action: Action, files: Sequence[str]) -> None:
         if await download(self.url, [f"{self.lesson}?{self._query}"]) == {503}:
+            action.turned_away = True
             return action.take("refused")
         await self._fetch(files)
         self._socket = await connect(

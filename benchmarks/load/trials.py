@@ -13,6 +13,7 @@ from urllib.parse import urlencode
 
 import psutil
 
+from benchmarks.load import report
 from benchmarks.load.report import errors_of, measuring, percentile, print_actions, share_within
 from benchmarks.load.students import LESSON_MIX, Group
 from benchmarks.load.tab import Action
@@ -51,7 +52,7 @@ class Trial:
 
 
 async def lecture(trial: Trial, mix: Sequence[str] = LESSON_MIX) -> bool:
-    """A class moves sliders. No errors, 95% of first results within 1.5 s, under 1.5 GB."""
+    """A class moves sliders. No errors, 95% of first results within 1.5 s, no stall over 5 s, under 1 GB."""
     await trial.baseline()
     group = replace(trial.group(), mix=mix)
     async with measuring(trial.server) as usage:
@@ -65,8 +66,10 @@ async def lecture(trial: Trial, mix: Sequence[str] = LESSON_MIX) -> bool:
         print_actions(f"  moves in {lesson}", [a for a in group.actions if a.lesson == lesson and not a.opening], 1.5)
     print_actions("Chromium alongside", clicks, 1.5)
     usage.print()
+    stall = max(*usage.health, *(action.heard for action in group.actions))
+    print(f"longest stall, which is the longest wait for any answer: {stall:.2f} s")
     errors = errors_of(trial.server, group.errors, trial.visitor.errors)
-    return not errors and share_within(group.actions, 1.5) >= 0.95 and usage.peak < 1500
+    return not errors and share_within(group.actions, 1.5) >= 0.95 and stall <= 5 and usage.peak < 1000
 
 
 async def spread(trial: Trial) -> bool:
@@ -192,7 +195,7 @@ async def uploads(trial: Trial) -> bool:
 
 
 async def flood(trial: Trial) -> bool:
-    """Far too many students. They wait or are refused, and 30 s after they leave the server is as fast as before."""
+    """Far too many students. Those let in wait a median under 1.5 s, the rest are turned away at once; it recovers."""
     before = await trial.baseline()
     group = trial.group()
     async with measuring(trial.server) as usage:
@@ -201,8 +204,13 @@ async def flood(trial: Trial) -> bool:
         )
     left = time.monotonic()
     after = await trial.alone(seed=2000)
-    print_actions(f"{trial.students} students", group.actions, 1.5)
-    print_actions("  their moves", [action for action in group.actions if not action.opening], 1.5)
+    let_in = [action for action in group.actions if not action.turned_away]
+    refusals = [action.heard for action in group.actions if action.turned_away]
+    openings = [action for action in let_in if action.opening]
+    print_actions(f"{len(openings)} of {trial.students} students let in", let_in, 1.5)
+    print_actions("  opening a page", openings, 1.5)
+    print_actions("  their moves", [action for action in let_in if not action.opening], 1.5)
+    print(f"{len(refusals)} busy pages, s   {report.spread(refusals)}")
     print_actions("Chromium alongside", clicks, 1.5)
     usage.print()
     print_actions(f"one student, in the {time.monotonic() - left:.0f} s after they left", after.actions, 1.5)
@@ -211,7 +219,8 @@ async def flood(trial: Trial) -> bool:
     errors = errors_of(trial.server, group.errors, after.errors, trial.visitor.errors)
     times = [[action.first for action in each.actions] for each in (before, after)]
     normal = all(percentile(times[1], at) <= 1.5 * percentile(times[0], at) + 0.05 for at in (50, 95))
-    return not errors and normal and in_time
+    fast = percentile([action.first for action in let_in], 50) < 1.5
+    return not errors and fast and (not refusals or percentile(refusals, 95) <= 1) and normal and in_time
 
 
 async def soak(trial: Trial) -> bool:
@@ -275,8 +284,8 @@ async def same(trial: Trial) -> bool:
 
 # Each with its number of students and its seconds.
 TRIALS = {
-    "lecture": (lecture, 100, 300),
-    "spread": (spread, 100, 300),
+    "lecture": (lecture, 300, 90),
+    "spread": (spread, 100, 90),
     "link": (link, 100, 10),
     "largest": (largest, 5, 30),
     "uploads": (uploads, 6, 10),
