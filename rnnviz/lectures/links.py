@@ -43,9 +43,9 @@ def _link(word: str, misspelt_too: bool) -> Link | None:
     query = re.sub(r"&(?:amp;)++", "&", found["query"] or "")
     is_ours = slash and (not before or re.match(r"(https?://)?(localhost|127\.0\.0\.1):8501$", before))
     if lesson in LESSONS:
-        fits = is_ours or "=" in query or re.fullmatch(r"https?://[^/]*", before)
+        fits = bool(is_ours or "=" in query or re.fullmatch(r"https?://[^/]*", before))
     else:
-        fits = misspelt_too and re.fullmatch(r"[\w-]+", lesson) and (is_ours or ("=" in query and _near(lesson)))
+        fits = bool(misspelt_too and re.fullmatch(r"[\w-]+", lesson) and (is_ours or ("=" in query and _near(lesson))))
     if not fits:
         return None
     pairs = [pair for pair in parse_qsl(query, keep_blank_values=True) if not NOT_THE_PICTURE.fullmatch(pair[0])]
