@@ -24,7 +24,7 @@ from rnnviz.serving.stops import CORE, likeliest_slider, spelled_stops
 from tests.browser.tab import Tab
 from tests.servers import Server, chromium, serving
 
-MOVES = 3  # to each side
+MOVES = 4  # away from a slider's first value, and as many back
 STOPS_A_SECOND = 30
 DRAGS = [  # lesson, view, slider
     ("scalar", "distance", "w"),
@@ -115,9 +115,11 @@ def until_every_stop_has_a_board(page: Page, slider: str) -> Iterator[None]:
 
 
 def key_to_chart(tab: Tab, slider: str, pause: float = 0.6) -> float:
-    """The median over the values on both sides of the first, and over the way back."""
+    """The median milliseconds from a key to the frame that shows its result."""
     thumb, times = tab.page.locator(slider), []
-    for key in ["ArrowLeft"] * MOVES + ["ArrowRight"] * 2 * MOVES:
+    at_left = thumb.evaluate(f"(thumb) => thumb.value - thumb.min < {MOVES} * thumb.step")
+    away, back = ("ArrowRight", "ArrowLeft") if at_left else ("ArrowLeft", "ArrowRight")
+    for key in [away] * MOVES + [back] * MOVES:
         time.sleep(pause)
         thumb.press(key)
         times.append(milliseconds(tab.page))

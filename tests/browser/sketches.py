@@ -19,7 +19,7 @@ LINES = """(sketch) => {
     texts: [...root.querySelectorAll(texts)].map((text) => text.textContent.replaceAll("\\u200b", "")).filter(Boolean),
   });
   sketch.hidden = false;
-  const both = [read(sketch, ".curve", "span"), read(plot, ".js-line", "text")];
+  const both = [read(sketch, ".curve", "div > span"), read(plot, ".js-line", "text")];
   sketch.hidden = true;
   return both;
 }"""
@@ -32,8 +32,16 @@ HEATMAPS = """async (sketch) => {
     return [...pen.getImageData(0, 0, width, height).data];
   };
   await Promise.all(images.map((image) => image.decode()));
-  const maps = [...sketch.children];
+  const maps = [...sketch.querySelectorAll("canvas")];
   return [maps.flatMap((map) => cells(map, map)), images.flatMap((image, index) => cells(image, maps[index]))];
+}"""
+MARKERS = """(sketch) => {
+  const centre = ({ x, y, width, height }) => [x + width / 2, y + height / 2];
+  sketch.hidden = false;
+  const both = [sketch.querySelector("path"), sketch.parentElement.querySelector(".point")];
+  const centres = both.map((marker) => centre(marker.getBoundingClientRect()));
+  sketch.hidden = true;
+  return centres;
 }"""
 
 
@@ -50,3 +58,9 @@ def assert_heatmaps_were_sketched_alike(page):
     page.wait_for_function(NO_SKETCH)
     sketched, plotted = page.locator("[data-panel=heatmaps] .sketch").evaluate(HEATMAPS)
     assert sketched and sketched == pytest.approx(plotted, abs=4)
+
+
+def assert_markers_were_sketched_alike(page, panel):
+    page.wait_for_function(NO_SKETCH)
+    sketched, plotted = page.locator(f"[data-panel={panel}] .sketch").evaluate(MARKERS)
+    assert sketched == pytest.approx(plotted, abs=2)

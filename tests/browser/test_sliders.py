@@ -1,22 +1,36 @@
+import json
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 import rnnviz
-from rnnviz.lessons import LESSONS
-from rnnviz.serving.scene import Scene
-from rnnviz.serving.stops import slider_values
-from tests.browser.sketches import assert_lines_were_sketched_alike
+from rnnviz.charts.board import Chart, encode
+from rnnviz.charts.marks import Rule, count_axis, frame, line, log_axis
+from rnnviz.serving.stop_answers import NONE
+from rnnviz.ui.assets import ASSETS
+from tests.browser.sketches import (
+    assert_heatmaps_were_sketched_alike,
+    assert_lines_were_sketched_alike,
+    assert_markers_were_sketched_alike,
+)
 from tests.browser.tab import computed
-from tests.every_lesson import SAMPLE, brief, main_setting, other_value, specs_of, view_with
+from tests.every_lesson import SAMPLE, brief, main_setting, other_value, scene_of, specs_of
 
-LIVE = [(lesson.name, setting) for lesson in LESSONS.values() for setting in lesson.live]
-SKETCHED = {
-    "scalar": {"gradient"},
-    "flow": {"gradient"},
-    "attention": {"weights", "variance", "entropy", "gradient"},
-    "cost": {"operations", "activations"},
-}
+# A view and a slider, and the line charts that are sketched while it is dragged.
+DRAGS = [
+    ("scalar", "distance", "w", {"gradient"}),
+    ("scalar", "chain", "steps", set()),
+    ("flow", "reach", "forget_bias", {"gradient"}),
+    ("flow", "reach", "steps", {"gradient"}),
+    ("clipping", "training", "clip", {"clipped"}),
+    ("clipping", "task", "clip", {"loss"}),
+    ("truncation", "training", "window", {"accuracy"}),
+    ("lstm", "highway", "forget_gate", set()),
+    ("gates", "inside", "forget_bias", set()),
+    ("attention", "scaling", "d_k", {"weights", "variance", "entropy", "gradient"}),
+    ("cost", "training", "steps", {"operations", "activations"}),
+]
 # Counts the frames in which any chart is missing, empty, or not the element that it was.
 WATCH_FOR_BLANKS = """() => {
   const plots = [...document.querySelectorAll(".plot")];
@@ -27,6 +41,16 @@ WATCH_FOR_BLANKS = """() => {
     requestAnimationFrame(look);
   };
   look();
+}"""
+# Draws one chart on a board of its own, and hurries to another.
+SKETCH_OF = """async ([url, ...charts]) => {
+  const board = new (await import(url)).Board(document.querySelector(".stApp"));
+  board.root.style = "position: fixed; inset: 0; height: 500px";
+  document.body.append(board.root);
+  for (const chart of charts) {
+    board.show({ panels: [chart], grid: '"log" 1fr / 1fr', sentence: "", note: "" }, "test", true);
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+  }
 }"""
 
 
@@ -75,33 +99,129 @@ def test_each_lesson_plots_what_the_api_returns(tab):
     assert np.array(tab.trace("heatmaps", "forget")["z"]) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("lesson", "setting"), LIVE)
-def test_charts_follow_a_drag_and_release_commits_it(tab, lesson, setting):
-    view = view_with(lesson, setting)
-    opening = Scene.read(lesson, {"view": view})[0].query()
-    with tab.page.expect_response(f"**/stops/{lesson}/{setting}?*") as response:
-        tab.open(lesson, **opening)
-    stops = [value for value, _ in response.value.json()]
-    assert len(stops) >= min(55, len(slider_values(specs_of(lesson)[setting])))
-    drag_to = tab.grab(setting)
+def thumb_with_its_board(tab, setting):
+    """Waits until a stop's board is shown for the thumb, and returns its value."""
+    tab.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    tab.page.wait_for_selector(".stage.ahead:not(.stale)")
+    return tab.slider(setting).get_attribute("aria-valuetext")
+
+
+@pytest.mark.parametrize(("lesson", "view", "setting", "lines"), DRAGS)
+def test_charts_follow_a_drag_and_release_commits_it(tab, lesson, view, setting, lines):
+    trains = {"seeds": 2, "updates": 60, "seed": 17} if "updates" in specs_of(lesson) else {}
+    opening = scene_of(lesson, view=view, **trains).query()
+    drag_to = tab.visit(lesson, **opening).grab(setting)
     for share in (0.2, 0.85):  # not mirror images, since w and −w have the same chart
-        sentence = tab.page.locator(".sentence").inner_text()
         drag_to(share)
-        expect(tab.page.locator(".sentence")).not_to_have_text(sentence)
-        thumb = tab.slider(setting).get_attribute("aria-valuetext")
-        nearest = min(stops, key=lambda stop: abs(stop - float(thumb)))
-        assert tab.plotted() == computed(lesson, **opening, **{setting: nearest})
-        sketched = tab.page.locator(".chart:has(.sketch :is(.curve, .bar))").evaluate_all(
-            "(all) => all.map((each) => each.dataset.panel)"
-        )
-        assert set(sketched) >= SKETCHED.get(lesson, set())
-        for panel in sketched:
+        thumb = thumb_with_its_board(tab, setting)
+        is_partial = tab.page.locator(".sentence").inner_text().startswith("1 seed of 2:")
+        assert tab.plotted() == computed(lesson, **opening | {setting: thumb} | ({"seeds": 1} if is_partial else {}))
+        for panel in lines:
             assert_lines_were_sketched_alike(tab.page, panel)
+        if lesson == "gates":
+            assert_heatmaps_were_sketched_alike(tab.page)
         assert tab.query == opening
     tab.page.mouse.up()
     tab.settle(**{setting: thumb})
-    assert tab.query == Scene.read(lesson, opening | {setting: thumb})[0].query()
+    assert tab.query == scene_of(lesson, **opening | {setting: thumb}).query()
     assert tab.plotted() == computed(lesson, **tab.query)
+    expect(tab.page.locator(".stage.ahead")).to_have_count(0)
+    expect(tab.page.locator(".sentence")).not_to_contain_text("1 seed of")
+
+
+def test_the_ring_on_the_map_follows_a_drag(tab):
+    tab.visit("scalar", view="map").grab("w")(0.2)
+    w = thumb_with_its_board(tab, "w")
+    assert tab.plotted() == computed("scalar", view="map", w=w)
+    assert_markers_were_sketched_alike(tab.page, "map")
+    tab.page.mouse.up()
+    tab.settle(w=w)
+
+
+@pytest.mark.parametrize("highest", [1.5, 4, 50, 1e5, 1e30])
+def test_a_log_axis_is_sketched_with_the_ticks_that_plotly_gives_it(tab, highest):
+    def figure(top):
+        x, y = np.arange(30), np.geomspace(1, top, 30) * 0.7
+        layout = frame(count_axis("x", 0, 29), log_axis("y", 0.6, top), [Rule(0.9, "rule")])
+        return json.loads(encode(Chart("log", "", "", [line("y", x, y, "#000")], layout)))
+
+    if not tab.page.url.startswith(tab.url):
+        tab.open("scalar")
+    tab.page.evaluate(SKETCH_OF, [f"{tab.url}/{ASSETS}/board.js", figure(2), figure(highest)])
+    try:
+        assert_lines_were_sketched_alike(tab.page, "log")
+    finally:
+        tab.page.evaluate("document.querySelector('body > .board').remove()")
+
+
+class HeldSocket:
+    """The page's connection. While it is `holding`, what the browser sends waits here."""
+
+    def __init__(self, page):
+        self.holding, self.held = False, []
+        page.route_web_socket("**/stream", self._connect)
+
+    def _connect(self, socket):
+        self.server = socket.connect_to_server()
+        socket.on_message(lambda sent: self.held.append(sent) if self.holding else self.server.send(sent))
+
+    def wait_for_more(self, page, count):
+        while len(self.held) <= count:
+            page.wait_for_timeout(20)
+        return len(self.held)
+
+    def pass_on(self, count):
+        for _ in range(count):
+            self.server.send(self.held.pop(0))
+
+
+def test_keys_and_clicks_are_painted_before_the_page_answers_and_no_late_answer_undoes_them(new_tab):
+    tab = new_tab()
+    socket, worked = HeldSocket(tab.page), tab.page.locator(".worked")
+    tab.open("scalar", steps=9)
+    socket.holding = True
+    tab.slider("w").press("ArrowLeft")
+    assert thumb_with_its_board(tab, "w") == "0.85" and tab.plotted() == computed("scalar", steps=9, w=0.85)
+    first_move = socket.wait_for_more(tab.page, 0)
+    tab.slider("w").press("ArrowRight")  # back where the page is, with the first move still on its way
+    socket.wait_for_more(tab.page, first_move)
+    socket.pass_on(first_move)
+    tab.page.wait_for_selector('.stage[data-query*="w=0.85"]')
+    assert thumb_with_its_board(tab, "w") == "0.9" and tab.plotted() == computed("scalar", steps=9)
+    late_equation = worked.inner_text()
+
+    tab.page.get_by_role("radio", name="tanh").click()  # no stop is for two changes at once
+    tab.page.wait_for_selector(".stage.stale")
+    socket.holding = False
+    socket.pass_on(len(socket.held))
+    tab.settle(w=None, activation="tanh")
+    assert tab.plotted() == computed("scalar", steps=9, activation="tanh") and worked.inner_text() != late_equation
+    assert tab.query == {"steps": "9", "activation": "tanh"}
+
+    socket.holding = True
+    tab.page.get_by_role("radio", name="linear").click()
+    tab.page.wait_for_selector(".stage.ahead:not(.stale)")
+    assert tab.plotted() == computed("scalar", steps=9)
+
+
+def test_a_value_between_stops_keeps_its_own_board_and_a_thumb_with_none_fades_the_chart(tab):
+    drag_to = tab.visit("lstm", view="highway", forget_gate=0.333).grab("forget_gate")
+    assert tab.plotted() == computed("lstm", view="highway", forget_gate=0.333)
+    drag_to(0.8)
+    forget_gate = thumb_with_its_board(tab, "forget_gate")
+    tab.page.mouse.up()
+    tab.settle(forget_gate=forget_gate).type_value("forget_gate", 0.777)
+    assert tab.settle(forget_gate=0.777).plotted() == computed("lstm", view="highway", forget_gate=0.777)
+
+    tab.page.route("**/_rnnviz/stops/**", lambda route: route.fulfill(body=NONE))
+    try:
+        tab.visit("scalar", steps=11).grab("w")(0.2)
+        tab.page.wait_for_selector(".stage.stale")
+        w = tab.slider("w").get_attribute("aria-valuetext")
+        tab.page.mouse.up()
+        assert tab.settle(w=w).plotted() == computed("scalar", steps=11, w=w)
+    finally:
+        tab.page.unroute("**/_rnnviz/stops/**")
 
 
 def test_a_zoom_outlasts_a_new_value_until_it_is_reset(tab):
