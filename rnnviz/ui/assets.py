@@ -24,7 +24,7 @@ _STREAMLIT = Path(st.__file__).parent / "static"
 _INDEX = (_STREAMLIT / "index.html").read_text("utf-8").replace("./favicon.png", "data:,")  # app.py sets our own
 _PAGE = _INDEX.replace("</title>", f"</title>{_WHERE}{_POLYFILLS}")
 # Streamlit fetches the script of each kind of element when it first meets one. Every lesson has these.
-ELEMENTS = ("BidiComponent", "Button", "Checkbox", "Html", "PageLink", "Slider", "TextInput")
+ELEMENTS = ("BidiComponent", "Button", "ButtonGroup", "Checkbox", "Html", "PageLink", "Slider", "TextInput")
 
 
 def _streamlit_scripts() -> list[str]:

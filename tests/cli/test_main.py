@@ -216,11 +216,11 @@ def test_the_variable_names_a_lecture_unless_the_option_does(command, served, mo
     [
         ("--lecture missing.md", "Cannot read missing.md"),
         ("--lecture .", "Cannot read"),
-        ("--lecture empty.md", "no steps"),
+        ("--lecture words.md", "no steps"),
         ("--lecture 75-minutes publish --out site", "takes no command"),
     ],
 )
 def test_a_lecture_that_cannot_be_played_starts_no_server(command, served, tmp_path, line, expected):
-    (tmp_path / "empty.md").touch()
+    (tmp_path / "words.md").write_text("Only words.")
     status, out, err = command(line)
     assert (status, out, len(err.splitlines()), served) == (2, "", 1, []) and expected in err
