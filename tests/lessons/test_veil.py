@@ -61,7 +61,8 @@ def test_every_drawing_and_text_says_what_is_its_result(lesson, view):
     hidden = [body for panel in panels_of(board) for body in bodies_of(panel) if without_result(body) != body]
     hidden += [chart for chart in charts_of(board).values() if len(given_traces(chart)) < len(chart["data"])]
     assert hidden, "nothing is hidden"
-    assert not leaked_figures(board, [spec.default for spec in specs_of(lesson).values()])
+    defaults = [spec.default for spec in specs_of(lesson).values()]
+    assert not leaked_figures(board, [*defaults, *brief(lesson).values()])
 
 
 @pytest.mark.parametrize("lesson", CORE)

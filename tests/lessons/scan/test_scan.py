@@ -15,6 +15,7 @@ from rnnviz.lessons.scan.experiment import EXAMPLE, Settings, gap
 from rnnviz.lessons.scan.selective_copy import BLANK, CHANCE, examples
 from rnnviz.models import scans
 from tests.every_lesson import board_of
+from tests.lessons.veiled import shown_board
 from tests.seeds import assert_usually
 
 BRIEF = {"updates": 2, "seeds": 1}
@@ -122,7 +123,7 @@ def test_each_round_doubles_the_finished_totals_and_both_pictures_end_on_them(se
         texts = ElementTree.fromstring(picture["svg"]).iterfind(".//{*}text")
         return [int(each.text) for each in texts if each.text.isdigit()]
 
-    loop, tree = board_of("scan", view="totals", steps=8, seed=seed)["panels"]
+    loop, tree = shown_board("scan", view="totals", steps=8, seed=seed)["panels"]
     rows = np.reshape(numbers(tree), (4, 8))
     totals = np.cumsum(rows[0])
     assert (rows == totals).sum(axis=1).tolist() == [1, 2, 4, 8]
