@@ -12,6 +12,7 @@ from starlette.responses import Response
 from rnnviz.charts.board import Json, encode
 from rnnviz.lessons import LESSONS
 from rnnviz.serving import compiler, jobs
+from rnnviz.serving.allowance import so_far
 from rnnviz.serving.logs import is_personal, log_failure
 from rnnviz.serving.pool import Busy
 from rnnviz.serving.process import pool
@@ -39,7 +40,7 @@ def _scene(request: Request) -> Scene:
 def _progress(work: jobs.Request) -> str:
     if work.compiling:
         return compiler.NOTICE
-    return f"So far: {sum(job.done for job in work.jobs)} of {len(work.jobs)} runs in"
+    return f"{sum(job.done for job in work.jobs)} of {len(work.jobs)} runs in"
 
 
 async def _board(request: Request, seconds: float, partial: bool) -> Response:
@@ -67,6 +68,7 @@ async def _board(request: Request, seconds: float, partial: bool) -> Response:
         except Exception as error:
             log_failure(f"Drawing {scene.lesson}", error, is_personal(scene))
             return FAILED
+        board = board if complete or not board else so_far(board)
         return FAILED if work.failed else {"board": board, "complete": complete, "text": _progress(work)}
 
     return await run_in_threadpool(lambda: answer(assembled()))
