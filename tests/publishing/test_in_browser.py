@@ -182,6 +182,7 @@ def test_the_home_page_leads_through_the_guides(lessons, tab, width):
         assert tab.settled(step) and fits()
         tab.page.locator(".guide .primary").click()
     expect(tab.settled(1).page.locator("h1")).to_contain_text("Computational cost")
+    assert fits()
     tab.page.get_by_role("link", name="Home").click()
     expect(tab.page.get_by_role("heading", name="The core path")).to_be_visible()
 

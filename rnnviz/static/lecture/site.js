@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { markTerms } from "../terms.js";
-import { addressOf } from "./address.js";
+import { addressOf, readAddress } from "./address.js";
 import { start } from "./main.js";
 import { load, valueAt } from "./site-files.js";
 import { Stage } from "./stage.js";
@@ -30,7 +30,7 @@ const source = {
   },
 
   async home(root) {
-    if (!home) return; // the lecture could not be loaded, which the player says
+    if (!home) return readAddress().home && location.replace("#"); // or the lecture could not be loaded, which the player says
     const licences = element("a", { href: document.querySelector("link[rel=license]").href, textContent: "Licences" });
     const footer = element("footer", { innerHTML: `<p>The full app also has exercises, a self-check, and every setting.</p>${HOW_TO_RUN}` });
     [document.title, root.innerHTML] = ["rnnviz", home.html];
