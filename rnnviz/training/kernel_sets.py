@@ -1,5 +1,6 @@
 """The kernels in three sets that compile apart, so that a job need wait only for those that it calls."""
 
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -11,7 +12,7 @@ from numba.core import event
 from rnnviz.cells.kernels.reach import carry_back, log10_input_gradient
 from rnnviz.cells.kernels.unroll import forward, record
 from rnnviz.training.bptt import train_windows
-from rnnviz.training.optimisers import adam, clip_norm, sgd
+from rnnviz.training.optimisers import adam, clip, clip_norm, sgd
 from rnnviz.training.tasks import Sum
 from rnnviz.training.trainer import Recipe
 
@@ -33,10 +34,10 @@ def _call_optimisers() -> None:
 
 
 # For each set, a tiny job that calls all of it, and its kernels.
-SETS: dict[str, tuple[Callable[[], None], tuple[object, ...]]] = {
+SETS: dict[str, tuple[Callable[[], None], tuple[Callable[..., Any], ...]]] = {
     "tape": (_call_tape, (forward, carry_back)),  # states and input gradients, in float64
     "training": (_call_training, (train_windows,)),
-    "optimisers": (_call_optimisers, (clip_norm, sgd, adam)),  # for models that PyTorch differentiates
+    "optimisers": (_call_optimisers, (clip, sgd, adam)),  # for models that PyTorch differentiates
 }
 
 
@@ -54,7 +55,7 @@ _may_compile = ContextVar("may_compile", default=True)
 class _Refusal(event.Listener):  # type: ignore[misc]
     def on_start(self, compiling: Any) -> None:
         for name, (_, kernels) in SETS.items():
-            if compiling.data["dispatcher"] in kernels and not _may_compile.get():
+            if compiling.data["dispatcher"].py_func in map(inspect.unwrap, kernels) and not _may_compile.get():
                 raise NotCompiled(name)
 
     def on_end(self, compiling: Any) -> None:

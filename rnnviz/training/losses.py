@@ -9,8 +9,8 @@ from rnnviz.core.arrays import Array
 @kernel
 def count_targets(targets: Array) -> int:
     count = 0
-    for target in targets:
-        count += not math.isnan(target)
+    for b in range(len(targets)):
+        count += not math.isnan(targets[b])
     return count
 
 

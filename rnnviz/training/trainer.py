@@ -11,7 +11,7 @@ from rnnviz.cells.kernels.unroll import blank_tape
 from rnnviz.cells.weights import CELL_NUMBER, draw, pack, set_forget_bias
 from rnnviz.core.arrays import Array, aligned_zeros
 from rnnviz.core.plan import Memory, of_curves
-from rnnviz.training.bptt import Parameters, Rules, train_windows
+from rnnviz.training.bptt import Parameters, Rules, blank_room, train_windows
 from rnnviz.training.initialisers import set_chrono, set_orthogonal
 from rnnviz.training.tasks import Task
 
@@ -58,8 +58,8 @@ class Recipe:
         """Rough seconds on one core, from the sizes alone."""
         rows, columns = self.shape
         weights = rows * columns
-        per_step = 2e-6 + self.task.batch * (0.7e-10 * weights + 2e-9 * rows)
-        return self.updates * (self.task.steps * per_step + 1e-9 * weights)
+        per_step = 1.2e-6 + self.task.batch * (0.7e-10 * weights + 1e-9 * rows)
+        return self.updates * (self.task.steps * per_step + 0.6e-9 * weights)
 
     @property
     def chunk(self) -> int:
@@ -87,7 +87,7 @@ class Recipe:
         task = self.task
         data = 16 * self.chunk * task.steps * task.batch * (task.inputs + 2)
         paused = 4 * self.model_bytes + data  # the weights, their gradient and Adam's two moments
-        backward = 1.5 * self.tape_bytes(task.steps, task.batch)  # the tape, its gradient, and transposed copies
+        backward = 1.5 * self.tape_bytes(task.steps, task.batch)  # the tape, its gradient, and the outputs
         own = Memory(paused + backward + 8 * self.model_bytes, self.snapshot_bytes, paused=paused)
         return own + of_curves(self.updates)
 
@@ -149,9 +149,9 @@ class Trainer:
         tape = blank_tape(self.model.weights, inputs, steps, batch)  # made anew, so that a paused run holds little
         hidden = len(self.h)
         tape.z[0, :hidden], tape.c[0] = self.h, self.c
-        d_a = aligned_zeros(tape.gates.shape, np.float32)
+        room = blank_room(tape, outputs=len(self.model.head))
         made = train_windows(
-            self.rules, self.model, self.gradient, self.moments, tape, d_a, x, targets, self.history, self.done
+            self.rules, self.model, self.gradient, self.moments, tape, room, x, targets, self.history, self.done
         )
         self.h[:], self.c[:] = tape.z[0, :hidden], tape.c[0]
         self.done += made
@@ -172,7 +172,7 @@ def _laid_out(values: Array, weights: Array, head: Array) -> Parameters:
     vector = aligned_zeros(values.shape, np.float32)
     vector[:] = values
     first, second = np.split(vector, [weights.size])
-    return Parameters(vector, first.reshape(weights.shape, order="F"), second.reshape(head.shape))
+    return Parameters(vector, first.reshape(weights.T.shape), second.reshape(head.shape))
 
 
 def _copy(model: Parameters) -> Parameters:

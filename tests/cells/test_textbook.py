@@ -82,11 +82,11 @@ def test_the_kernels_match_the_textbook(kind, seed):
     weights = pack(kind, case.tensors)
     tape = kernels.record(kind, weights, case.xs[:, :, None])
     np.testing.assert_allclose(tape.h[:, :, 0], case.hs, atol=1e-13)
-    (rows, columns), hidden = weights.shape, case.hs.shape[1]
-    d_h, d_c, d_a, d_z, d_weights = map(np.zeros, (hidden, hidden, rows, columns, weights.shape))
+    state = case.hs.shape[1], 1
+    d_h, d_c, d_a, d_weights = map(np.zeros, (state, state, (len(weights), 1), weights.shape))
     for t in reversed(range(len(case.xs))):
-        d_h += case.hs[t] - case.targets[t]
-        kernels.step_back(CELL_NUMBER[kind], weights, tape, t, d_h, d_c, d_a, d_z)
+        d_h[:, 0] += case.hs[t] - case.targets[t]
+        kernels.step_back(CELL_NUMBER[kind], kernels.transposed(weights), tape, t, d_h, d_c, d_a)
         d_weights += np.outer(d_a, tape.z[t])
     assert_same(by_symbol(kind, unpack(kind, d_weights), gradient=True), case.gradient())
 

@@ -7,15 +7,15 @@ import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.extending import intrinsic
 from platformdirs import user_cache_path
 
-from rnnviz.core.arrays import Array
+from rnnviz.cells.kernels.linking import OPTIONS, link_into_callers
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -34,10 +34,6 @@ def _cache_folder() -> Path | None:
 
 
 CACHE_FOLDER = _cache_folder()
-
-# No fastmath of any kind. Free to regroup arithmetic, the compiler rounds one way in a fresh kernel and another
-# in a cached one, and training magnifies the last bit. "numpy": dividing by 0 gives inf, not an exception.
-OPTIONS: dict[str, Any] = {"fastmath": False, "error_model": "numpy"}
 
 
 class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
@@ -73,23 +69,28 @@ def _cache_of(function: Callable[..., Any]) -> Any:
     return cache
 
 
-def kernel(function: Function) -> Function:
-    """Compile on first use, run without the GIL, and cache on disk if a folder is writable."""
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    if CACHE_FOLDER:
-        compiled._cache = _cache_of(function)  # as `cache=True` does
-    return cast(Function, compiled)
+def kernel(function: Function, any_layout: bool = False) -> Function:
+    """Compile on first use, run without the GIL, and cache on disk if a folder is writable.
+
+    A kernel that another one calls becomes part of its caller. No kernel can make an array: its caller brings them.
+    """
+
+    @cache
+    def dispatcher() -> Any:
+        compiled = numba.njit(nogil=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+        if CACHE_FOLDER:
+            compiled._cache = _cache_of(function)  # as `cache=True` does
+        return compiled
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return dispatcher()(*arguments)
+
+    vars(call).update(py_func=function, dispatcher=dispatcher)  # Numba's names for the two
+    link_into_callers(call, lambda *types: function, any_layout)
+    return cast(Function, call)
 
 
-def _borrowed(typing_context: Any, array_type: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(array_type)(context, builder, arguments[0])
-        array.meminfo = array.meminfo.type(None)
-        return array._getvalue()
-
-    return array_type(array_type), generate
-
-
-# In a kernel: the same array with no reference count, which each slice of it would otherwise raise and lower.
-# Only for an array that the caller holds until the kernel returns.
-borrowed: Callable[[Array], Array] = intrinsic(_borrowed)
+def kernel_for_any_layout(function: Function) -> Function:
+    """A kernel that is compiled once for arrays, their transposes and their slices, and not once for each."""
+    return kernel(function, any_layout=True)

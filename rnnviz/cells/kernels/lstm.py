@@ -28,8 +28,9 @@ def backward(gates: Array, c_before: Array, c: Array, d_h: Array, d_c: Array, d_
     i, f, g, o = gates[:n], gates[n : 2 * n], gates[2 * n : 3 * n], gates[3 * n :]
     d_i, d_f, d_g, d_o = d_a[:n], d_a[n : 2 * n], d_a[2 * n : 3 * n], d_a[3 * n :]
     for j in range(n):  # through h_t = o ⊙ tanh(c_t), with σ′ = σ(1 − σ)
-        d_o[j] = d_h[j] * tanh(c[j]) * o[j] * (ONE - o[j])
-        d_c[j] += d_h[j] * o[j] * tanh_slope(c[j])
+        squashed, slope = tanh(c[j]), tanh_slope(c[j])
+        d_o[j] = d_h[j] * squashed * o[j] * (ONE - o[j])
+        d_c[j] += d_h[j] * o[j] * slope
     for j in range(n):  # through i ⊙ g
         d_i[j] = d_c[j] * g[j] * i[j] * (ONE - i[j])
         d_g[j] = d_c[j] * i[j] * (ONE - g[j] * g[j])

@@ -1,63 +1,76 @@
-"""The matrix products of BPTT. BLAS does most; for a batch of one, setting it up can cost more than the sums."""
+"""The matrix products of BPTT. They are so small that BLAS would spend much of its time in setting them up."""
 
-import numpy as np
+from numba.core.registry import cpu_target
 
-from rnnviz.cells.kernels.compiled import borrowed, kernel
+from rnnviz.cells.kernels.compiled import kernel, kernel_for_any_layout
+from rnnviz.cells.kernels.instructions import dot, tile_product
 from rnnviz.core.arrays import Array
 
+*_, _FEATURES = cpu_target.target_context.codegen().magic_tuple()  # of the processor that Numba compiles for
 
-@kernel
-def add_to(total: Array, addend: Array) -> None:
-    for j in range(total.size):
-        total[j] += addend[j]
-
-
-@kernel
-def weighted_sum(weights: Array, rows: Array, out: Array) -> None:
-    """out[N] = Σ_k weights[k]·rows[k, N]. Four rows a pass, so that `out` is read and written less often."""
-    for j in range(out.size):
-        out[j] = 0
-    fours = len(rows) - len(rows) % 4
-    for k in range(0, fours, 4):
-        a, b, c, d = weights[k], weights[k + 1], weights[k + 2], weights[k + 3]
-        for j in range(out.size):
-            out[j] += (a * rows[k, j] + b * rows[k + 1, j]) + (c * rows[k + 2, j] + d * rows[k + 3, j])
-    for k in range(fours, len(rows)):
-        a = weights[k]
-        for j in range(out.size):
-            out[j] += a * rows[k, j]
+# A product is made in tiles that fit the processor's registers. Every element is summed in order, so their shape
+# changes no bit. A tile needs eight registers of sums to keep the processor busy, and in AVX-512 a row takes only one.
+ROWS = 8 if "+avx512f" in _FEATURES else 4
+LONG, WIDE, NARROW = 256, 64, 16  # bytes
+_long_tile = tile_product(1, LONG)
+_wide_tile, _narrow_tile, _column_tile = (tile_product(ROWS, size) for size in (WIDE, NARROW, 0))
 
 
 @kernel
-def multiply(matrix: Array, columns: Array, out: Array) -> None:
-    """out[R·B] = matrix[R, C]·columns[C·B]."""
-    rows, width = matrix.shape
-    if columns.size > width:
-        np.dot(matrix, columns.reshape(width, -1), out.reshape(rows, -1))
-    elif matrix.flags.c_contiguous:
-        np.dot(matrix, columns, out)
-    else:  # stored column by column
-        weighted_sum(columns, matrix.T, out)
+def clear(values: Array) -> None:
+    for j in range(values.size):
+        values[j] = 0
 
 
 @kernel
-def _side_by_side(steps: Array) -> Array:
-    """[T, M, B] as [M, T·B]."""
-    length, rows, batch = steps.shape
-    wide = np.empty((rows, length, batch), steps.dtype)
-    for t in range(length):
-        for m in range(rows):
-            for b in range(batch):
-                wide[m, t, b] = steps[t, m, b]
-    return wide.reshape(rows, -1)
+def copy(source: Array, target: Array) -> None:
+    for j in range(source.size):
+        target[j] = source[j]
 
 
-@kernel
-def sum_of_outer_products(left: Array, right: Array, total: Array) -> None:
-    """total[M, N] = Σ_t left[t]·right[t]ᵀ, for left[T, M, B] and right[T, N, B]: one product for the whole window."""
-    if left.shape[2] > 1:
-        np.dot(_side_by_side(left), _side_by_side(right).T, total)
+@kernel_for_any_layout
+def _product(left: Array, right: Array, out: Array, add: bool) -> None:
+    """out[M, N] = left[M, K]·right[K, N], or += if `add`. The rows of `right` and `out` must be contiguous."""
+    rows, columns = out.shape
+    long, wide, narrow = LONG // out.itemsize, WIDE // out.itemsize, NARROW // out.itemsize
+    for m in range(0, rows, ROWS):
+        n = 0
+        while rows == 1 and n + long <= columns:
+            _long_tile(left, right, out, m, n, add)
+            n += long
+        while n + wide <= columns:
+            _wide_tile(left, right, out, m, n, add)
+            n += wide
+        while n + narrow <= columns:
+            _narrow_tile(left, right, out, m, n, add)
+            n += narrow
+        while n < columns:
+            _column_tile(left, right, out, m, n, add)
+            n += 1
+
+
+@kernel_for_any_layout
+def multiply(matrix: Array, columns: Array, out: Array, add: bool) -> None:
+    """out[R, B] = matrix[R, C]·columns[C, B], or += if `add`. The matrix may be stored by rows or by columns."""
+    if out.shape[1] > 1:  # a vector instruction works along the batch
+        _product(matrix, columns, out, add)
+    elif matrix.strides[0] == matrix.itemsize:  # or else down a column of the matrix
+        _product(columns.T, matrix.T, out.T, add)
+    else:  # or else along a row
+        for r in range(len(out)):
+            total = dot(matrix[r], columns[:, 0])
+            out[r, 0] = out[r, 0] + total if add else total
+
+
+@kernel_for_any_layout
+def sum_of_outer_products(left: Array, right: Array, total: Array, spare: Array) -> None:
+    """total[M, N] = Σ_t left[t]·right[t]ᵀ, for left[T, M, B] and right[T, N, B]. It works in spare[B, N or more]."""
+    steps, columns, batch = right.shape
+    if batch == 1:  # one product for the whole window
+        _product(left[:, :, 0].T, right[:, :, 0], total, False)
         return
-    left, rows, total = borrowed(left), borrowed(right).reshape(right.shape[:2]), borrowed(total)
-    for m in range(len(total)):
-        weighted_sum(left[:, m, 0], rows, total[m])
+    for t in range(steps):
+        for b in range(batch):
+            for n in range(columns):
+                spare[b, n] = right[t, n, b]
+        _product(left[t], spare, total, t > 0)

@@ -6,7 +6,8 @@ import numpy as np
 
 from rnnviz.cells.kernels import gru, lstm, rnn
 from rnnviz.cells.kernels.compiled import kernel
-from rnnviz.cells.kernels.products import multiply
+from rnnviz.cells.kernels.instructions import flat
+from rnnviz.cells.kernels.products import copy, multiply
 from rnnviz.cells.weights import CELL_NUMBER, GRU, LSTM
 from rnnviz.core.arrays import Array, aligned_zeros
 
@@ -33,50 +34,47 @@ def blank_tape(weights: Array, inputs: int, steps: int, batch: int) -> Tape:
 
 
 @kernel
-def flat(rows: Array) -> Array:
-    """[T, …] as [T, everything else]. A cell's rules go element by element, so they need no batch axis."""
-    return rows.reshape(rows.shape[0], rows.shape[1] * rows.shape[2])
-
-
-@kernel
-def forward(cell: int, weights: Array, x: Array, tape: Tape) -> None:
-    """Run over x[T, I, B] from the state at the start of the tape."""
-    z, a, c, inputs = flat(tape.z), flat(tape.gates), flat(tape.c), flat(x)
-    n, batch = c.shape[1], x.shape[2]
+def forward(cell: int, w_t: Array, x: Array, tape: Tape) -> None:
+    """Run over x[T, I, B] from the state at the start of the tape. w_t[C, R] is Wᵀ."""
+    _, hidden, batch = tape.c.shape
+    n = hidden * batch  # a cell's rules go element by element, so they need no batch axis
     for t in range(len(x)):
-        for j in range(inputs.shape[1]):
-            z[t, n + batch + j] = inputs[t, j]
-        multiply(weights, z[t], a[t])  # a = W·[h_{t−1}; 1; x_t; 1]
+        copy(flat(x[t]), flat(tape.z[t])[n + batch :])
+        multiply(w_t.T, tape.z[t], tape.gates[t], False)  # a = W·[h_{t−1}; 1; x_t; 1]
+        a, h = flat(tape.gates[t]), flat(tape.z[t + 1])[:n]
         if cell == LSTM:
-            lstm.forward(a[t], c[t], c[t + 1], z[t + 1, :n])
+            lstm.forward(a, flat(tape.c[t]), flat(tape.c[t + 1]), h)
         elif cell == GRU:
-            gru.forward(a[t], z[t, :n], z[t + 1, :n])
+            gru.forward(a, flat(tape.z[t])[:n], h)
         else:
-            rnn.forward(a[t], z[t + 1, :n])
+            rnn.forward(a, h)
 
 
 @kernel
-def step_back(cell: int, weights: Array, tape: Tape, t: int, d_h: Array, d_c: Array, d_a: Array, d_z: Array) -> None:
-    """Carry d_h[n] and d_c[n] back across step t, leaving that step's d_a[R·B] and d_z[C·B].
-
-    `weights` may be W_hh alone, and d_z is then the h rows alone.
-    """
-    n = d_h.size
+def step_back(cell: int, w_t: Array, tape: Tape, t: int, d_h: Array, d_c: Array, d_a: Array) -> None:
+    """Carry d_h[H, B] and d_c[H, B] back across step t, leaving that step's d_a[R, B]. w_t[C, R] is Wᵀ."""
+    n, gates = d_h.size, flat(tape.gates[t])
     if cell == LSTM:
-        lstm.backward(tape.gates[t].ravel(), tape.c[t].ravel(), tape.c[t + 1].ravel(), d_h, d_c, d_a)
+        lstm.backward(gates, flat(tape.c[t]), flat(tape.c[t + 1]), flat(d_h), flat(d_c), flat(d_a))
     elif cell == GRU:
-        gru.backward(tape.gates[t].ravel(), tape.z[t].ravel()[:n], d_h, d_a)
+        gru.backward(gates, flat(tape.z[t])[:n], flat(d_h), flat(d_a))
     else:
-        rnn.backward(tape.z[t + 1].ravel()[:n], d_h, d_a)
-    multiply(weights.T, d_a, d_z)  # d_z = Wᵀ·d_a: the same W at every step, which is the whole trouble
-    for j in range(n):
-        d_h[j] = d_z[j] + d_h[j] if cell == GRU else d_z[j]
+        rnn.backward(flat(tape.z[t + 1])[:n], flat(d_h), flat(d_a))
+    if t > 0:  # nothing uses the gradient of the state that the pass started from
+        # d_h = W_hhᵀ·d_a: the same W at every step, which is the whole trouble. A GRU adds it to its direct path.
+        multiply(w_t[: len(d_h)], d_a, d_h, cell == GRU)
+
+
+def transposed(weights: Array) -> Array:
+    """Wᵀ in float64, as the kernels take it."""
+    w_t = aligned_zeros(weights.T.shape, np.float64)
+    w_t[:] = weights.T
+    return w_t
 
 
 def record(cell: str, weights: Array, x: Array) -> Tape:
     """The tape of x[T, I, B] from a zero state, in float64."""
-    weights = np.ascontiguousarray(weights, np.float64)
-    steps, inputs, batch = x.shape
-    tape = blank_tape(weights, inputs, steps, batch)
-    forward(CELL_NUMBER[cell], weights, np.ascontiguousarray(x, np.float64), tape)
+    w_t, (steps, inputs, batch) = transposed(weights), x.shape
+    tape = blank_tape(w_t.T, inputs, steps, batch)
+    forward(CELL_NUMBER[cell], w_t, np.ascontiguousarray(x, np.float64), tape)
     return tape

@@ -42,7 +42,7 @@ def compilations():
     """How often a new process would have to compile `tripled`, which is first checked."""
     fresh = compiled.kernel(tripled)
     assert fresh(14) == 42
-    return sum(fresh.stats.cache_misses.values())
+    return sum(fresh.dispatcher().stats.cache_misses.values())
 
 
 DAMAGE = {
