@@ -1,8 +1,12 @@
 """The compiled engine beside plain PyTorch, on one core.
 
-    python benchmarks/engine.py
+    python benchmarks/engine.py [truncation] [clipping] [race] [flow]
 
 Each pair is timed in turns, so that both sides meet the same machine. Exits with 1 if a ratio misses its target.
+
+A job's share of the peak is the time that its matrix products would take at the core's peak, over the time that the
+whole job takes. The peak is measured, as the fastest of twenty large products in NumPy's BLAS. Activations, the
+optimiser and making the data count as no arithmetic at all.
 """
 
 import argparse
@@ -12,16 +16,44 @@ import time
 from collections.abc import Callable
 from functools import partial
 from statistics import median
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
 
 import rnnviz
 from rnnviz.core.plan import single
+from rnnviz.core.threads import one_blas_thread
 from rnnviz.lessons.memory import experiment as memory
 
 WINDOWS = (2, 4, 8, 16)
+JOBS = ("truncation", "clipping", "race", "flow")
 Work = Callable[[], object]
+
+
+class Row(NamedTuple):
+    what: str
+    against: str
+    pairs: list[tuple[Work, Work]]  # the baseline, and rnnviz
+    flops: float
+    target: float
+    at_most: bool = False
+    dtype: str = "float32"
+
+
+def flops(cell: str, inputs: int, hidden: int, steps: int, training: bool = True) -> float:
+    """Of a cell's products over `steps` steps of one sequence. A multiply-add counts as two."""
+    rows, columns = {"rnn": 1, "gru": 3, "lstm": 4}[cell] * hidden, hidden + inputs
+    # Forward, and back to h. Training also needs the gradient of the weights, and flow that of the input.
+    return 2 * steps * rows * (columns + hidden + (columns if training else inputs))
+
+
+def peak_flops(dtype: str, size: int = 768) -> float:
+    """A second, on one core."""
+    a, b, out = np.ones((3, size, size), dtype)
+    with one_blas_thread():
+        return 2 * size**3 / min(seconds(lambda: np.matmul(a, b, out=out)) for _ in range(20))
 
 
 def plain_truncation(window: int, each_step: bool, lag: int = 4, updates: int = 1200) -> None:
@@ -76,10 +108,13 @@ def plain_race(cell: str, settings: memory.Settings) -> None:
         optimiser.step()
 
 
-def race(cell: str, steps: int) -> list[tuple[Work, Work]]:
+def race(cell: str, steps: int) -> Row:
     """All 600 updates on both sides. The engine's side also measures its gradient against distance."""
     settings = memory.Settings(steps=steps, when_solved="continue")
-    return [(partial(plain_race, cell, settings), single(memory.entry(settings, cell, 0)).run)]
+    pair = partial(plain_race, cell, settings), single(memory.entry(settings, cell, 0)).run
+    task, name = memory.task_of(settings), cell.upper()
+    work = flops(cell, task.inputs, settings.hidden, settings.updates * steps * task.batch)
+    return Row(f"race, {name}, T = {steps}", f"nn.{name}", [pair], work, 2.5 if (cell, steps) == ("lstm", 50) else 1)
 
 
 def plain_flow(steps: int) -> None:
@@ -108,44 +143,54 @@ def interleaved(pairs: list[tuple[Work, Work]], rounds: int) -> tuple[float, flo
     return first, second
 
 
+def rows() -> list[Row]:
+    def truncation(against: str, each_step: bool) -> Row:
+        engine = partial(rnnviz.run, "truncation", seeds=1)
+        pairs: list[tuple[Work, Work]] = [
+            (partial(plain_truncation, window, each_step), partial(engine, window=window)) for window in WINDOWS
+        ]
+        return Row("truncation, windows 2, 4, 8, 16", against, pairs, flops("lstm", 4, 64, 1200 * sum(WINDOWS)), 80)
+
+    def flow(against: str, baseline: Work, target: float, at_most: bool = False) -> Row:
+        pair = baseline, lambda: rnnviz.run("flow", cell="lstm", steps=1000)
+        work = flops("lstm", 32, 32, 1000, training=False)
+        return Row("flow, LSTM, T = 1,000", against, [pair], work, target, at_most, "float64")
+
+    clipping = plain_clipping, lambda: rnnviz.run("clipping", seeds=1)
+    return [
+        truncation("LSTMCell loop", each_step=True),
+        truncation("with batched head", each_step=False),
+        Row("clipping, one run", "nn.RNN", [clipping], flops("rnn", 1, 32, 400 * 60 * 16), 20),
+        *(race(cell, steps) for cell in ("lstm", "gru") for steps in (20, 50)),
+        flow("autograd loop", lambda: plain_flow(1000), 10),
+        flow("flow, T = 10,000", lambda: rnnviz.run("flow", cell="lstm", steps=10_000), 15, at_most=True),
+    ]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description="Time the compiled engine beside plain PyTorch.")
+    parser.add_argument("jobs", nargs="*", default=JOBS, help=f"any of {', '.join(JOBS)}; all if none is named")
     parser.add_argument("--rounds", type=int, default=3, help="timings of each pair; the median is reported")
-    rounds = parser.parse_args().rounds
+    options = parser.parse_args()
+    if unknown := set(options.jobs) - set(JOBS):
+        parser.error(f"there is no job {unknown.pop()}; choose from {', '.join(JOBS)}")
     torch.set_num_threads(1)  # rnnviz.run holds its own BLAS to one thread
     torch.manual_seed(0)
     plain_truncation(2, True, updates=5), plain_clipping(updates=5), plain_flow(5)  # PyTorch's first calls load modules
     plain_race("lstm", memory.Settings(updates=5))
-
-    def truncation(each_step: bool) -> list[tuple[Work, Work]]:
-        engine = partial(rnnviz.run, "truncation", seeds=1)
-        return [(partial(plain_truncation, window, each_step), partial(engine, window=window)) for window in WINDOWS]
-
-    def flow(steps: int) -> Work:
-        return lambda: rnnviz.run("flow", cell="lstm", steps=steps)
-
-    clipping = plain_clipping, lambda: rnnviz.run("clipping", seeds=1)
-    rows = [  # what, what it is set against, the pairs, the target
-        ("truncation, windows 2, 4, 8, 16", "LSTMCell loop", truncation(each_step=True), ">=", 50),
-        ("truncation, windows 2, 4, 8, 16", "with batched head", truncation(each_step=False), ">=", 50),
-        ("clipping, one run", "nn.RNN", [clipping], ">=", 10),
-        *(
-            (f"race, {cell.upper()}, T = {steps}", f"nn.{cell.upper()}", race(cell, steps), ">=", 1)
-            for cell in ("lstm", "gru")
-            for steps in (20, 50)
-        ),
-        ("flow, LSTM, T = 1,000", "autograd loop", [(lambda: plain_flow(1000), flow(1000))], ">=", 10),
-        ("flow, LSTM, T = 1,000", "flow, T = 10,000", [(flow(10_000), flow(1000))], "<=", 15),
-    ]
+    peak = {dtype: peak_flops(dtype) for dtype in ("float32", "float64")}
     print(f"{platform.machine()}, Python {platform.python_version()}, PyTorch {torch.__version__}")
-    print(f"{'':<32}{'rnnviz':>10}  {'against':<17}{'':>11}{'ratio':>8}  target")
+    print("The core's peak:", " and ".join(f"{rate / 1e9:.0f} GFLOP/s in {dtype}" for dtype, rate in peak.items()))
+    print(f"{'':<32}{'rnnviz':>10}{'of peak':>9}  {'against':<17}{'':>11}{'ratio':>8}  target")
     missed = 0
-    for what, against, pairs, relation, target in rows:
-        long, short = interleaved(pairs, rounds)
-        met = long / short >= target if relation == ">=" else long / short <= target
+    for row in (row for row in rows() if row.what.startswith(tuple(options.jobs))):
+        long, short = interleaved(row.pairs, options.rounds)
+        met = long / short <= row.target if row.at_most else long / short >= row.target
         missed += not met
-        timings = f"{1000 * short:>7.1f} ms  {against:<17}{1000 * long:>8.1f} ms{long / short:>7.1f}x"
-        print(f"{what:<32}{timings}  {relation} {target}{'' if met else '  MISS'}", flush=True)
+        ours = f"{1000 * short:>7.1f} ms{row.flops / peak[row.dtype] / short:>9.0%}"
+        theirs = f"{row.against:<17}{1000 * long:>8.1f} ms{long / short:>7.1f}x"
+        target = f"{'<=' if row.at_most else '>='} {row.target}{'' if met else '  MISS'}"
+        print(f"{row.what:<32}{ours}  {theirs}  {target}", flush=True)
     return 1 if missed else 0
 
 
