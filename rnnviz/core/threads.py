@@ -13,7 +13,7 @@ _lock, _limit, _users = Lock(), ExitStack(), 0
 
 @cache
 def blas() -> ThreadpoolController:
-    import_module("scipy.linalg.cython_blas")  # the BLAS that kernels call must be loaded to be found
+    import_module("scipy.linalg.cython_blas")  # SciPy has a BLAS of its own, which must be loaded to be found
     return ThreadpoolController().select(user_api="blas")
 
 

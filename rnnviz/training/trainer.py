@@ -144,7 +144,7 @@ class Trainer:
 
     def train(self, x: Array, targets: Array) -> bool:
         """One update for each window of x[U, T, I, B] and targets[U, T, B]. False if the run died."""
-        x, targets = np.ascontiguousarray(x, np.float32), np.ascontiguousarray(targets, np.float32)
+        x, targets = np.require(x, np.float32, ["C", "W"]), np.require(targets, np.float32, ["C", "W"])
         _, steps, inputs, batch = x.shape
         tape = blank_tape(self.model.weights, inputs, steps, batch)  # made anew, so that a paused run holds little
         hidden = len(self.h)

@@ -86,7 +86,7 @@ def kernel(function: Function, any_layout: bool = False) -> Function:
     def call(*arguments: Any) -> Any:
         return dispatcher()(*arguments)
 
-    vars(call).update(py_func=function, dispatcher=dispatcher)  # Numba's names for the two
+    vars(call).update(py_func=function, dispatcher=dispatcher)
     link_into_callers(call, lambda *types: function, any_layout)
     return cast(Function, call)
 

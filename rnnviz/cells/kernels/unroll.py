@@ -76,5 +76,6 @@ def record(cell: str, weights: Array, x: Array) -> Tape:
     """The tape of x[T, I, B] from a zero state, in float64."""
     w_t, (steps, inputs, batch) = transposed(weights), x.shape
     tape = blank_tape(w_t.T, inputs, steps, batch)
-    forward(CELL_NUMBER[cell], w_t, np.ascontiguousarray(x, np.float64), tape)
+    # Numba would compile anew for another layout, and for an array that is not writable.
+    forward(CELL_NUMBER[cell], w_t, np.require(x, np.float64, ["C", "W"]), tape)
     return tape

@@ -9,7 +9,6 @@ import rnnviz
 from rnnviz.cells.weights import unpack
 from rnnviz.lessons.clipping import experiment as clipping
 from tests.reference import CELLS, cell_with, input_gradient
-from tests.seeds import assert_usually
 
 run = cache(partial(rnnviz.run, "clipping"))
 ANSWERING_ZERO = 60
@@ -21,8 +20,9 @@ def last_hundred(result):
 
 def test_without_clipping_the_rnn_dies_early_of_ever_larger_gradients():
     result = run(clip=None, seeds=100)
-    # In plain PyTorch 94 die, 87 of them early. The bounds are three standard deviations of a binomial below that.
-    assert np.isfinite(result.died_at).sum() >= 87 and (result.died_at <= 100).sum() >= 77
+    # Of 100 in plain PyTorch 94 die, 87 of them early. Those are samples too, so the bounds are three standard
+    # deviations of the difference of two binomials below them.
+    assert np.isfinite(result.died_at).sum() >= 84 and (result.died_at <= 100).sum() >= 73
     assert not (last_hundred(result) < ANSWERING_ZERO).any()
     last_norms = np.array([norms[np.isfinite(norms)][-3:] for norms in result.grad_norm[np.isfinite(result.died_at)]])
     assert (np.median(last_norms[:, 1:] / last_norms[:, :-1], axis=0) > 2).all()
@@ -51,8 +51,9 @@ def test_clipping_leaves_the_rnn_hard_of_hearing_and_not_the_lstm():
 
 
 def test_on_most_seeds_the_clipped_rnn_adds_the_last_input_and_almost_ignores_the_first():
-    effect = 10 ** run(seeds=11).log10_input_gradient
-    assert_usually(lambda seed: effect[seed, -1] > 0.5 and effect[seed, 0] < 0.25)
+    effect = 10 ** run(seeds=40).log10_input_gradient
+    # Nine in ten do, so ten seeds are too few: with any new rounding, three of them miss about one time in eleven.
+    assert ((effect[:, -1] > 0.5) & (effect[:, 0] < 0.25)).mean() >= 0.75
 
 
 def test_an_lstm_survives_without_clipping_but_learns_only_with_it():

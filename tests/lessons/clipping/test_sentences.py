@@ -56,11 +56,14 @@ def test_an_untrained_network_is_never_said_to_beat_the_baseline(seed):
 
 
 def test_clipping_gives_the_range_of_its_survivors_and_their_curves_end_there():
-    board, result = board_of("clipping"), result_of("clipping", clip=None)
+    survivors = np.flatnonzero(np.isnan(result_of("clipping", clip=None, seeds=100).died_at))
+    closest = np.diff(survivors).argmin()  # a range takes two of them
+    seeds = {"seed": int(survivors[closest]), "seeds": max(5, int(np.diff(survivors)[closest]) + 1)}
+    board, result = board_of("clipping", **seeds), result_of("clipping", clip=None, **seeds)
     finals = np.median(result.loss[np.isnan(result.died_at), -100:], axis=1)
     assert f"{readable(finals.min())} to {readable(finals.max())}" in board["sentence"]
     assert "median of its last 100 updates" in board["note"]
-    curve = trace_of(board, "unclipped", f"{len(finals)} of 5 stay finite")
+    curve = trace_of(board, "unclipped", f"{len(finals)} of {len(result.loss)} stay finite")
     assert floats(curve["y"])[floats(curve["x"]) == 400] == pytest.approx(finals)
 
 
