@@ -39,7 +39,7 @@ def test_only_the_set_that_is_called_is_compiled_and_by_another_process(tmp_path
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     done = subprocess.run([sys.executable, "-c", COLD_START], cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert "clip_norm" in done.stdout and "train" not in done.stdout and "carry_back" not in done.stdout
+    assert "optimisers.clip" in done.stdout and "train" not in done.stdout and "carry_back" not in done.stdout
 
 
 class HeldCompiler(Compiler):
