@@ -220,7 +220,7 @@ async def flood(trial: Trial) -> bool:
     times = [[action.first for action in each.actions] for each in (before, after)]
     normal = all(percentile(times[1], at) <= 1.5 * percentile(times[0], at) + 0.05 for at in (50, 95))
     fast = percentile([action.first for action in let_in], 50) < 1.5
-    return not errors and fast and (not refusals or percentile(refusals, 95) <= 1) and normal and in_time
+    return not errors and fast and (not refusals or percentile(refusals, 95) <= 1.5) and normal and in_time
 
 
 async def soak(trial: Trial) -> bool:

@@ -24,7 +24,10 @@ SEAT_SECONDS = 60  # a seat is kept this long with no page open: between two pag
 RELOAD_SECONDS = 15
 FEW = 20  # visitors, who get in however slow the server is
 LATE_SECONDS, MOST_LATE = 1.0, 10
-MOST_LOAD = 0.45  # of one core, for runs of pages. They share it with the network, and the Python in the pool's work
+# Shares of one core for runs of pages. The network, and the Python in the pool's work, need as much again.
+EASY_LOAD, MOST_LOAD = 0.33, 0.4
+# The longest wait for a turn at which one more gets in. A class that fits may come at once, and would rather queue.
+WAIT_WHILE_EASY, WAIT_WHEN_NEARLY_FULL = 5.0, 0.5
 MOVE_SECONDS, LOADING_SECONDS = 10.0, 5.0  # expected of a newcomer: between two moves, and before the first
 MOVE_COST = 0.6  # of a move, as a share of what opening a page costs
 
@@ -63,12 +66,17 @@ class Door:
         self._let_in: deque[float] = deque()
 
     def admit(self) -> bool:
-        load = self.expected_load()
-        few = len(self._visitors) < FEW and len(self._let_in) < FEW
-        if (few or (load < MOST_LOAD and self.late() < MOST_LATE)) and self._visitors.admit():
+        if self._has_room() and self._visitors.admit():
             self._let_in.append(self._clock())
             return True
         return False
+
+    def _has_room(self) -> bool:
+        load = self.expected_load()
+        if len(self._visitors) < FEW and len(self._let_in) < FEW:
+            return True
+        patience = WAIT_WHILE_EASY if load < EASY_LOAD else WAIT_WHEN_NEARLY_FULL
+        return load < MOST_LOAD and self._turns.longest_wait() < patience and self.late() < MOST_LATE
 
     def late(self) -> int:
         """How many runs of pages, and first results in the pool, are late now."""

@@ -19,11 +19,13 @@ LONGEST_TURN = 0.05  # seconds. A run that takes longer goes on, but the next on
 NETWORK_TURN, IDLE_ROUND = 0.02, 0.0002  # seconds: its longest, and the processor time of a round with nothing to do
 OPENING_YIELDS = 10.0  # seconds for which a newcomer's first run lets the runs of those who are in go ahead
 MEASURED_SECONDS = 20.0
-OPENINGS, FIRST_GUESS = 100, 0.015  # how many first runs are averaged, and the seconds of each before any is measured
+OPENINGS, FIRST_GUESS = 300, 0.015  # how many first runs are averaged, and the seconds of each before any is measured
 
 
 @dataclass(eq=False)
 class _Turn:
+    asked_at: float
+    opening: bool
     begun: threading.Event = field(default_factory=threading.Event)
     ended: threading.Event = field(default_factory=threading.Event)
 
@@ -51,8 +53,8 @@ class Turns:
         self._tickets = itertools.count()
         self._mine = threading.local()
         self._lock = threading.Lock()
-        self._unanswered: dict[_Turn, float] = {}  # the runs of those who are in, and since when
-        self._spent: deque[tuple[float, float]] = deque()  # when each of those ended, and its processor time
+        self._unanswered: set[_Turn] = set()
+        self._spent: deque[tuple[float, float]] = deque()  # when each later run ended, and its processor time
         self._openings = deque([FIRST_GUESS] * OPENINGS, OPENINGS)
         threading.Thread(target=self._call_each, name="turns", daemon=True).start()
 
@@ -90,7 +92,13 @@ class Turns:
         """How many of the visitors who are in have waited this long for a run to end."""
         with self._lock:
             since = self._clock() - seconds
-            return sum(asked <= since for asked in self._unanswered.values())
+            return sum(turn.asked_at <= since and not turn.opening for turn in self._unanswered)
+
+    def longest_wait(self) -> float:
+        """The seconds for which the oldest run in the queue, a first run or not, has waited."""
+        with self._lock:
+            now = self._clock()
+            return max((now - turn.asked_at for turn in self._unanswered if not turn.begun.is_set()), default=0.0)
 
     def load(self) -> float:
         """The share of one core that runs have lately taken, apart from first runs."""
@@ -104,18 +112,17 @@ class Turns:
             return statistics.fmean(self._openings)
 
     def _take(self, handicap: float) -> None:
-        turn = self._mine.turn = _Turn()
-        if not self._mine.opening:
-            with self._lock:
-                self._unanswered[turn] = self._clock()
-        self._queue.put((self._clock() + handicap, next(self._tickets), turn))
+        turn = self._mine.turn = _Turn(self._clock(), self._mine.opening)
+        with self._lock:
+            self._unanswered.add(turn)
+        self._queue.put((turn.asked_at + handicap, next(self._tickets), turn))
         turn.begun.wait()
 
     def _end(self) -> None:
         turn, self._mine.turn = self._mine.turn, None
         turn.ended.set()
         with self._lock:
-            self._unanswered.pop(turn, None)
+            self._unanswered.discard(turn)
 
     def _note(self, opening: bool, seconds: float) -> None:
         with self._lock:

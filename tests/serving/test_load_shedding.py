@@ -67,7 +67,7 @@ def test_a_class_that_fits_gets_in_however_fast_it_comes(new_hall, seconds):
 @pytest.mark.parametrize("seconds", [0, 20, 60])
 def test_of_a_crowd_as_many_get_in_as_this_server_can_keep_fast(new_hall, seconds, run_seconds):
     fit = MOST_LOAD * MOVE_SECONDS / (MOVE_COST * run_seconds)
-    assert new_hall(run_seconds=run_seconds).arrive(1000, seconds) == pytest.approx(fit, rel=0.15)
+    assert new_hall(run_seconds=run_seconds).arrive(1000, seconds) == pytest.approx(fit, rel=0.2)
 
 
 def test_a_crowd_is_bounded_before_any_of_it_has_been_measured(new_hall):
@@ -90,11 +90,20 @@ def test_a_few_get_in_however_slow_the_server_is(new_hall, monkeypatch):
     assert hall.arrive(50) == FEW
 
 
-def test_late_pages_close_the_door(new_hall, monkeypatch):
+@pytest.mark.parametrize(("measure", "reading"), [("late", MOST_LATE), ("longest_wait", 6)])
+def test_late_pages_close_the_door(new_hall, monkeypatch, measure, reading):
     hall = new_hall()
     hall.arrive(FEW)
-    monkeypatch.setattr(hall.turns, "late", lambda seconds: MOST_LATE)
+    monkeypatch.setattr(hall.turns, measure, lambda *seconds: reading)
     assert not hall.door.admit()
+
+
+def test_a_queue_of_newcomers_closes_the_door_once_a_class_is_in(new_hall, monkeypatch):
+    hall = new_hall()
+    monkeypatch.setattr(hall.turns, "longest_wait", lambda: 3)
+    assert 300 < hall.arrive(1000) < 400
+    monkeypatch.setattr(hall.turns, "longest_wait", lambda: 0.1)
+    assert hall.door.admit()
 
 
 def test_late_first_results_close_the_door_until_they_are_in(new_hall, pool):

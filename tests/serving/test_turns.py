@@ -99,10 +99,11 @@ def test_only_those_who_are_in_and_wait_for_a_run_are_late(turns, line_up, clock
         assert turns.late(1) == 0
         clock.now += 0.2
         assert turns.late(1) == 2
+        assert turns.longest_wait() == pytest.approx(1.1)
     until(lambda: turns.late(0) == 0)
     with turns.run(opening=False), turns.aside():
         clock.now += 5
-        assert turns.late(1) == 0
+        assert turns.late(1) == turns.longest_wait() == 0
 
 
 def test_the_load_is_the_recent_processor_time_and_one_slow_run_counts_for_little(clock):
