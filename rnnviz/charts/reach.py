@@ -7,10 +7,11 @@ from rnnviz.charts.limits import gradient_frame
 from rnnviz.charts.marks import extent, label, rung
 from rnnviz.core.arrays import Array
 from rnnviz.core.notation import exact
-from rnnviz.models.untrained import CELLS
 
 
 def line_name(key: str, forget_bias: float | None) -> str:
+    from rnnviz.models.untrained import CELLS  # here, because it loads Numba, which scalar does without
+
     return f"LSTM, bias {exact(forget_bias or 0)}" if key == "biased" else CELLS[key]
 
 

@@ -65,7 +65,8 @@ def signed_ticks(*curves: Array) -> dict[float, str]:
 def keep_lane(settings: Settings, result: Result) -> Lane:
     name = KEEP[settings.cell]
     gate = of_best_unit(result)[name]
-    captions = [Caption(t, "erases", True) for t in fresh_starts(settings, result) if t and gate[t] < CLOSED]
+    closes = (t for t in fresh_starts(settings, result) if t and gate[t] < CLOSED < gate.max() - 0.15)
+    captions = [Caption(t, "erases", True) for t in closes]
     for steps in waits(settings, result) if settings.task == "hold" else runs(result.symbols):
         captions.append(Caption(middle(steps), f"keeps {percent(gate[steps].mean())}"))
     return Lane(
