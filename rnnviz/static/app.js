@@ -2,6 +2,7 @@
 
 import { Board } from "./board.js";
 import { keepDraft, keepLines } from "./boxes.js";
+import { clickerDirection, isDialogOpen } from "./clicker.js";
 import { button, element, setHtml } from "./dom.js";
 import { Drag } from "./drag.js";
 import { addOnce } from "./lecture/adding.js";
@@ -10,8 +11,6 @@ import { isConnected, press, takeAnswer } from "./presses.js";
 import { markTerms } from "./terms.js";
 import { Typing } from "./typing.js";
 
-const CLICKER = { PageDown: "next", ArrowRight: "next", ArrowDown: "next", PageUp: "back", ArrowLeft: "back", ArrowUp: "back" };
-const REVEALS = ["PageDown", "ArrowRight"]; // outside presenter mode, where the other keys still scroll
 const ABOVE = ".st-key-guide, .st-key-controls, .st-key-views";
 const SMALLEST_HEIGHT = 360;
 
@@ -51,7 +50,6 @@ class Stage {
     addEventListener("keydown", (event) => this.onKey(event), { capture: true, signal });
     addEventListener("keydown", keepDraft, { capture: true, signal });
     addEventListener("paste", (event) => keepLines(event, this.message.joins), { capture: true, signal });
-    addEventListener("pointerdown", () => (this.pointing = true), { capture: true, signal });
     const fitSoon = () => requestAnimationFrame(() => this.fit()); // resizing within the callback is reported as a loop
     this.observers = [new MutationObserver(() => this.board.restyle()), new ResizeObserver(fitSoon)];
     this.observers[0].observe(page, { attributes: true });
@@ -152,20 +150,15 @@ class Stage {
     this.root.style.setProperty("--height", `${Math.round(height)}px`);
   }
 
+  // Outside presenter mode, a clicker only shows a hidden result.
   onKey(event) {
-    if (event.key === "Tab") this.pointing = false;
-    if (event.key === "Escape" && this.message.present && !document.querySelector("[role=dialog]")) {
-      document.querySelector('[class*="st-key-present-"] input').click();
-    }
-    // A slider keeps the focus after a drag, and must not then take a clicker's arrow keys for its own.
-    const dragged = this.pointing && event.target.type === "range";
-    const wantsArrows = event.key.startsWith("Arrow") && !dragged && event.target.closest("input:not([type=checkbox]), textarea, select, .strip" + (this.message.present ? "" : ", [role=radio]"));
-    const modified = event.altKey || event.ctrlKey || event.metaKey;
-    const walks = this.message.present ? CLICKER[event.key] : this.message.veil && REVEALS.includes(event.key);
-    if (!walks || wantsArrows || modified || document.querySelector("[role=dialog]")) return;
+    const { present, veil } = this.message;
+    if (event.key === "Escape" && present && !isDialogOpen()) document.querySelector('[class*="st-key-present-"] input').click();
+    const direction = clickerDirection(event, present);
+    if (!(present ? direction : veil && direction > 0)) return;
     event.preventDefault();
     event.stopPropagation();
-    press(CLICKER[event.key]);
+    press(direction > 0 ? "next" : "back");
   }
 
   close() {

@@ -80,7 +80,7 @@ def _look(page: Page, visit: Visit) -> Json:
     choices = scene.step.choices if scene.step and not scene.departs_from_step else ()
     look = {"present": scene.present, "begun": visit.begun, "joins": line_joins(visit), "added": visit.added}
     look |= {"asked": visit.asked, "veil": visit.veiled, "choices": [choice._asdict() for choice in choices]}
-    look |= {"lesson": scene.lesson, "guide": scene.guide, "focus": scene.step.focus if scene.step else ()}
+    look |= {"guide": scene.guide, "focus": scene.step.focus if scene.step else ()}
     return previews.addresses(scene, page.controls_of(scene.view)) | look
 
 

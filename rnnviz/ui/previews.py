@@ -53,6 +53,7 @@ def addresses(scene: Scene, controls: Collection[str]) -> Json:
 
     typed = [name for name in LESSONS[scene.lesson].typed if name in controls]
     return {
+        "lesson": scene.lesson,
         "stops": {name: stops(name) for name in controls_with_stops(scene) if not scene.uploads.held},
         "ahead": likeliest_slider(scene) if scene.present or _has_time_to_spare() else "",
         "typed": {name: f"_rnnviz/typed/{scene.lesson}/{name}?{others(name)}" for name in typed},

@@ -1,5 +1,6 @@
 // Plays a lecture, or a lesson's guide: the card, the walk from step to step, predictions, homework and presenter mode.
 
+import { clickerDirection, isDialogOpen } from "../clicker.js";
 import { button, element, plainText, setHtml } from "../dom.js";
 import { Prediction } from "../predict/prediction.js";
 import { enliven } from "../prose.js";
@@ -12,7 +13,6 @@ import { showOverview } from "./overview.js";
 import { Stage } from "./stage.js";
 import { Work } from "./work.js";
 
-const CLICKER = { PageDown: 1, ArrowRight: 1, ArrowDown: 1, PageUp: -1, ArrowLeft: -1, ArrowUp: -1 };
 const AHEAD = [1, 2, 3, -1]; // the steps that are fetched while one is on show
 const DEPARTED = "<p><i>You have changed other settings. Reset restores this step.</i></p>";
 
@@ -53,7 +53,6 @@ export class Lecture {
     this.root = element("main", { className: "lecture" }, screen, this.reading);
     this.root.addEventListener("click", (event) => this.followLink(event));
     addEventListener("keydown", (event) => this.root.isConnected && this.onKey(event), { capture: true });
-    addEventListener("pointerdown", () => (this.pointing = true), { capture: true });
   }
 
   // `state` is the address. A step that is still the same is left as it is, with its controls and its prediction.
@@ -184,18 +183,12 @@ export class Lecture {
   }
 
   onKey(event) {
-    const { key, target } = event;
-    if (key === "Tab") this.pointing = false;
-    if (event.altKey || event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
-    if (key === "Escape" && this.state.present) return this.go({ present: false });
-    const inNotes = target.ownerDocument !== document;
-    // A slider keeps the focus after a drag, and must not then take a clicker's arrow keys for its own.
-    const dragged = this.state.present && this.pointing && target.type === "range";
-    const wantsArrows = !dragged && target.closest("input, textarea, select, .strip");
-    const scrolls = !this.state.present && !inNotes && ["ArrowUp", "ArrowDown"].includes(key);
-    if (!CLICKER[key] || scrolls || (key.startsWith("Arrow") && wantsArrows) || target === this.answer) return;
+    if (event.key === "Escape" && this.state.present && !isDialogOpen()) this.go({ present: false });
+    const inNotes = event.view !== window;
+    const direction = clickerDirection(event, this.state.present || inNotes);
+    if (!direction || event.target === this.answer) return;
     event.preventDefault();
-    this.walk(CLICKER[key]);
+    this.walk(direction);
   }
 
   close() {

@@ -79,7 +79,7 @@ export class Stage {
       this.root.classList.remove("stale");
       if (board === this.shown) return;
       this.board.show((this.shown = board), `${step.lesson}-${step.view}`, moving);
-      if (board.worked) setHtml(this.worked, board.worked);
+      if (!moving) setHtml(this.worked, board.worked);
     };
     const atHand = source.atHand(step, changes);
     if (atHand) draw(atHand);
