@@ -46,7 +46,7 @@ def trial(browser: Browser, command: Sequence[str], url: str, lesson: str) -> di
                 time.sleep(0.05)
             seconds["answers"] = time.perf_counter() - started
             page.goto(f"{url}/{lesson}")
-            page.wait_for_selector(".stage .panels :is(.trace, .body > *)", state="attached")
+            page.wait_for_selector(".stage .panels :is(.trace, .drawing svg)", state="attached")
             seconds["first chart"] = time.perf_counter() - started
             page.wait_for_selector(".stage[data-state=done]")
             seconds["all runs in"] = time.perf_counter() - started
