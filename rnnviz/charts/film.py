@@ -43,3 +43,15 @@ def filmed(boards: Sequence[Board], labels: Sequence[str], start: int = -1) -> B
             for at, board in enumerate(boards)
         )
     return replace(opening, panels=[Film(stills, start % len(boards)), *opening.panels], grid=grid, worked=worked)
+
+
+def with_opening(board: Board, words: str) -> Board:
+    """The board with these words before its sentence, and before that of each still of its film."""
+
+    def opened(each: Any) -> Any:
+        return replace(each, sentence=words + each.sentence) if each.sentence else each
+
+    panels = [
+        replace(each, stills=[*map(opened, each.stills)]) if each.kind == "film" else each for each in board.panels
+    ]
+    return replace(board, panels=panels, sentence=opened(board).sentence)

@@ -17,7 +17,7 @@ from rnnviz.player.manifest import manifest
 from rnnviz.publishing import folder, pages, workers
 from rnnviz.publishing.boards import Bundle, short_hash
 from rnnviz.publishing.packing import pack, unpack
-from rnnviz.publishing.selection import selection
+from rnnviz.publishing.selection import Changes, selection
 from rnnviz.serving.scene import Scene
 
 
@@ -32,7 +32,7 @@ class Published:
 def _bundles(step: Json) -> list[Bundle]:
     """The first holds the step's own board alone, so that it arrives quickly."""
     scene = Scene.read(step["lesson"], step["query"])[0]
-    groups = [[{}], *selection(scene, step["controls"], step["focus"])]
+    groups: list[list[Changes]] = [[{}], *selection(scene, step["controls"], step["focus"])]
     return [Bundle(step["lesson"], step["query"], group) for group in groups]
 
 
@@ -98,8 +98,8 @@ def publish_lessons(out: Path, names: Sequence[str] = tuple(LESSONS)) -> Publish
     """A site of the home page and these lessons' guides."""
     guides = {}
     for before, name, after in zip([None, *names], names, [*names[1:], None], strict=False):
-        guides[name] = guide_manifest(name) | {"before": before, "after": after}
-        guides[name]["below"] += pages.ending(name, after)
+        guide = guide_manifest(name)
+        guides[name] = guide | {"before": before, "after": after, "below": guide["below"] + pages.ending(name, after)}
     lessons = [LESSONS[name] for name in names]
     featured = next((lesson for lesson in lessons if lesson.invitation), None)
     home = {

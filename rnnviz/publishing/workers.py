@@ -11,6 +11,7 @@ from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 import psutil
 from tqdm import tqdm
@@ -62,7 +63,7 @@ def _processes(seconds: float) -> Iterator[ProcessPoolExecutor]:
             raise
 
 
-def _wait(seconds: dict[Future[None], float], bar: "tqdm[None]") -> None:
+def _wait(seconds: dict[Future[None], float], bar: "tqdm[NoReturn]") -> None:
     for job in as_completed(seconds):
         try:
             job.result()

@@ -1,10 +1,10 @@
 """The board of a run that is still going: how it is marked, and how often a page is sent it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from rnnviz.charts.board import Board, encode
+from rnnviz.charts.film import with_opening
 from rnnviz.serving.jobs import Request
 
 MOST_BYTES = 1_300_000  # for all the boards of one request before its last, which may have 3.7 MB
@@ -13,14 +13,7 @@ SO_FAR = "<b>So far:</b> "
 
 def so_far(board: Board) -> Board:
     """The board of an unfinished run, with words that say so before its conclusion."""
-
-    def marked(each: Any) -> Any:
-        return replace(each, sentence=SO_FAR + each.sentence) if each.sentence else each
-
-    panels = [
-        replace(each, stills=[*map(marked, each.stills)]) if each.kind == "film" else each for each in board.panels
-    ]
-    return replace(board, panels=panels, sentence=marked(board).sentence)
+    return with_opening(board, SO_FAR)
 
 
 @dataclass

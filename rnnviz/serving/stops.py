@@ -12,7 +12,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from rnnviz.charts.board import Board, encode
+from rnnviz.charts.board import encode
+from rnnviz.charts.film import with_opening
 from rnnviz.core.plan import Call, Memory, Part, Plan
 from rnnviz.core.settings import BaseSettings, Spec, spelled
 from rnnviz.lessons import GOALS, ORDER, page_of
@@ -172,20 +173,10 @@ class StopBoard:
                     yield 0.0, None
         board = plan.assemble(values)
         if not self.all_seeds:
-            board = _with_opening(board, f"<b>1 seed of {dict(scene.settings)['seeds']}:</b> ")
+            board = with_opening(board, f"<b>1 seed of {dict(scene.settings)['seeds']}:</b> ")
         lighter = {panel.name: panel.lighter() for panel in board.panels if hasattr(panel, "lighter")}
         text = encode(replace(board, panels=[lighter.get(panel.name, panel) for panel in board.panels], worked=""))
         yield 1.0, Packed([*map(zlib.compress, LONG_ARRAY.split(text))], len(text), self.all_seeds and not lighter)
-
-
-def _with_opening(board: Board, words: str) -> Board:
-    def marked(each: Any) -> Any:
-        return replace(each, sentence=words + each.sentence)
-
-    panels = [
-        replace(each, stills=[*map(marked, each.stills)]) if each.kind == "film" else each for each in board.panels
-    ]
-    return replace(marked(board), panels=panels)
 
 
 def first_boards(sweep: Sweep, stops: Mapping[str, Stop], at_hand: AtHand) -> dict[str, StopBoard]:
