@@ -12,7 +12,8 @@ MOST_STUDENTS, MOST_SECONDS = 2000, 3600
 
 
 async def run(name: str, students: int, seconds: int) -> bool:
-    with serving() as server:
+    # `link` counts the parts that are computed, so its server must not offer sliders' stops unasked.
+    with serving(**{"RNNVIZ_PREPARE": "off"} if name == "link" else {}) as server:
         print(f"{name}: server process {server.process.pid}", flush=True)
         async with asyncio.timeout(seconds + 600), real_visitor(server.url) as visitor:
             await visitor.open("scalar")

@@ -59,6 +59,8 @@ class Group:
 
     async def attend(self, students: int, seconds: float, ramp: float = 10) -> None:
         """A class that arrives within `ramp` seconds."""
+        for lesson in self.mix:  # importing a lesson would hold up every student who is being timed
+            Scene.opening(lesson)
         await asyncio.gather(*(self.study(n, ramp * n / students, seconds) for n in range(students)))
 
     async def look(self, lesson: str, query: Mapping[str, object], arrival: float = 0, seconds: float = 60) -> Tab:

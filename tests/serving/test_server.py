@@ -18,7 +18,7 @@ import streamlit
 from websockets import InvalidStatus
 from websockets.sync.client import connect
 
-from benchmarks.load.tab import Tab
+from benchmarks.load import tab as load_client
 from rnnviz.lessons import LESSONS
 from tests.every_lesson import board_of
 from tests.servers import fetch, serving
@@ -27,6 +27,11 @@ from tests.serving.parts import PATIENCE
 
 PLACES = 6
 ENDLESS = {"updates": "100000", "seeds": "3", "window": "64"}  # minutes of work
+
+
+class Tab(load_client.Tab):
+    def point_at(self, *sliders):
+        """It fetches no stops, so every part that the server counts is one that a test asked for."""
 
 
 @pytest.fixture(scope="module")

@@ -91,7 +91,7 @@ def test_a_run_that_fails_gives_up_its_turn(turns, clock):
         assert turns.late(0) == 1
 
 
-def test_only_those_who_are_in_and_wait_for_a_run_are_late(turns, line_up, clock):
+def test_only_those_who_are_in_and_wait_for_a_run_are_late(turns, line_up, diary, clock):
     with turns.run(opening=True):
         line_up("abC")
         clock.now += 0.9
@@ -100,7 +100,7 @@ def test_only_those_who_are_in_and_wait_for_a_run_are_late(turns, line_up, clock
         clock.now += 0.2
         assert turns.late(1) == 2
         assert turns.longest_wait() == pytest.approx(1.1)
-    until(lambda: turns.late(0) == 0)
+    until(lambda: len(diary) == 4 and turns.late(0) == 0)
     with turns.run(opening=False), turns.aside():
         clock.now += 5
         assert turns.late(1) == turns.longest_wait() == 0
