@@ -52,7 +52,7 @@ class Trial:
 
 
 async def lecture(trial: Trial, mix: Sequence[str] = LESSON_MIX) -> bool:
-    """A class moves sliders. No errors, 95% of first results within 1.5 s, no stall over 5 s, under 1 GB."""
+    """A class moves sliders. All get in, 95% of first results within 1.5 s, no stall over 5 s, under 1 GB."""
     await trial.baseline()
     group = replace(trial.group(), mix=mix)
     async with measuring(trial.server) as usage:
@@ -69,7 +69,8 @@ async def lecture(trial: Trial, mix: Sequence[str] = LESSON_MIX) -> bool:
     stall = max(*usage.health, *(action.heard for action in group.actions))
     print(f"longest stall, which is the longest wait for any answer: {stall:.2f} s")
     errors = errors_of(trial.server, group.errors, trial.visitor.errors)
-    return not errors and share_within(group.actions, 1.5) >= 0.95 and stall <= 5 and usage.peak < 1000
+    fast = share_within(group.actions, 1.5) >= 0.95 and stall <= 5
+    return not errors and fast and not any(action.turned_away for action in group.actions) and usage.peak < 1000
 
 
 async def spread(trial: Trial) -> bool:

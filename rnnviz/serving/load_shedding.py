@@ -25,9 +25,9 @@ RELOAD_SECONDS = 15
 FEW = 20  # visitors, who get in however slow the server is
 LATE_SECONDS, MOST_LATE = 1.0, 10
 # Shares of one core for runs of pages. The network, and the Python in the pool's work, need as much again.
-EASY_LOAD, MOST_LOAD = 0.33, 0.4
+MOST_LOAD, RUSH_LOAD = 0.45, 0.33  # the second is that of newcomers alone
 # The longest wait for a turn at which one more gets in. A class that fits may come at once, and would rather queue.
-WAIT_WHILE_EASY, WAIT_WHEN_NEARLY_FULL = 5.0, 0.5
+LONGEST_WAIT, LONGEST_WAIT_IN_A_RUSH = 5.0, 0.5
 MOVE_SECONDS, LOADING_SECONDS = 10.0, 5.0  # expected of a newcomer: between two moves, and before the first
 MOVE_COST = 0.6  # of a move, as a share of what opening a page costs
 
@@ -75,7 +75,7 @@ class Door:
         load = self.expected_load()
         if len(self._visitors) < FEW and len(self._let_in) < FEW:
             return True
-        patience = WAIT_WHILE_EASY if load < EASY_LOAD else WAIT_WHEN_NEARLY_FULL
+        patience = LONGEST_WAIT if load - self._turns.load() < RUSH_LOAD else LONGEST_WAIT_IN_A_RUSH
         return load < MOST_LOAD and self._turns.longest_wait() < patience and self.late() < MOST_LATE
 
     def late(self) -> int:

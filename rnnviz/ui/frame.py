@@ -9,7 +9,7 @@ from rnnviz.core.page import Page
 from rnnviz.lessons import LESSONS, page_of, views_of
 from rnnviz.serving.logs import working_on
 from rnnviz.serving.scene import Scene
-from rnnviz.ui import assets, guide, previews, uploads, watch
+from rnnviz.ui import assets, guide, moves, previews, uploads, watch
 from rnnviz.ui.controls import bound, catch_up, control, line_joins, press_button
 from rnnviz.ui.explanation import show_explanation
 from rnnviz.ui.share import lecture_step, save_dialog, share_dialog
@@ -86,6 +86,7 @@ def _look(page: Page, visit: Visit) -> Json:
 
 def show(name: str) -> None:
     """Lays out the page of the lesson with this name."""
+    moves.forget_layout()
     page = page_of(name)
     visit = current(name)
     guide.follow_walk(visit)
@@ -124,3 +125,4 @@ def _lay_out(page: Page, visit: Visit, scene: Scene) -> None:
     catch_up()
     with stage:
         watch.show(watched, _look(page, visit), visit.change)
+    moves.note_layout(visit, lambda: _look(page, visit))

@@ -40,6 +40,11 @@ def page_hash() -> str:
     return str(_run().page_script_hash)
 
 
+def as_the_page() -> Any:
+    """Within this, a widget that a callback makes gets the identity that it has when its page makes it."""
+    return _run().run_with_active_hash(page_hash())
+
+
 def is_fragment_run() -> bool:
     """Whether only a fragment of the page is being run."""
     return bool(_run().fragment_ids_this_run)

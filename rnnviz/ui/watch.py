@@ -100,11 +100,12 @@ class Watch:
         """Makes the board, once for all the visitors who are at the same point of the same link."""
         if self.scene.uploads.held or any(is_private(job.part) for job in request.jobs):
             return self.plan.assemble(request.values())
-        point = (self.scene, *((job.part, job.share) for job in request.jobs))
+        shares = tuple((job.part, job.share) for job in request.jobs)
+        point = (self.scene, shares)
         board = _boards.get(point)
         if not board:
             board = _boards.setdefault(point, self.plan.assemble(request.values()))
-            if all(share >= 1 for _, share in point[1:]):
+            if all(share >= 1 for _, share in shares):
                 _hold(point, board, sum(memory.kept for memory in self.plan.memories))
         return board
 
