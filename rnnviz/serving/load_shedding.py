@@ -24,8 +24,8 @@ SEAT_SECONDS = 60  # a seat is kept this long with no page open: between two pag
 RELOAD_SECONDS = 15
 FEW = 20  # visitors, who get in however slow the server is
 LATE_SECONDS, MOST_LATE = 1.0, 10
-# Shares of one core for runs of pages. The network, and the Python in the pool's work, need as much again.
-MOST_LOAD, RUSH_LOAD = 0.45, 0.33  # the second is that of newcomers alone
+MOST_LOAD = 0.45  # of one core, for runs of pages. The network, and the Python in the pool's work, need as much again
+RUSH = 320  # newcomers whose load has yet to be measured. More than this are more than a class
 # The longest wait for a turn at which one more gets in. A class that fits may come at once, and would rather queue.
 LONGEST_WAIT, LONGEST_WAIT_IN_A_RUSH = 5.0, 0.5
 MOVE_SECONDS, LOADING_SECONDS = 10.0, 5.0  # expected of a newcomer: between two moves, and before the first
@@ -75,7 +75,7 @@ class Door:
         load = self.expected_load()
         if len(self._visitors) < FEW and len(self._let_in) < FEW:
             return True
-        patience = LONGEST_WAIT if load - self._turns.load() < RUSH_LOAD else LONGEST_WAIT_IN_A_RUSH
+        patience = LONGEST_WAIT if len(self._let_in) < RUSH else LONGEST_WAIT_IN_A_RUSH
         return load < MOST_LOAD and self._turns.longest_wait() < patience and self.late() < MOST_LATE
 
     def late(self) -> int:
