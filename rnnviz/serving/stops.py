@@ -24,7 +24,7 @@ MOST_STOPS = 100  # of an evenly spaced slider; past this, only some of its posi
 MOST_SECONDS, MOST_KEPT_BYTES = 20.0, 32e6
 MOST_SECONDS_FOR_ONE, MOST_BYTES_FOR_ONE = 3.0, 50e6
 LONG_ARRAY = re.compile(rb"(\[[-+\d.,e\[\]nul]{8000,})")
-CORE = {lesson for chapter in GOALS for lesson in ORDER[chapter]}
+CORE = [lesson for chapter in GOALS for lesson in ORDER[chapter]]
 AtHand = Callable[[Iterable[Part]], dict[Part, Any]]
 
 

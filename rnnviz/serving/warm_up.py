@@ -17,14 +17,14 @@ from threadpoolctl import threadpool_limits
 from rnnviz.core.plan import Plan
 from rnnviz.lectures.files import read_lecture_file
 from rnnviz.lectures.guides import guide_of
-from rnnviz.lessons import CHAPTERS, GOALS, LESSONS, page_of
+from rnnviz.lessons import LESSONS, page_of
 from rnnviz.serving.compiler import COMPILER
 from rnnviz.serving.logs import log, log_failure
 from rnnviz.serving.pool import Busy, Pool, TooMuchWork
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.stops import likeliest_slider, preparations
+from rnnviz.serving.stops import CORE, controls_with_stops, likeliest_slider, plan_of, preparations, spelled_stops
 
-CORE = [lesson.name for chapter in GOALS for lesson in CHAPTERS[chapter]]
+SLOW_SECONDS = 0.15  # of a first result, past which a class would queue for it
 PAGE_LOAD_SECONDS = 8.0  # left to a page that has been asked for, to load and draw
 MOST_PAUSED_SECONDS = 60.0  # in all, so that the warm-up also ends on a server that is never idle
 
@@ -39,6 +39,16 @@ def lecture_scenes() -> Iterator[Scene]:
 
 def steps_of(lesson: str) -> list[Scene]:
     return [Scene.opening(lesson).at_step(at + 1) for at in range(len(guide_of(lesson).steps))]
+
+
+def slow_first_results(scene: Scene) -> Iterator[Plan[Any]]:
+    """The first results at the stops of the scene's main slider, where they are slow to compute."""
+    specs = scene.settings.specs()
+    for slider in [name for name in controls_with_stops(scene) if not specs[name].choices][:1]:
+        for value in spelled_stops(specs[slider]):
+            with suppress(ValueError):  # too much together with the other settings
+                firsts = map(plan_of, scene.but(**{slider: value}).plan().rounds[:1])
+                yield from (plan for plan in firsts if plan.cost > SLOW_SECONDS)
 
 
 class Stopped(Exception):
@@ -110,6 +120,8 @@ class WarmUp(threading.Thread):
         for scene in [*lecture_scenes(), *(steps_of(lesson)[0] for lesson in CORE), *map(Scene.opening, CORE)]:
             if slider := likeliest_slider(scene):
                 yield from preparations(scene, slider, self.pool.at_hand)
+        for lesson in LESSONS:
+            yield from slow_first_results(Scene.opening(lesson))
 
     def _compute(self, plan: Plan[Any]) -> None:
         with suppress(Busy, TooMuchWork):

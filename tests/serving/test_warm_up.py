@@ -88,3 +88,10 @@ def test_a_failed_warm_up_is_logged(pool, monkeypatch, caplog):
     thread = warm_up.WarmUp(pool)
     thread.run()
     assert not thread.warm and "The warm-up failed with ZeroDivisionError" in caplog.text
+
+
+def test_the_slow_first_results_of_a_main_slider_are_prepared_and_no_others():
+    scene = Scene.opening("elman")
+    prepared = [set(plan.parts) for plan in warm_up.slow_first_results(scene)]
+    assert prepared == [set(scene.but(hidden=size).plan().rounds[0]) for size in scene.settings.specs()["hidden"].stops]
+    assert list(warm_up.slow_first_results(Scene.opening("flow"))) == []
