@@ -44,7 +44,7 @@ def clip(gradient: Array, square_norm: float, threshold: float) -> float:
 def clip_norm(gradient: Array, threshold: float) -> float:
     """`clip`, from outside a kernel."""
     with np.errstate(all="ignore"):
-        return clip(gradient, np.vdot(gradient, gradient), threshold)
+        return clip(gradient, float(gradient @ gradient), threshold)
 
 
 @kernel
