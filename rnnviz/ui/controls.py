@@ -4,13 +4,14 @@ import re
 import secrets
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from rnnviz.core.settings import Spec, spelled
-from rnnviz.ui import streamlit_internals
+from rnnviz.ui import moves, streamlit_internals
 from rnnviz.ui.visit import Visit
 
 
@@ -128,6 +129,22 @@ def line_joins(visit: Visit) -> dict[str, str]:
     }
 
 
+def _slider_and_box(visit: Visit, name: str, typed_box: bool) -> None:
+    spec, key = visit.scene.settings.specs()[name], f"{visit.scene.lesson}-{name}"
+
+    def draw_box() -> None:
+        if typed_box:
+            text = spelled(getattr(visit.scene.settings, name))
+            options: dict[str, Any] = {"label_visibility": "collapsed", "width": 72, "autocomplete": "off"}
+            options |= bound(f"{key}-typed", text, lambda typed: visit.change(name, typed))
+            deepcopy(row).text_input(f"{spec.label}, exact value", text, **options)  # a copy, so always at one place
+
+    row = st.container(key=f"control-{name}", horizontal=True, wrap=False, vertical_alignment="bottom")
+    with row:
+        _slider(spec, key, getattr(visit.scene.settings, name), lambda to: moves.move(visit, name, to, draw_box))
+    draw_box()
+
+
 def control(visit: Visit, name: str, typed_box: bool = True) -> None:
     """Draws a setting's widget. Boxes set no limit and read no number, so that Settings can say what is wrong."""
     spec, key = visit.scene.settings.specs()[name], f"{visit.scene.lesson}-{name}"
@@ -147,11 +164,7 @@ def control(visit: Visit, name: str, typed_box: bool = True) -> None:
         options = {"live": True, "help": spec.help, "placeholder": "type to try your own"}
         st.text_input(spec.label, text, autocomplete="off", **options, **bound(key, text, change))
     elif spec.step or spec.stops:
-        with st.container(key=f"control-{name}", horizontal=True, wrap=False, vertical_alignment="bottom"):
-            _slider(spec, key, value, change)
-            if typed_box:
-                options = {"label_visibility": "collapsed", "width": 72, "autocomplete": "off"}
-                st.text_input(f"{spec.label}, exact value", text, **options, **bound(f"{key}-typed", text, change))
+        _slider_and_box(visit, name, typed_box)
     else:
         text = "" if value is None else text
         binding = bound(key, text, lambda typed: change(None if spec.none and not typed.strip() else typed))
