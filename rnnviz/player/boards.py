@@ -1,30 +1,34 @@
 """The routes from which the player gets a step's board. The work goes through the pool, as a lesson page's does."""
 
-import asyncio
 import gzip
-import time
 from typing import Any
 
+from cachetools import LRUCache
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
 
-from rnnviz.charts.board import Json, encode
+from rnnviz.charts.board import Board, Json, encode
+from rnnviz.core.plan import Plan
 from rnnviz.lessons import LESSONS
 from rnnviz.serving import compiler, jobs
 from rnnviz.serving.allowance import so_far
 from rnnviz.serving.logs import is_personal, log_failure
-from rnnviz.serving.pool import Busy
-from rnnviz.serving.process import pool
+from rnnviz.serving.pool import FAILED, Busy
+from rnnviz.serving.process import awaited, pool
 from rnnviz.serving.scene import Scene
 
 LONGEST_WAIT = 100  # seconds, which is less than a proxy allows. The browser then asks again
-FAILED = {"error": "This run failed on the server. Try other settings."}
+# Finished answers, by address. A class that follows a lecture asks for the same ones.
+_finished: LRUCache[tuple[str, str], bytes] = LRUCache(8e6, lambda content: len(content) + 20_000)
+
+
+def _gzipped(content: bytes, status: int = 200) -> Response:
+    return Response(content, status, {"Content-Encoding": "gzip", "Cache-Control": "no-store"}, "application/json")
 
 
 def answer(value: Any, status: int = 200) -> Response:
-    headers = {"Content-Encoding": "gzip", "Cache-Control": "no-store"}
-    return Response(gzip.compress(encode(value), 1), status, headers, "application/json")
+    return _gzipped(gzip.compress(encode(value), 1), status)
 
 
 def _scene(request: Request) -> Scene:
@@ -43,35 +47,37 @@ def _progress(work: jobs.Request) -> str:
     return f"{sum(job.done for job in work.jobs)} of {len(work.jobs)} runs in"
 
 
+def _assembled(scene: Scene, plan: Plan[Board], work: jobs.Request, partial: bool) -> Json:
+    if work.failed:
+        return {"error": FAILED}
+    complete = all(job.done for job in work.jobs)
+    if not (complete or (partial and all(job.share for job in work.first))):
+        return {"text": _progress(work)}
+    try:
+        board = plan.assemble(work.values())
+    except Exception as error:
+        log_failure(f"Drawing {scene.lesson}", error, is_personal(scene))
+        return {"error": FAILED}
+    return {"board": board, "complete": True} if complete else {"board": so_far(board), "text": _progress(work)}
+
+
 async def _board(request: Request, seconds: float, partial: bool) -> Response:
-    visitor, began = object(), time.monotonic()
+    address = request.path_params["lesson"], request.url.query
+    if address in _finished:
+        return _gzipped(_finished[address])
     try:
         scene = await run_in_threadpool(_scene, request)
         plan = await run_in_threadpool(scene.plan)
-        work = pool().submit(visitor, plan, personal=is_personal(scene))
-        while not work.all_in.is_set() and (waited := time.monotonic() - began) < seconds:
-            if await request.is_disconnected():
-                return answer({})
-            await asyncio.sleep(min(0.005 + waited / 5, 0.2))
+        work = await awaited(plan, seconds, request.is_disconnected, personal=is_personal(scene))
     except Busy:
         return answer({"text": "The server is busy. This page tries again by itself."})
     except ValueError as error:
         return answer({"error": str(error)})
-    finally:
-        pool().cancel(visitor)
-
-    def assembled() -> Json:
-        complete = all(job.done for job in work.jobs)
-        wanted = complete or (partial and all(job.share for job in work.first))
-        try:
-            board = plan.assemble(work.values()) if wanted and not work.failed else None
-        except Exception as error:
-            log_failure(f"Drawing {scene.lesson}", error, is_personal(scene))
-            return FAILED
-        board = board if complete or not board else so_far(board)
-        return FAILED if work.failed else {"board": board, "complete": complete, "text": _progress(work)}
-
-    return await run_in_threadpool(lambda: answer(assembled()))
+    made = await run_in_threadpool(_assembled, scene, plan, work, partial)
+    response = await run_in_threadpool(answer, made)
+    if "complete" in made and pool().limits.cache_mb and len(response.body) < _finished.maxsize / 10:
+        _finished[address] = bytes(response.body)
+    return response
 
 
 async def serve_board(request: Request) -> Response:

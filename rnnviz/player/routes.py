@@ -3,11 +3,14 @@
 import asyncio
 import ipaddress
 import os
+import time
+from collections import deque
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache
 from html import unescape
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
@@ -27,7 +30,14 @@ from rnnviz.static_files import modules_of
 
 ENTRY, FONT_ROUTE = "lecture/served.js", f"_rnnviz/fonts/{FONT.name}"
 PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+VIEWING_SECONDS = 15 * 60
 Handler = Callable[[Request], Awaitable[Response]]
+_page_loads: deque[float] = deque(maxlen=100)
+
+
+def recent_viewers() -> int:
+    """How often the player's page was loaded lately, up to 100. Its viewers have no session by which to count them."""
+    return sum(time.monotonic() - at < VIEWING_SECONDS for at in _page_loads.copy())
 
 
 def is_from_this_computer(request: Request) -> bool:
@@ -35,9 +45,9 @@ def is_from_this_computer(request: Request) -> bool:
     if not request.client or any(name.startswith(PROXY_HEADERS) for name in request.headers):
         return False
     own = request.scope["server"][0]
-    # A tunnel also arrives from this computer, but under a public name.
-    names = (own, "localhost")
-    return request.url.hostname in names and (request.client.host == own or _is_loopback(request.client.host))
+    # A tunnel, or a proxy that does not say so, also arrives from this computer, but from a page with a public name.
+    names = {request.url.hostname, urlsplit(request.headers.get("referer", "")).hostname}
+    return names <= {own, "localhost"} and (request.client.host == own or _is_loopback(request.client.host))
 
 
 def _is_loopback(host: str) -> bool:
@@ -109,6 +119,7 @@ def routes(assets: str) -> dict[str, Handler]:
 
     async def serve_page(request: Request) -> Response:
         warm_up().give_way()
+        _page_loads.append(time.monotonic())
         return HTMLResponse(html, headers={"Cache-Control": "no-cache"})
 
     async def serve_font(request: Request) -> Response:

@@ -15,7 +15,7 @@ from typing import TypeVar
 from rnnviz.serving.logs import log, log_failure
 
 Value = TypeVar("Value")
-NOTICE = "Compiling the numerical code for this computer. This takes a few seconds, and is done only once."
+NOTICE = "Compiling the numerical code for this computer. This takes about 15 seconds, and is done only once."
 
 
 class Compiling(Exception):

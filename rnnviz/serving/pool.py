@@ -32,8 +32,10 @@ SLIDER_SECONDS = 1.5  # a first result that costs no more than this goes ahead o
 LONG_CHUNK_BYTES = 25e6  # a part that works on more than this cannot pause every few milliseconds
 MOST_PREVIEWS = 8
 QUIET_SECONDS = 0.25  # previews are mostly Python, as pages are, so they wait this long after any page's request
+PREVIEW_PATIENCE = 1.0  # seconds after which a preview stops waiting for that, since a class leaves no such lull
 GIVE_BACK_SECONDS = 5.0  # how often freed memory is returned to the system
 COUNTS = ("requests", "cache_hits", "refusals", "failures", "parts_computed", "parts_reused")
+FAILED = "This run failed on the server. Try other settings."
 
 
 class Busy(Exception):
@@ -190,14 +192,16 @@ class Pool:
         for visitor in [visitor for visitor, request in self._requests.items() if not request.alive()]:
             self.cancel(visitor)
         self._admission.admit(self._requests.values())
-        quiet = time.monotonic() >= self._quiet_from
+        now = time.monotonic()
         able = list(self._requests.values())
+        if now < self._quiet_from:
+            able = [each for each in able if each.lane is not Lane.PREVIEW or now - each.asked_at > PREVIEW_PATIENCE]
         # Were long chunks on every worker, a slider would have to wait for one to end.
         slow = {request for request in able if request.long_chunks}
         if len({job for request in slow for job in request.jobs if job.running}) >= max(1, self.limits.workers - 1):
             able = [request for request in able if request not in slow]
         # Any work takes the GIL from the pages now and then, so what can wait does.
-        resting = (Lane.PREVIEW, Lane.FURTHER) if self._pages_are_behind() else () if quiet else (Lane.PREVIEW,)
+        resting = (Lane.PREVIEW, Lane.FURTHER) if self._pages_are_behind() else ()
         return self._scheduler.choose([request for request in able if request.lane not in resting])
 
     def _work(self) -> None:

@@ -5,9 +5,14 @@ import gc
 import os
 import secrets
 import sys
+import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import cache
+from typing import Any
 
+from rnnviz.core.plan import Plan
+from rnnviz.serving.jobs import Request
 from rnnviz.serving.limits import Limits
 from rnnviz.serving.pool import Pool
 from rnnviz.serving.turns import Turns
@@ -27,6 +32,18 @@ def warm_up() -> WarmUp:
 
 def pool() -> Pool:
     return warm_up().pool
+
+
+async def awaited(plan: Plan[Any], seconds: float, has_left: Callable[[], Awaitable[bool]], **how: Any) -> Request:
+    """Has the pool work on a plan for a web request, until it is done, the time is up or the browser has left."""
+    visitor, began = object(), time.monotonic()
+    try:
+        request = pool().submit(visitor, plan, **how)
+        while not request.all_in.is_set() and (waited := time.monotonic() - began) < seconds and not await has_left():
+            await asyncio.sleep(min(0.005 + waited / 10, 0.25))
+        return request
+    finally:
+        pool().cancel(visitor)
 
 
 @cache

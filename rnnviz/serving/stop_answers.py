@@ -97,8 +97,8 @@ NONE = _packed("none", [], {})  # for a slider that cannot be followed
 BUSY = _packed("busy", [], {})  # nothing can be had now
 
 
-def is_last(content: bytes) -> bool:
-    """Whether a browser asks for no more after this answer."""
+def is_whole(content: bytes) -> bool:
+    """Whether nothing is left after this answer, wherever the thumb is."""
     return content == NONE or content.startswith(b'{"state":"done"')
 
 
@@ -118,7 +118,7 @@ async def answer(sweep: Sweep, progress: Progress, at_hand: AtHand, compute: Com
         packed = ready[board]
         received += sum(map(len, set(packed.pieces) - sent))
         if received > share * (MOST_SENT_BYTES - allowance.MOST_BYTES - packed.unpacked_bytes):
-            return _packed("done", list(survey.stops), boards)
+            return _packed("enough", list(survey.stops), boards)
         boards[board.value] = packed
         sent.update(packed.pieces)
     return _packed("done" if len(ready) == len(wanted) else "more", list(survey.stops), boards)

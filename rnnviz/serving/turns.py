@@ -7,6 +7,7 @@ the network's thread most of all. In a queue each is quick, and the queue shows 
 import asyncio
 import itertools
 import statistics
+import sys
 import threading
 import time
 from collections import deque
@@ -32,11 +33,12 @@ class _Turn:
 
 async def _catch_up() -> None:
     """Lets the event loop go round until it is idle. Beside a run it waits for the GIL anew at every socket."""
-    until = time.monotonic() + NETWORK_TURN
-    while time.monotonic() < until:
-        began = time.thread_time()
+    until = time.perf_counter() + NETWORK_TURN
+    clock = time.perf_counter if sys.platform == "win32" else time.thread_time  # which there ticks every 16 ms
+    while time.perf_counter() < until:
+        began = clock()
         await asyncio.sleep(0)
-        if time.thread_time() - began < IDLE_ROUND:
+        if clock() - began < IDLE_ROUND:
             return
 
 

@@ -18,7 +18,7 @@ export class Stops {
   values = [];
   boards = new Map();
   received = 0; // bytes
-  state = "more"; // "done" when all that can be had is in; "none" if the slider is too dear to follow
+  state = "more"; // "done" when all is in; "enough" at the limit of bytes; "none" if the slider is too dear to follow
   ending = new AbortController();
 
   // `query` holds the scene's parameters. `onBoards` is called whenever more boards are at hand.

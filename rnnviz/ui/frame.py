@@ -74,9 +74,13 @@ def _views(visit: Visit) -> None:
     )
 
 
+def _with_uploads(page: Page, visit: Visit) -> Scene:
+    return replace(visit.scene, uploads=uploads.held()) if page.slots else visit.scene
+
+
 def _look(page: Page, visit: Visit) -> Json:
     """What the browser needs besides the board."""
-    scene = visit.scene
+    scene = _with_uploads(page, visit)
     choices = scene.step.choices if scene.step and not scene.departs_from_step else ()
     look = {"present": scene.present, "begun": visit.begun, "joins": line_joins(visit), "added": visit.added}
     look |= {"asked": visit.asked, "veil": visit.veiled, "choices": [choice._asdict() for choice in choices]}
@@ -91,7 +95,7 @@ def show(name: str) -> None:
     visit = current(name)
     guide.follow_walk(visit)
     write_url(visit)
-    scene = replace(visit.scene, uploads=uploads.held()) if page.slots else visit.scene
+    scene = _with_uploads(page, visit)
     if visit.adding:  # here, and not in the callback: a slider that moved just before may report after it
         visit.adding, visit.added = False, lecture_step(scene)
     with working_on(scene):

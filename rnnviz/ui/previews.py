@@ -5,7 +5,6 @@ board can be had now, the control still works, once it reports.
 """
 
 import asyncio
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,11 +19,12 @@ from rnnviz.charts.board import Json, encode
 from rnnviz.core.plan import Part, Plan
 from rnnviz.core.settings import spelled
 from rnnviz.lessons import LESSONS
+from rnnviz.player.routes import recent_viewers
 from rnnviz.serving.logs import is_personal
 from rnnviz.serving.pool import Busy, TooMuchWork
-from rnnviz.serving.process import pool
+from rnnviz.serving.process import awaited, pool
 from rnnviz.serving.scene import Scene
-from rnnviz.serving.stop_answers import NONE, Progress, answer, is_last
+from rnnviz.serving.stop_answers import NONE, Progress, answer, is_whole
 from rnnviz.serving.stops import Sweep, controls_with_stops, likeliest_slider, plan_of
 from rnnviz.ui.controls import from_one_line
 from rnnviz.ui.watch import visitors
@@ -37,7 +37,7 @@ _recent: TTLCache[tuple[str, ...], bytes] = TTLCache(16e6, ttl=10, getsizeof=len
 
 
 def _has_time_to_spare() -> bool:
-    return pool().limits.prepare == "on" and len(visitors()) <= FEW_VISITORS
+    return pool().limits.prepare == "on" and len(visitors()) + recent_viewers() <= FEW_VISITORS
 
 
 def addresses(scene: Scene, controls: Collection[str]) -> Json:
@@ -61,18 +61,10 @@ def addresses(scene: Scene, controls: Collection[str]) -> Json:
 
 
 async def _values(request: Request, plan: Plan[Any], seconds: float, **how: Any) -> dict[Part, Any] | None:
-    visitor, began = object(), time.monotonic()
     try:
-        submitted = pool().submit(visitor, plan, **how)
-        while not submitted.all_in.is_set():
-            waited = time.monotonic() - began
-            if waited > seconds or await request.is_disconnected():
-                break
-            await asyncio.sleep(min(0.005 + waited / 10, 0.5))
+        submitted = await awaited(plan, seconds, request.is_disconnected, **how)
     except (Busy, TooMuchWork):
         return None
-    finally:
-        pool().cancel(visitor)
     return submitted.values() if submitted.all_in.is_set() and not submitted.failed else None
 
 
@@ -103,7 +95,7 @@ async def serve_stops(request: Request) -> Response:
     # A setting that was ignored would make these the boards of another scene.
     content = NONE if problems else await answer(sweep, progress, pool().at_hand, compute, spare)
     may_be_kept = pool().limits.cache_mb and not problems and not is_personal(scene)
-    if may_be_kept and progress == Progress(thumb) and is_last(content):
+    if may_be_kept and progress == Progress(thumb) and is_whole(content):
         _recent[address] = content
     return _binary(content)
 

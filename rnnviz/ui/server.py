@@ -21,7 +21,7 @@ from rnnviz.serving.load_shedding import Door, LoadShedder
 from rnnviz.serving.logs import log_to_stderr
 from rnnviz.serving.process import SERVER_ID, pool, prepare_for_a_crowd, turns, warm_up
 from rnnviz.serving.visitors import KEPT_SECONDS
-from rnnviz.ui import assets, greeting, previews, streamlit_internals
+from rnnviz.ui import assets, greeting, links, previews, streamlit_internals
 from rnnviz.ui.watch import visitors
 
 MOST_ABSENT = 2000  # disconnected sessions that are kept for a while. A whole hall may lose its network at once
@@ -79,7 +79,7 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
 
 def options() -> dict[str, Any]:
     """Keyword arguments for st.App."""
-    base = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    base = links.base_path()
     routes = {
         "_rnnviz/assets/{digest}/{name:path}": assets.serve_file,
         "_rnnviz/stops/{lesson}/{name}": previews.serve_stops,

@@ -18,7 +18,7 @@ from rnnviz.serving import compiler
 from rnnviz.serving.allowance import Allowance, so_far
 from rnnviz.serving.jobs import Job, Request
 from rnnviz.serving.logs import is_personal, log_failure
-from rnnviz.serving.pool import Busy, TooMuchWork, is_private
+from rnnviz.serving.pool import FAILED, Busy, TooMuchWork, is_private
 from rnnviz.serving.process import SERVER_ID, pool, turns
 from rnnviz.serving.scene import Scene
 from rnnviz.serving.visitors import Visitors
@@ -29,7 +29,6 @@ FIRST_WAIT, LATER_WAIT = 0.45, 0.3  # seconds that a run of the page waits for t
 DRAWING = 0.3  # seconds for which further seeds leave a laptop's cores to the first result's chart
 MOST_KEPT = 8
 BOARDS_SHARE = 0.25  # bytes for finished boards, for each byte of the cache of parts
-FAILED = "This run failed on the server. Try other settings."
 _boards: WeakValueDictionary[object, Board] = WeakValueDictionary()
 _holding = threading.Lock()
 

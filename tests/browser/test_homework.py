@@ -85,10 +85,36 @@ def test_answers_outlast_an_edit_of_the_lecture(student, tmp_path):
     expect(handed_in(student, tmp_path).locator("article").last).to_contain_text("second")
 
 
+def test_steps_with_one_title_and_reordered_choices_keep_what_the_student_gave(student):
+    first, second = (f"## Same\n/scalar?w={w}\n\n- [ ] Up\n- [x] Down\n\n" for w in (0.5, 0.6))
+    begin(student, first + second).button("Up").click()
+    student.page.get_by_label("Your answer").fill("for 0.5")
+    begin(student, second + first.replace("- [ ] Up\n- [x] Down", "- [x] Down\n- [ ] Up"))
+    expect(student.page.get_by_label("Your answer")).to_have_value("")
+    student.button("Show").click()
+    student.button("Next").dblclick()
+    assert student.at(2).veiled  # the second click did not use up the question
+    expect(student.page.get_by_label("Your answer")).to_have_value("for 0.5")
+    expect(student.button("Up")).to_have_attribute("aria-pressed", "true")
+
+
+def test_two_tabs_share_the_work_and_a_link_to_a_lesson_stays_homework(student):
+    other = student.play("lecture=scalar&homework=1").context.new_page()
+    other.goto(student.page.url)
+    other.get_by_label("Your answer").fill("from the other tab")
+    expect(student.page.get_by_label("Your answer")).to_have_value("from the other tab")
+    other.evaluate("document.body.insertAdjacentHTML('afterbegin', '<a href=\"#lecture=flow\">On</a>')")
+    other.get_by_role("link", name="On", exact=True).click()
+    expect(other.locator("h1")).to_contain_text("Gradient flow")
+    expect(other.get_by_label("Your answer")).to_be_visible()
+
+
 def test_a_browser_that_stores_nothing_says_so_and_still_hands_in(student, tmp_path):
     begin(student).page.evaluate(
         "() => { Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError'); }; }"
     )
     student.page.get_by_label("Your answer").fill(ANSWER)
     expect(student.page.locator(".problems")).to_contain_text("Hand in")
+    student.button("Homework").click()
+    student.button("Homework").click()
     expect(handed_in(student, tmp_path).locator("article").first).to_contain_text(ANSWER)

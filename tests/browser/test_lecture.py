@@ -15,7 +15,7 @@ Read this first.
 ## Welcome
 Today: $h_t = w h_{t-1}$.
 
-## What is left after five steps?
+## How much arrives after five steps?
 /scalar?view=distance&w=0.5&steps=5#w
 
 - [ ] About half
@@ -122,7 +122,7 @@ def test_notes_show_in_a_second_window_which_also_takes_the_clicker(player):
     with player.page.expect_popup() as opened:
         player.button("Notes").click()
     notes = opened.value
-    expect(notes.locator(".next")).to_contain_text("What is left")
+    expect(notes.locator(".next")).to_contain_text("How much arrives")
     notes.keyboard.press("PageDown")
     assert player.at(2).veiled
     expect(notes.locator(".notes")).to_contain_text("Wait for a show of hands.")
@@ -165,8 +165,13 @@ def test_a_served_file_is_followed_as_it_is_edited(browser, tmp_path):
     settings = {"RNNVIZ_PREPARE": "off", "RNNVIZ_LECTURE": str(file), "STREAMLIT_SERVER_BASE_URL_PATH": "course"}
     with serving(**settings) as server:
         player = PlayerTab(browser, f"{server.url}/lecture").play("step=3", 3)
-        file.write_text(LECTURE.replace("## Welcome", "## New\n\n## Welcome").replace("lots", "3"), "utf-8")
-        player.at(4)  # the same step, one further on
+        player.click_on(2, "PageUp").slider("w").press("ArrowRight")
+        longer = LECTURE.replace("## Welcome", "## New\n\n## Welcome")
+        file.write_text(longer, "utf-8")
+        assert not player.at(3).veiled  # the same step, one further on, and as the presenter left it
+        expect(player.sentence).to_contain_text("0.55")
+        player.click_on(4)
+        file.write_text(longer.replace("lots", "3"), "utf-8")
         expect(player.page.locator(".problems")).to_be_empty()
         assert player.at(4).plotted() == computed("flow", view="verdict", forget_bias=3)
         file.unlink()

@@ -37,6 +37,11 @@ def test_a_series_is_trained_on_saved_and_opened_again_and_no_link_carries_it(ow
     tab.upload("data", "secret.csv", TABLE.replace(".", ",").encode("utf-16"))
     choose(tab, "Which column", "Level")
     expect(note(tab)).to_contain_text("The last 20 of 100 steps")
+    stops = []  # which are made with no file, and would cover the visitor's own result
+    tab.page.on("request", lambda request: "/_rnnviz/stops/workbench" in request.url and stops.append(request.url))
+    tab.settle().slider("hidden").focus()
+    tab.page.evaluate("fetch('_rnnviz/status')")
+    assert stops == []
     np.testing.assert_allclose(tab.settle().trace("predictions", "true")["y"], WAVE[55:], rtol=1e-6)
     tab.open_files()
     expect(tab.page.get_by_role("region", name="The first rows")).to_contain_text("1902")

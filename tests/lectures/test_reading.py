@@ -14,7 +14,7 @@ from rnnviz.lectures.reading import read_lecture
 WEEK = """# Week 13: recurrent networks
 Welcome.
 
-## What is left after five steps?
+## How much arrives after five steps?
 /scalar?w=0.5&steps=5#chain,w
 
 Each step back multiplies the gradient by $w$.
@@ -43,7 +43,7 @@ def test_every_part_of_a_step_is_read():
     lecture = read_lecture(WEEK)
     first, second = lecture.steps
     assert (lecture.title, lecture.introduction) == ("Week 13: recurrent networks", "<p>Welcome.</p>")
-    assert (first.title, first.line) == ("What is left after five steps?", 4)
+    assert (first.title, first.line) == ("How much arrives after five steps?", 4)
     assert (first.lesson, first.query, first.focus) == ("scalar", {"w": "0.5", "steps": "5"}, ["chain", "w"])
     assert first.text == "<p>Each step back multiplies the gradient by <math><mi>w</mi></math>.</p>"
     assert first.choices == [("About half", False), ("About <em>3%</em>", True)]

@@ -98,7 +98,7 @@ def _(shown):
     return None if shown else "Add them"
 
 
-@claim("What is left after five steps?", "A weight above 1")
+@claim("How much arrives after five steps?", "A weight above 1")
 def _(shown):
     arrives = 10 ** shown.result().log10_gradient[-1]
     assert arrives == pytest.approx(shown.settings.w**shown.settings.steps)

@@ -31,9 +31,11 @@ def ask(server):
         ("192.168.1.9", "192.168.1.5", {"host": "localhost"}, False),
         ("127.0.0.1", "127.0.0.1", {"host": "localhost", "x-forwarded-proto": "http"}, False),  # nginx
         ("127.0.0.1", "127.0.0.1", {"host": "course.example"}, False),  # a tunnel
+        ("127.0.0.1", "127.0.0.1", {"host": "127.0.0.1", "referer": "https://course.example/lecture"}, False),
     ],
 )
 def test_only_the_servers_own_computer_counts_as_the_presenter(client, own, headers, expected):
+    headers = {"referer": f"http://{headers['host']}/lecture"} | headers
     given = [(name.encode(), value.encode()) for name, value in headers.items()]
     scope = {"type": "http", "path": "/", "client": (client, 5), "server": (own, 8501), "headers": given}
     assert is_from_this_computer(Request(scope)) is expected

@@ -56,6 +56,15 @@ def test_previews_have_places_of_their_own(new_pool):
     assert compute(pool, "ann", Work("a")).values()
 
 
+def test_a_preview_is_not_starved_by_a_class_that_leaves_no_lull(pool, monkeypatch):
+    monkeypatch.setattr("rnnviz.serving.pool.QUIET_SECONDS", 1e6)
+    monkeypatch.setattr("rnnviz.serving.pool.PREVIEW_PATIENCE", 0.05)
+    compute(pool, "ann", Work("a"))
+    preview = pool.submit("bob", plan(Work("p")), preview=True)
+    finish(pool, preview)
+    assert preview.values()
+
+
 def test_identical_requests_compute_once_even_without_a_cache(new_pool, diary):
     pool = new_pool(workers=4, queue=1, cache_mb=0)
     with ThreadPoolExecutor(8) as pages:

@@ -9,7 +9,7 @@ import pytest
 from rnnviz.core.plan import single
 from rnnviz.lessons import views_of
 from rnnviz.serving import allowance, stop_answers
-from rnnviz.serving.stop_answers import Progress, answer, is_last
+from rnnviz.serving.stop_answers import Progress, answer, is_whole
 from rnnviz.serving.stops import CORE, Sweep, likeliest_slider, plan_of, preparations, spelled_stops
 from tests.every_lesson import board_of, scene_of, specs_of
 from tests.serving.parts import finish
@@ -36,7 +36,7 @@ class Browser:
         content = returned.value.value
         line, _, rest = content.partition(b"\n")
         head = json.loads(line)
-        assert is_last(content) == (head["state"] in ("done", "none"))
+        assert is_whole(content) == (head["state"] in ("done", "none"))
         ends = accumulate(head["sizes"])
         pieces = [zlib.decompress(rest[end - size : end]) for end, size in zip(ends, head["sizes"], strict=True)]
         self.state, self.values, self.received = head["state"], head["values"], self.received + len(content)

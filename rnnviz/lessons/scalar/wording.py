@@ -75,9 +75,9 @@ def sentence(settings: Settings, result: Result) -> str:
 def both_counts(settings: Settings, result: Result) -> str:
     """A note that gives the gradient from h_0 and from h_1, since textbooks count from either."""
     steps = settings.steps
-    return (
+    return veiled_html(
         f"Counted from h<sub>0</sub>, the product has {counted(steps, 'factor')}. Counted from h<sub>1</sub>, it has "
-        f"{steps - 1:,}" + veiled_html(f": {derivative(steps, 1)} = {signed(settings.w, result, steps - 1)}.")
+        f"{steps - 1:,}: {derivative(steps, 1)} = {signed(settings.w, result, steps - 1)}."
     )
 
 

@@ -13,6 +13,7 @@ export function showEditor(root) {
   function safely(action) {
     try {
       action();
+      return true;
     } catch (error) {
       status.textContent = error.message;
     }
@@ -29,7 +30,7 @@ export function showEditor(root) {
 
   function row({ id, title, link, text }, at, { length }) {
     const action = (label, name, change, disabled = false) => {
-      const made = button(label, () => (changeStep(id, change), draw(), list.querySelector(`[data-id="${id}"] [data-action="${name}"]`)?.focus()), `${name}: step ${at + 1}`);
+      const made = button(label, () => (changeStep(id, change) && draw(), list.querySelector(`[data-id="${id}"] [data-action="${name}"]`)?.focus()), `${name}: step ${at + 1}`);
       made.dataset.action = name;
       return Object.assign(made, { disabled });
     };
@@ -59,7 +60,7 @@ export function showEditor(root) {
     download(`${fileName(draft.title) || "lecture"}.md`, new Blob([asMarkdown(draft)], { type: "text/markdown" }));
   }
 
-  const thenDraw = (action) => () => (safely(action), draw());
+  const thenDraw = (action) => () => safely(action) && draw();
   const title = field("input", "Title of the lecture", "", (value) => safely(() => changeDraft((draft) => (draft.title = value))), { className: "title" });
   const undo = button("Undo remove", thenDraw(() => changeDraft(({ steps }) => steps.splice(removed.at(-1)[0], 0, removed.pop()[1]))));
   const saver = Object.assign(button("Download the file", save), { className: "primary" });

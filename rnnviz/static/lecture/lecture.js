@@ -40,9 +40,9 @@ export class Lecture {
     this.introduction = element("div", { className: "prose introduction" });
     this.card = element("div", { className: "prose", ariaLive: "polite" });
     this.back = button("Back", () => this.walk(-1));
-    this.next = Object.assign(button("Next", () => this.walk(1)), { className: "primary" });
+    this.next = Object.assign(button("Next", ({ detail }) => this.walk(1, detail > 1)), { className: "primary" });
     this.problems = element("div", { className: "problems", role: "status" });
-    this.answer = element("textarea", { rows: 2, ariaLabel: "Your answer", placeholder: "Your answer: what happened, and why?" });
+    this.answer = element("textarea", { rows: 2, ariaLabel: "Your answer", placeholder: "Your answer: what happened, and why? This browser keeps it as you type." });
     this.answer.oninput = () => (this.work.note(this.at, { answer: this.answer.value }), this.showProblems());
     this.below = element("div", { className: "prose" });
 
@@ -53,18 +53,21 @@ export class Lecture {
     this.root = element("main", { className: "lecture" }, screen, this.reading);
     this.root.addEventListener("click", (event) => this.followLink(event));
     addEventListener("keydown", (event) => this.root.isConnected && this.onKey(event), { capture: true });
+    addEventListener("storage", () => this.step && this.state.homework && this.followOtherTab());
+  }
+
+  followOtherTab() {
+    const before = JSON.stringify(this.work.at(this.at));
+    this.work.reload();
+    if (JSON.stringify(this.work.at(this.at)) !== before) this.showStep();
   }
 
   // `state` is the address. A step that is still the same is left as it is, with its controls and its prediction.
   show(lecture, state, walked = 0) {
     const [before, was, edited] = [this.step, this.state, lecture !== this.lecture];
     const restarted = lecture.title !== this.lecture?.title || state.homework !== was?.homework;
-    if (restarted || edited) {
-      const { record } = this.work ?? {};
-      this.work = new Work(lecture, state.homework);
-      if (!restarted && (!state.homework || this.work.problem)) this.work.record = record;
-    }
-    const same = (step) => JSON.stringify({ ...step, line: 0 });
+    if (restarted || edited) this.work = new Work(lecture, state.homework);
+    const same = (step) => JSON.stringify({ ...step, line: 0, link_line: 0, notes: 0, problems: 0 });
     [this.lecture, this.state, this.at] = [lecture, state, state.step - 1];
     this.step = lecture.steps[this.at];
     const moved = restarted || (edited ? same(before) !== same(this.step) : before !== this.step);
@@ -77,9 +80,9 @@ export class Lecture {
     const { step, state } = this;
     if (!state.homework) this.work.note(this.at, { changes: {} });
     const done = this.work.at(this.at);
-    // The board on show waits for the next one, unless that would uncover a result that is still hidden.
-    if (!step.lesson || (this.veiled && !this.source.atHand(step, done.changes ?? {}))) this.stage.close();
     const asks = step.choices.length || step.predict || ((state.predict || state.homework) && (step.lesson || step.afterwards));
+    // The board on show waits for the next one, unless either has a result to hide.
+    if (!step.lesson || ((this.veiled || asks) && !this.source.atHand(step, done.changes ?? {}))) this.stage.close();
     // In homework a result that was seen stays seen. In class, a question is put again unless Back led to it.
     this.veiled = Boolean(asks) && (state.homework ? !done.revealed : walked >= 0);
     this.root.classList.toggle("slide", !step.lesson);
@@ -119,7 +122,7 @@ export class Lecture {
     setHtml(this.below, lecture.below ?? "");
     enliven(this.below);
     for (const [name, toggle] of Object.entries(this.switches)) toggle.setAttribute("aria-pressed", state[name]);
-    this.home.href = addressOf(state.lecture === "draft" ? { edit: true } : { home: true });
+    this.home.href = addressOf(state.lecture === "draft" ? { edit: true } : { home: true, homework: state.homework, predict: state.predict });
     this.home.textContent = state.lecture === "draft" ? "Edit" : "Home";
     this.home.hidden = !(state.lecture || this.source.hasHome) || state.present;
     this.switches.predict.hidden = tools.notes.hidden = state.homework;
@@ -152,8 +155,10 @@ export class Lecture {
     this.problems.replaceChildren(...problems.filter(Boolean).map((textContent) => element("p", { textContent })));
   }
 
-  walk(direction) {
+  // `repeated`: a double click or a held key, which must not use up a question of the homework.
+  walk(direction, repeated = false) {
     const { lecture, at } = this;
+    if (repeated && this.state.homework) return;
     const neighbour = direction > 0 ? lecture.after : lecture.before;
     if (this.veiled && direction > 0) this.reveal();
     else if (lecture.steps[at + direction]) this.go({ step: at + direction + 1 }, direction);
@@ -188,10 +193,11 @@ export class Lecture {
     const direction = clickerDirection(event, this.state.present || inNotes);
     if (!direction || event.target === this.answer) return;
     event.preventDefault();
-    this.walk(direction);
+    this.walk(direction, event.repeat);
   }
 
   close() {
+    this.notes.close();
     this.stage.close();
     this.lecture = this.step = null;
     document.documentElement.classList.remove("presenting");

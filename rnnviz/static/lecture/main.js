@@ -43,6 +43,11 @@ export function start(source) {
     scrollTo(0, 0);
   }
 
+  // A link to another lecture keeps the modes, or a student would drop out of their homework.
+  addEventListener("click", ({ target }) => {
+    const link = target.closest('a[href^="#lecture="]');
+    if (link) link.hash = new URL(addressOf({ ...state, home: false, step: 0, ...Object.fromEntries(new URLSearchParams(link.hash.slice(1))) })).hash;
+  });
   addEventListener("hashchange", () => ((state = readAddress()), load()));
   load();
   return (edited) => {

@@ -1,5 +1,5 @@
 // The bar in which a student commits to a prediction: a choice, a number, or a sketch on the empty axes.
-// Its value is {choice: index, number: the text as typed, sketches: {panel: sketch}}, with only what was given, or null.
+// Its value is {choice: its HTML, which outlasts a reordering, number: the text as typed, sketches: {panel: sketch}}, with only what was given, or null.
 
 import { button, element, plainText } from "../dom.js";
 import { readNumber } from "./numbers.js";
@@ -42,8 +42,8 @@ export class Prediction {
 
   begin({ choices = [], saved = null } = {}) {
     [this.choices, this.value, this.open, this.root.hidden] = [choices, saved, true, false];
-    const buttons = choices.map(({ html }, choice) =>
-      element("button", { type: "button", innerHTML: html, onclick: () => this.change({ choice: choice === this.value?.choice ? undefined : choice }) }),
+    const buttons = choices.map(({ html }) =>
+      element("button", { type: "button", innerHTML: html, onclick: () => this.change({ choice: html === this.value?.choice ? undefined : html }) }),
     );
     this.choiceList.replaceChildren(...buttons);
     this.number.value = saved?.number ?? "";
@@ -71,7 +71,7 @@ export class Prediction {
   inWords() {
     const { choice, number, sketches } = this.value ?? {};
     const words = [
-      this.choices[choice] && `Chose “${plainText(this.choices[choice].html)}”.`,
+      choice && `Chose “${plainText(choice)}”.`,
       number && `Typed ${number}${attempt(number).problem ? ", which could not be read as a number" : ""}.`,
       sketches && "Sketched on the chart.",
     ];
@@ -104,7 +104,7 @@ export class Prediction {
   }
 
   refresh() {
-    const chosen = this.choices[this.value?.choice];
+    const chosen = this.choices.find(({ html }) => html === this.value?.choice);
     const judged = !this.open && this.choices.some(({ right }) => right);
     if (judged) this.heading.textContent = chosen ? (chosen.right ? "You were right." : "That was not it.") : "The answer:";
     else this.heading.textContent = this.open || this.value ? "Your prediction:" : "";
