@@ -1,9 +1,17 @@
+import sys
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.servers import browser_path, chromium, lacking, serving
 
 expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(autouse=True)
+def main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script as `__main__`, which a process that is spawned later would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")

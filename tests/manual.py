@@ -41,7 +41,7 @@ def examples(page):
 def app_links(page):
     """Addresses on a local server, without the host."""
     text = page.read_text("utf-8")
-    return re.findall(r"\(http://localhost:8501/([^)]*)\)", text) + re.findall(r"`/(\w+\?[^`]*)`", text)
+    return re.findall(r"\(http://localhost:8501/([^)]*)\)", text) + re.findall(r"`/(\w+\?[^`#]*)(?:#[^`]*)?`", text)
 
 
 def anchors(page):

@@ -79,6 +79,8 @@ def run_rnnviz(words, folder, capsys):
         model = experiment_of(words[1]).Settings
         model.checked({name: value for name, value in given.items() if name in model.specs()})
         words += [f"{cli.flag(name)}={spelled(value)}" for name, value in brief(words[1]).items()]
+    if words[:1] == ["--lecture"] and words[1].endswith(".md"):
+        (folder / words[1]).write_text("## One\n/scalar?w=0.5\n", "utf-8")
     if words[:1] == ["train"]:
         series = "year,value\n" + "".join(f"{1700 + step},{step % 11}\n" for step in range(300))
         (folder / words[1]).write_text(series if words[1].endswith(".csv") else GUIDE.read_text("utf-8"), "utf-8")
@@ -101,6 +103,7 @@ def check_python_command(words):
 def test_a_pages_examples_and_commands_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(cli, "serve", lambda host, port: None)  # tests/test_packaging.py serves
+    monkeypatch.setenv("RNNVIZ_LECTURE", "")  # which --lecture sets
     names = {}
     if page.parent.name == "workbench":  # in place of its download, which tests/browser/test_uploads.py tries
         run_rnnviz(["train", "series.csv", "--out", "rnnviz-model.safetensors"], tmp_path, capsys)

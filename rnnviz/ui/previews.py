@@ -36,8 +36,12 @@ _waiting_for_stops = asyncio.Semaphore(4)  # any other browser gets what is at h
 _recent: TTLCache[tuple[str, ...], bytes] = TTLCache(16e6, ttl=10, getsizeof=len)
 
 
+def _prepares() -> bool:
+    return pool().limits.prepare == "on"
+
+
 def _has_time_to_spare() -> bool:
-    return pool().limits.prepare == "on" and len(visitors()) + recent_viewers() <= FEW_VISITORS
+    return _prepares() and len(visitors()) + recent_viewers() <= FEW_VISITORS
 
 
 def addresses(scene: Scene, controls: Collection[str]) -> Json:
@@ -55,7 +59,7 @@ def addresses(scene: Scene, controls: Collection[str]) -> Json:
     return {
         "lesson": scene.lesson,
         "stops": {name: stops(name) for name in controls_with_stops(scene) if not scene.uploads.held},
-        "ahead": likeliest_slider(scene) if scene.present or _has_time_to_spare() else "",
+        "ahead": likeliest_slider(scene) if _has_time_to_spare() or (scene.present and _prepares()) else "",
         "typed": {name: f"_rnnviz/typed/{scene.lesson}/{name}?{others(name)}" for name in typed},
     }
 

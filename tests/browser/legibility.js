@@ -2,7 +2,9 @@
 (smallest) => {
   const faults = [];
   const box = (each) => each.getBoundingClientRect();
-  const isDrawn = (each) => each.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  // A stand-in for a hidden result is not displayed, which checkVisibility misses within an SVG.
+  const isStandingBy = (each) => each.closest("[data-stand-in]") && getComputedStyle(each.closest("[data-stand-in]")).display === "none";
+  const isDrawn = (each) => each.checkVisibility({ visibilityProperty: true, opacityProperty: true }) && !isStandingBy(each);
   const quoted = (label) => JSON.stringify(label.words.slice(0, 40));
   // A glyph's box is taller than its ink.
   const ink = ({ left, right, top, bottom }, size) => {

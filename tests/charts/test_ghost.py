@@ -51,7 +51,8 @@ def test_the_runs_that_die_share_one_ghost():
     before = charts_of(board_of("clipping"))["unclipped"]["data"]
     ghosts = ghosts_of(charts_of(pinned_board("clipping", {}, updates=20))["unclipped"])
     dying = [loss for trace in before if re.fullmatch(r"run \d", trace["name"]) for loss in trace["y"]]
-    assert [loss for loss in ghosts["pinned: updates = 400 (runs that die)"]["y"] if loss is not None] == dying
+    (ghost,) = (ghost for name, ghost in ghosts.items() if "stay finite" not in name)
+    assert len(dying) > 10 and [loss for loss in ghost["y"] if loss is not None] == dying
 
 
 def test_a_new_pin_shows_that_it_is_in():

@@ -29,6 +29,6 @@ def test_nginx_gets_its_variables_and_the_replicas_their_secret_and_sub_path(dep
 
 def test_the_app_reads_every_variable_that_it_is_given():
     known = {option.env_var for option in config.get_config_options().values()}
-    known |= {f"RNNVIZ_{name.upper()}" for name in Limits.specs()}
+    known |= {f"RNNVIZ_{name.upper()}" for name in Limits.specs()} | {"RNNVIZ_LECTURE"}
     given = variables(["Dockerfile", "docs/deployment.md", *DEPLOYMENTS["compose"], *DEPLOYMENTS["kubernetes"]])
     assert {name for name in given if name.startswith(("STREAMLIT_", "RNNVIZ_"))} - known == set()

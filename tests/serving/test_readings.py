@@ -34,6 +34,7 @@ def started(pool, reader, upload):
 
 
 def read(pool, reader, upload):
+    pool.release()
     visitor, outcome = started(pool, reader, upload)
     return outcome or visitor.advance(NO_UPLOADS, PATIENCE)
 
@@ -113,6 +114,7 @@ def test_a_file_that_the_memory_limit_has_no_room_for_is_refused(new_pool):
 def test_all_visitors_large_files_share_a_limit_and_small_ones_always_fit(pool, monkeypatch):
     monkeypatch.setattr(readings, "_held", type(readings._held)())
     monkeypatch.setattr(readings, "MOST_HELD_BYTES", 2_500_000)
+    pool.release()
     visitors = [Readings(pool) for _ in range(3)]
     for visitor in visitors[:2]:
         visitor.add("data", unchanged, Upload("large", bytes(1_200_000)))

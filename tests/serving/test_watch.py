@@ -119,7 +119,7 @@ def test_a_failure_in_the_pool_or_in_drawing_is_a_sentence(pool):
     watched = watching(Work("a", during={1: lambda: 1 / 0}))
     finish(pool, watched.request)
     assert told(watched) == ("refused", watch.FAILED, None)
-    undrawable = watch.Watch(watched.scene, Plan((), lambda values: 1 / 0))
+    undrawable = watch.Watch(watched.scene.but(seed=41), Plan((), lambda values: 1 / 0))
     assert told(undrawable) == ("refused", watch.FAILED, None)
 
 
