@@ -286,7 +286,7 @@ async def same(trial: Trial) -> bool:
 # Each with its number of students and its seconds.
 TRIALS = {
     "lecture": (lecture, 300, 90),
-    "spread": (spread, 100, 300),
+    "spread": (spread, 100, 90),
     "link": (link, 100, 10),
     "largest": (largest, 5, 30),
     "uploads": (uploads, 6, 10),

@@ -46,7 +46,7 @@ export function start(source) {
   // A link to another lecture keeps the modes, or a student would drop out of their homework.
   addEventListener("click", ({ target }) => {
     const link = target.closest('a[href^="#lecture="]');
-    if (link) link.hash = new URL(addressOf({ ...state, home: false, step: 0, ...Object.fromEntries(new URLSearchParams(link.hash.slice(1))) })).hash;
+    if (link) link.hash = new URL(addressOf({ ...state, home: false, edit: false, step: 0, ...Object.fromEntries(new URLSearchParams(link.hash.slice(1))) })).hash;
   });
   addEventListener("hashchange", () => ((state = readAddress()), load()));
   load();
