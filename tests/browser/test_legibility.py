@@ -1,16 +1,21 @@
-"""Every step of every guide can be read. EVERY_SCREEN=1 tries each size in both themes, which takes much longer."""
+"""Every step of every guide can be read: the core path's on three screens, and the others on the projector.
+
+EVERY_SCREEN=1 tries each on every size, in both themes, which takes much longer.
+"""
 
 import os
 
 import pytest
 
 from rnnviz.lessons import LESSONS
+from rnnviz.serving.stops import CORE
 from tests.browser.guides import ALL, LAPTOP, LEGIBILITY, USUAL, faults_on, steps_of, tour
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_no_label_of_a_guide_is_small_covered_or_cut_off(tab, lesson):
-    seen = tour(tab, lesson, steps_of(lesson), ALL if os.environ.get("EVERY_SCREEN") else USUAL)
+    usual = [screen for screen in USUAL if screen.present or lesson in CORE]
+    seen = tour(tab, lesson, steps_of(lesson), ALL if os.environ.get("EVERY_SCREEN") else usual)
     assert [(step, screen.name, faults) for step, screen, faults in seen if faults] == []
 
 

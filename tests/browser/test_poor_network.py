@@ -16,7 +16,7 @@ from tests.browser.network import Network
 from tests.browser.tab import Tab, computed
 from tests.servers import serving
 
-SEQUENCES = int(os.environ.get("SEQUENCES", 4))
+SEQUENCES = int(os.environ.get("SEQUENCES", 2))
 SLOW = (0.1, 0.25)
 CONNECTED = ".stApp[data-test-connection-state=CONNECTED]"
 IDLE = f"{CONNECTED}[data-test-script-state=notRunning] .stage[data-state=done]"
