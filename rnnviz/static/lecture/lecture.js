@@ -109,6 +109,7 @@ export class Lecture {
       if (step !== this.step) return;
       const ahead = lecture.steps[at + offset] ?? (offset === 1 && lecture.after ? (await source.lecture(lecture.after).catch(() => null))?.steps[0] : null);
       if (ahead?.lesson) await source.prepare(ahead, {});
+      if (offset === 1 && ahead?.lesson && this.state.present) this.stage.rehearse(source.atHand(ahead, {}));
       if (offset === 1 && step.lesson && step === this.step && this.state.present) this.stage.prepare();
     }
   }

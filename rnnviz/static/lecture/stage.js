@@ -49,6 +49,18 @@ export class Stage {
     if (name) this.source.prepare(this.step, this.changes, name);
   }
 
+  // Plotly's first drawing takes much longer than a later one, so the first chart is drawn ahead, out of sight.
+  rehearse(board) {
+    if (this.rehearsed || !board?.panels.some(({ kind }) => kind === "chart")) return;
+    this.rehearsed = true;
+    const unseen = new Board(document.body);
+    const bench = element("div", { className: "bench", inert: true }, unseen.root);
+    document.body.append(bench);
+    unseen.show(board, "rehearsal");
+    unseen.clear();
+    bench.remove();
+  }
+
   change(name, value) {
     const controlOf = (each) => this.step.controls.find((control) => control.name === each);
     // What was picked in a drawing may not exist once a control has moved.
