@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 from functools import cache
 from html import escape
-from mimetypes import guess_type
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -76,21 +75,26 @@ def _saver(_runtime: object) -> Any:
     return st.components.v2.component("saver", js=SAVER)
 
 
-def _private_download(file: File) -> None:
-    """Sends a file down the visitor's WebSocket. Streamlit's button would put it at a URL that anyone could fetch."""
+def _download_button(file: File) -> None:
+    """Offers a file, and sends it down the visitor's WebSocket.
+
+    Streamlit's own button puts it at a URL. Anyone could fetch that, and it is deleted after the next two runs of any
+    visitor's page, which in a class is before the browser has asked for it.
+    """
     if st.button(file.label, width="stretch"):
         heading = f"{file.name} {time.monotonic()}\n"  # the time makes a second click a new message
         _saver(streamlit_internals.current_runtime())(data=heading.encode() + file.make())
 
 
-def _offer_script(scene: Scene, name: str, options: dict[str, Any]) -> None:
+def _offer_script(scene: Scene, name: str) -> None:
     """Offers the lesson's script on its first view, which is what it computes. The other views name that one."""
     view = Scene.opening(scene.lesson).view
     if scene.view != view:
         st.caption(f"This view has no Python script. The view “{views_of(scene.lesson).VIEWS[view].label}” has one.")
         return
-    script = export.as_script(scene.lesson, scene.settings)
-    st.download_button("A Python script for these settings", script, name, "text/x-python", **options)
+    _download_button(
+        File("A Python script for these settings", name, export.as_script(scene.lesson, scene.settings).encode)
+    )
     ghost = " It leaves out the pinned curve." if scene.pinned else ""
     st.caption(f"Plain NumPy or PyTorch. It does not need rnnviz.{ghost}")
 
@@ -99,20 +103,16 @@ def _offer_script(scene: Scene, name: str, options: dict[str, Any]) -> None:
 def save_dialog(watch: Watch) -> None:
     scene, board = watch.scene, watch.board()
     name = f"rnnviz-{scene.lesson}"
-    options: dict[str, Any] = {"on_click": "ignore", "width": "stretch"}
     if board:
 
         def page() -> bytes:
             return export.as_html(scene.lesson, scene.settings, watch.board() or board).encode(errors="replace")
 
         for file in [*board.files, File("This view as one HTML file", f"{name}.html", page)]:
-            if scene.uploads.held:
-                _private_download(file)
-            else:
-                st.download_button(file.label, file.make, file.name, guess_type(file.name)[0], **options)
+            _download_button(file)
         st.caption("It works offline, with the runs that are in when you save.")
     else:
         st.caption("The HTML file is offered here once there is a chart.")
     if export.has_script(scene.lesson):
-        _offer_script(scene, f"{name}.py", options)
+        _offer_script(scene, f"{name}.py")
     st.caption("For one chart as SVG, PNG or CSV, use the arrow at its top.")

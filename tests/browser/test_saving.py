@@ -56,10 +56,12 @@ def test_a_lesson_saves_as_an_offline_page_and_a_script(tab, new_tab, tmp_path, 
     settings = {main_setting(lesson): other_value(lesson), **brief(lesson)}
     plotted = tab.open(lesson, **settings).plotted()
     tab.button("Save").click()
+    tab.page.route("**/media/**", lambda route: route.fulfill(status=404))  # as when two other visitors have moved
     (tmp_path / "saved.html").write_bytes(tab.download(tab.button("This view as one HTML file")))
     if export.has_script(lesson):
         script = tab.download(tab.button("A Python script for these settings")).decode()
         assert script == export.as_script(lesson, Scene.opening(lesson).but(**settings).settings)
+    tab.page.unroute("**/media/**")
 
     offline = new_tab(offline=True)
     offline.page.goto((tmp_path / "saved.html").as_uri())

@@ -25,7 +25,7 @@ def save_dialog(lesson, view):
 def test_a_view_offers_its_own_script_or_none(lesson, view):
     app = AppTest.from_function(save_dialog, args=(lesson, view), default_timeout=120).run()
     assert not app.exception
-    assert len(app.get("download_button")) == ((lesson, view) in SCRIPTED)
+    assert len(app.button) == ((lesson, view) in SCRIPTED)
     if export.has_script(lesson) and (lesson, view) not in SCRIPTED:
         label = views_of(lesson).VIEWS[dict(SCRIPTED)[lesson]].label
         assert any(label in caption.value for caption in app.caption)
