@@ -61,7 +61,7 @@ def _settle(visit: Visit, slot: Slot, outcome: Outcome) -> None:
         view = visit.scene.view if visit.scene.view in slot.views else slot.views[0]
         visit.go(replace(visit.scene.but(**slot.settings), view=view))
     if not _readings().waiting:  # it closes, and shows the result, unless it has a message or a question
-        st.session_state.files = bool(visit.refusals) or outcome.upload is None or outcome.upload.value is None
+        visit.files_open = bool(visit.refusals) or outcome.upload is None or outcome.upload.value is None
 
 
 def _collect(visit: Visit, slots: Mapping[str, Slot]) -> None:
@@ -150,12 +150,15 @@ def popover(visit: Visit, columns: Sequence[Sequence[Slot]]) -> None:
         st.button("Uploads are off", disabled=True, help="This server takes no files. The examples work.")
         return
 
-    def toggled() -> None:
+    def toggled(opened: bool) -> None:
         visit.touch()
-        visit.refusals = {}
+        visit.refusals, visit.files_open = {}, opened
 
     _collect(visit, {slot.name: slot for slots in columns for slot in slots})
-    files = st.popover("Your files", type="primary", key="files", on_change=toggled)
+    binding = bound("files", visit.files_open, toggled)
+    if visit.files_open:
+        st.session_state.setdefault(binding["key"], True)  # a popover takes no first value
+    files = st.popover("Your files", type="primary", **binding)
     if files.open:
         with files:
             progress = st.container()

@@ -18,6 +18,7 @@ class Visit:
     queries: list[dict[str, str]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)  # why a file was not taken, by its slot
+    files_open: bool = False  # the "Your files" popover
     drafts: dict[str, tuple[str, str]] = field(default_factory=dict)  # setting: a refused text, and the reason
     last_step: int = 0  # of the guide, to go on from after exploring
     asked: float = 0.0  # when the reader was asked to predict what is on show, or 0

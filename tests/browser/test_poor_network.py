@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import time
 from urllib.parse import urlencode
 
@@ -173,6 +174,19 @@ def test_an_upload_outlasts_an_absence_that_ends_other_sessions_and_a_move_outla
     mend(tab)
     tab.type_value("w", 1.83)
     agreed(tab, {"w": "1.83"})
+
+
+def test_your_files_stays_shut_once_a_file_is_read_whatever_messages_are_on_their_way(tab):
+    opened(tab, "workbench", source="data", updates=4, seeds=1, hidden=4).open_files()
+    tab.page.get_by_role("textbox", name="Or paste").fill("to be or not to be " * 20)
+    tab.network.delay = (1, 1)
+    tab.button("Use what is pasted").click()
+    tab.page.wait_for_timeout(1500)  # the server has shut it, and the browser has yet to hear
+    tab.slider("hidden").press("ArrowRight")
+    tab.network.delay = (0, 0)
+    expect(tab.page.locator(".typed").first).to_contain_text("to be")
+    expect(tab.page.locator(".stage")).not_to_have_attribute("data-query", re.compile(r"hidden=4\b"))
+    expect(tab.page.get_by_role("button", name="Your files")).to_have_attribute("aria-expanded", "false")
 
 
 def act(tab, dice):
