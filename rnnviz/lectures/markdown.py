@@ -10,7 +10,6 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from rnnviz.charts.equations import typeset
-from rnnviz.core.settings import quoted
 
 MOST_LATEX = 1000  # characters in one equation
 EQUATIONS = ("math_inline", "math_inline_double", "math_block")
@@ -32,7 +31,7 @@ def _equation(_: Any, tokens: Sequence[Token], at: int, *__: Any) -> str:
     try:
         mathml = _mathml(latex, display)
     except ValueError as error:
-        token.meta["problem"] = f"Correct the equation {quoted(latex, 60)}. {str(error)[:200]}"
+        token.meta["problem"] = f"Correct the equation. {str(error)[:200]}"  # not quoted: it may be a hidden answer
         mathml = f"<code>{escape(latex)}</code>"
     return f'<span class="equation">{mathml}</span>' if display else mathml
 

@@ -52,21 +52,23 @@ class Section:
 class _Note(NamedTuple):
     line: int
     text: str
-    closed: bool
+    problem: str
 
 
-def _note_end(text: str, start: int, limit: int) -> tuple[int, int]:
-    """Where a note's words end, and where its comment does. `limit` is the start of the next comment."""
+def _note_end(text: str, start: int, limit: int) -> tuple[int, int, str]:
+    """Where a note's words end, where its comment does, and any mistake. `limit` is the start of the next comment."""
     first = CLOSES.search(text, start, limit)
     step = next(
         (each for each in HEADING.finditer(text, first.end() if first else start, limit) if each[1] == "##"), None
     )
     end = step.start() if step else limit
     if not first:
-        return end, end
-    # An arrow in a note, as in h1 --> h2, does not close it.
-    last = next((each for each in CLOSES.finditer(text, first.start(), end) if each["ends_line"] is not None), first)
-    return last.span()
+        return end, end, "This note is not closed, so it hides what follows it. End it with `-->`."
+    # An arrow in a note, as in h1 --> h2, does not close it. In doubt, more is hidden.
+    arrows = list(CLOSES.finditer(text, first.start(), end))
+    ends = [each for each in arrows if each["ends_line"] is not None] or arrows
+    doubt = "This note has several `-->`, and hides all up to the last. Write an arrow as `→`." * (len(ends) > 1)
+    return *ends[-1].span(), doubt
 
 
 def _without_notes(text: str) -> tuple[str, list[_Note]]:
@@ -76,9 +78,9 @@ def _without_notes(text: str) -> tuple[str, list[_Note]]:
     kept, notes = [text[: limits[0]]], []
     line = 1 + kept[0].count("\n")
     for opening, limit in zip(openings, limits[1:], strict=True):
-        words_end, end = _note_end(text, opening.end(), limit)
+        words_end, end, problem = _note_end(text, opening.end(), limit)
         words = "\n".join(map(str.strip, text[opening.end() : words_end].strip().split("\n")))
-        notes.append(_Note(line, words, closed=end > words_end))
+        notes.append(_Note(line, words, problem))
         kept += ["\n" * text.count("\n", opening.start(), end), text[end:limit]]
         line += text.count("\n", opening.start(), limit)
     return "".join(kept), notes
@@ -157,6 +159,6 @@ def sections_of(text: str) -> list[Section]:
     for note in notes:
         section = sections[bisect(starts, note.line)]
         section.notes += [note.text] * bool(note.text)
-        if not note.closed:
-            section.complain(note.line, "This note is not closed, so it hides what follows it. End it with `-->`.")
+        if note.problem:
+            section.complain(note.line, note.problem)
     return sections

@@ -133,7 +133,7 @@ def test_typed_html_stays_text_and_swallows_no_step(typed):
         ("/scalar and drag", 3, "line of its own"),
         ("/recurrence?sequence=two words", 3, "`+`"),
         ("```\n/scalar?w=2\n```", 4, "code block"),
-        ("Some\nwords $\\frac{1$", 4, "frac"),
+        ("Some\nwords $\\frac{1$", 4, "equation"),
         ("$$\n\\nothing\n$$", 3, "nothing"),
         ("$$\nx = 1", 3, "each end"),
         ("Some\n$w is small", 4, "each end"),
@@ -142,6 +142,7 @@ def test_typed_html_stays_text_and_swallows_no_step(typed):
         (r"$\def\a{\a\a}\a$", 3, "Write it out"),
         ("$" + "x" * 1001 + "$", 3, "1,000"),
         ("Words <!-- open", 3, "-->"),
+        ("<!-- h1 -->\nh2 -->", 3, "several"),
         ("```python\nx = 1", 3, "not closed"),
         ("~~~\nx = 1\n```\nx\n```", 3, "not closed"),
         ("- [ ] a\n- [ ] b", 3, "`[x]`"),
@@ -229,6 +230,8 @@ def test_the_dots_and_the_ampersands_of_a_link_are_its_own():
         "<!- secret ->",
         "<!-- secret\n<!-- secret -->",
         "<!-- h1 --> secret -->",
+        "<!-- h1 --> secret --> Words",
+        "<!-- h1 -->\nsecret -->",
         "<!--\n## secret\n/flow\n-->",
         "- [x] a <!-- secret -->",
         "| a |\n|---|\n| b | <!-- secret | secret --> |",
@@ -244,6 +247,16 @@ def test_a_note_never_reaches_the_class(text):
     lecture = read_lecture(f"## One <!-- secret -->\n{text}\n## Two\nWords <!-- secret -->")
     assert "secret" not in shown_to_the_class(lecture)
     assert [step.title for step in lecture.steps] == ["One", "Two"] and lecture.steps[1].text == "<p>Words</p>"
+
+
+def test_an_arrow_in_the_words_after_a_note_hides_nothing():
+    (step,) = read_lecture("## One\n<!-- a note -->\nFrom h1 --> h2").steps
+    assert "From h1" in step.text and step.notes == ["a note"] and not step.problems
+
+
+def test_a_mistake_in_a_hidden_answer_does_not_give_it_away():
+    (step,) = read_lecture("## One\n- [x] a\n\n---\nIt is $0.03125 \\foo$.").steps
+    assert step.problems[0].startswith("Line 5") and "0.03125" not in step.problems[0]
 
 
 class Markup(HTMLParser):
