@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from base64 import b64encode
+from collections.abc import Iterable
 from pathlib import Path
 
 from rnnviz.lectures import glossary
@@ -34,6 +35,11 @@ def modules_of(entry: str) -> list[str]:
         imported = (_resolved(name, path) for path in RELATIVE_IMPORT.findall(FILES[name].decode()))
         found += [each for each in imported if each not in found]
     return found
+
+
+def preload_links(modules: Iterable[str]) -> str:
+    """HTML that fetches the modules at these URLs together. A browser would find them level by level."""
+    return "".join(f'<link rel="modulepreload" href="{module}">' for module in modules)
 
 
 def import_map(entry: str) -> str:

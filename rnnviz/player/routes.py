@@ -26,7 +26,7 @@ from rnnviz.player.guides import guide_manifest
 from rnnviz.player.manifest import manifest
 from rnnviz.player.page import FONT, STYLES, page
 from rnnviz.serving.process import pool, warm_up
-from rnnviz.static_files import modules_of
+from rnnviz.static_files import modules_of, preload_links
 
 ENTRY, FONT_ROUTE = "lecture/served.js", f"_rnnviz/fonts/{FONT.name}"
 PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
@@ -106,7 +106,7 @@ async def _read_visitors_file(request: Request) -> Response:
 
 def _page(assets: str) -> str:
     styles = "".join(f'<link rel="stylesheet" href="{assets}/{name}">' for name in STYLES)
-    modules = "".join(f'<link rel="modulepreload" href="{assets}/{name}">' for name in modules_of(ENTRY))
+    modules = preload_links(f"{assets}/{name}" for name in modules_of(ENTRY))
     plotly = f'<script defer src="{assets}/vendor/plotly.js"></script>'  # a deferred script runs before a later module
     return page(
         "rnnviz", f'{styles}{modules}{plotly}<script type="module" src="{assets}/{ENTRY}"></script>', FONT_ROUTE

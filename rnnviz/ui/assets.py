@@ -10,7 +10,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from rnnviz.lessons import LESSONS, STUDY_PAGES
 from rnnviz.serving.process import warm_up
-from rnnviz.static_files import FILES, MEDIA_TYPES, modules_of
+from rnnviz.static_files import FILES, MEDIA_TYPES, modules_of, preload_links
 
 _DIGEST = hashlib.sha256(b"".join(sorted(FILES.values()))).hexdigest()[:12]
 ASSETS = f"_rnnviz/assets/{_DIGEST}"  # relative, to work under a sub-path; versioned, to be cached for good
@@ -43,12 +43,11 @@ def _preloads() -> str:
     It acts once Streamlit's main script is in, so the files come while Streamlit connects and the page is first run.
     """
     modules = [*_streamlit_scripts(), *(f"{ASSETS}/{name}" for name in {*modules_of("app.js"), "prose.js"})]
-    links = "".join(f'<link rel="modulepreload" href="{module}">' for module in sorted(modules))
     return f"""<template id="preloads">
 <link rel="preload" as="script" href="{ASSETS}/vendor/plotly.js">
 <link rel="preload" as="style" href="{ASSETS}/board.css">
 <link rel="preload" as="font" href="{ASSETS}/math.woff2" crossorigin>
-{links}
+{preload_links(sorted(modules))}
 </template>
 <script type="module">document.head.append(document.getElementById("preloads").content);</script>"""
 

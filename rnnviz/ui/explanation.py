@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from rnnviz.lectures.cards import fold, question_card
+from rnnviz.lectures.cards import ending
 from rnnviz.lectures.guides import explanation_of
 from rnnviz.lessons import neighbour_of, page_of
 from rnnviz.ui.prose import show_prose
@@ -30,7 +30,7 @@ def show_explanation(visit: Visit) -> None:
     if expander.open:
         with expander:
             _code(page_of(lesson).functions())
-    show_prose("ending", "".join(question_card(step) if step.choices else fold(step) for step in explanation.steps))
+    show_prose("ending", ending(explanation))
     if following := neighbour_of(lesson, 1):
         with st.container(key="following"):
             st.page_link(f"pages/{following.name}.py", label=f"**Next lesson:** {following.title}")
