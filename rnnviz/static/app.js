@@ -13,6 +13,7 @@ import { Typing } from "./typing.js";
 
 const ABOVE = ".st-key-guide, .st-key-controls, .st-key-views";
 const SMALLEST_HEIGHT = 360;
+const NO_ANSWER_MS = 10000; // after which it asks again, as when the connection was down for a moment
 
 function load(tag, properties) {
   return new Promise((onload, onerror) => document.head.append(element(tag, { ...properties, onload, onerror })));
@@ -38,7 +39,7 @@ class Stage {
     this.root = element("div", { className: "stage" }, this.prediction.root, this.screen, this.worked, this.pointer);
     this.root.onclick = ({ target }) => {
       const picked = target.closest("[data-pick]");
-      if (picked && isConnected()) this.trigger("pick", picked.dataset.pick);
+      if (picked) this.send("pick", picked.dataset.pick);
     };
     parent.append(this.root);
 
@@ -77,8 +78,7 @@ class Stage {
     if (board && !movedOn && !typedOn) this.board.show(board, view, status.state !== "running");
     this.follow();
     Object.assign(this.root.dataset, { state: status.state, query: message.query, view, guide: message.guide ?? 0, present: Boolean(message.present) });
-    clearTimeout(this.timer);
-    if (status.poll) this.poll(status.poll);
+    this.poll(status.poll);
     addOnce(message.added);
     takeAnswer(message.pressed);
   }
@@ -120,16 +120,15 @@ class Stage {
     this.root.dataset.typed = board ? typed : "";
   }
 
-  // Asks again if no answer comes, as when the connection was down for a moment.
   poll(delay) {
-    this.timer = setTimeout(() => {
-      this.send("poll");
-      this.poll(10000);
-    }, delay);
+    clearTimeout(this.timer);
+    if (this.message.status.poll) this.timer = setTimeout(() => this.send("poll"), delay);
   }
 
-  send(request) {
-    if (isConnected()) this.trigger(request, Date.now());
+  // Of two requests that arrive together Streamlit keeps the later, so the next poll waits for this one's answer.
+  send(request, value = Date.now()) {
+    if (isConnected()) this.trigger(request, value);
+    this.poll(NO_ANSWER_MS);
   }
 
   showStatus({ state, text = "", share }) {
