@@ -16,10 +16,18 @@ def scene_of(step: Step) -> Scene:
     return Scene.linked(step.lesson, step.query)[0].content
 
 
+def _idle_at(scene: Scene, name: str) -> list[tuple[str, str]]:
+    """The choices of other controls with which this one has no effect."""
+    page, settings = page_of(scene.lesson), scene.settings
+    choices = ((other, value) for other in page.controls_of(scene.view) for value in settings.specs()[other].choices)
+    return [choice for choice in choices if name in page.idle(settings.model_copy(update=dict([choice])))]
+
+
 def _control(scene: Scene, name: str) -> Json:
     """Every value is spelled as in a link."""
     spec, value = scene.settings.specs()[name], getattr(scene.settings, name)
     control: Json = {"name": name, "label": spec.label, "help": spec.help, "value": spelled(value)}
+    control["idleAt"] = _idle_at(scene, name)
     if spec.kind == "choice":
         return control | {"kind": "choice", "choices": list(spec.choices.items())}
     if not (spec.step or spec.stops):

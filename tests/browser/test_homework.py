@@ -19,6 +19,7 @@ HOMEWORK = """# Homework 3
 ## Why?
 Explain it in your own words.
 """
+SLOPE_STEP = "## Slope\n/attention?view=softmax&d_k=256&divisor=root#slope,d_k,divisor\n"
 ANSWER = "It shrinks <script>alert(1)</script> & so on"
 
 
@@ -72,6 +73,41 @@ def test_work_outlasts_a_reload_and_is_handed_in_with_its_charts(student, tmp_pa
     assert second.locator("img").count() == page.locator("script").count() == 0  # its result was not opened
     assert page.locator('meta[name="rnnviz-homework-format"]').get_attribute("content") == "1"
     assert sent and not any("shrinks" in each or "4321" in each for each in sent)
+
+
+def test_the_file_has_the_chosen_equation_and_the_result_that_was_predicted(student, tmp_path):
+    begin(student, HOMEWORK.replace("About half", r"$\sqrt{w}$")).page.locator(
+        ".prediction .choices button"
+    ).first.click()
+    student.page.get_by_label("Your prediction, as a number").fill("0.0321")
+    student.button("Show").click()
+    student.slider("w").press("ArrowRight")
+    first = handed_in(student.settle(w=0.55), tmp_path).locator("article").first
+    assert first.locator(".given msqrt").count() == 1
+    predicted, later = first.inner_text().split("After moving")
+    assert "w=0.5&" in predicted and "0.03125" in predicted and "w=0.55" in later
+    charts = first.locator("img").evaluate_all("(images) => images.map(({ src }) => decodeURIComponent(src))")
+    assert "0.0321" in charts[0] and "0.0321" not in charts[-1]
+
+
+def test_a_number_is_handed_in_on_the_chart_that_the_step_points_at(student, tmp_path):
+    begin(student, SLOPE_STEP).page.get_by_label("Your prediction, as a number").fill("0.4321")
+    student.button("Show").click()
+    shown = student.at(1).page.locator(".chart").evaluate_all("(all) => all.map((each) => each.textContent)")
+    images = handed_in(student, tmp_path).locator("img")
+    saved = images.evaluate_all("(images) => images.map(({ src }) => decodeURIComponent(src))")
+    assert ["0.4321" in each for each in saved] == ["0.4321" in each for each in shown] == [False, True]
+
+
+def test_a_step_with_a_new_link_keeps_its_answer_and_asks_for_a_new_prediction(student, tmp_path):
+    begin(student).button("About half").click()
+    student.button("Show").click()
+    student.page.get_by_label("Your answer").fill("It shrinks")
+    assert begin(student, HOMEWORK.replace("w=0.5&steps=5", "w=1.5&steps=5")).veiled
+    expect(student.button("About half")).to_have_attribute("aria-pressed", "false")
+    student.button("Show").click()
+    expect(student.page.get_by_label("Your answer")).to_have_value("It shrinks")
+    assert handed_in(student, tmp_path).locator("body").inner_text().count("It shrinks") == 1
 
 
 def test_answers_outlast_an_edit_of_the_lecture(student, tmp_path):

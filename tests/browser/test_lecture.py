@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.player import PlayerTab
 from tests.browser.tab import computed
+from tests.every_lesson import specs_of
 from tests.servers import serving
 
 LECTURE = """# Week 13
@@ -99,6 +100,16 @@ def test_controls_show_computed_boards_and_reset_restores_the_step(player):
     assert player.at(2).plotted() == computed("scalar", view="distance", w=0.5, steps=5)
 
 
+def test_a_control_is_put_away_while_another_makes_it_idle(player):
+    feature = player.open_file("## Units\n/language?view=units").at(1).page.locator("[data-control=feature]")
+    models = player.page.locator("[data-control=model] button")
+    own = models.and_(player.page.locator("[aria-pressed=true]")).inner_text()
+    player.button(specs_of("language")["model"].choices["english"]).click()
+    expect(feature).to_be_hidden()
+    player.button(own).click()
+    expect(feature).to_be_visible()
+
+
 def test_a_refused_text_stays_in_its_box_with_the_reason(player):
     player.play("lecture=recurrence")
     box = player.page.locator('[data-control="sequence"] input')
@@ -147,6 +158,7 @@ def test_a_visitors_file_stays_text_and_in_their_tab(player):
     ("text", "named"), [("## Step\n" * 10_000, "limit"), ("x" * 5_000_000, "limit"), ("No heading.", "##")], ids="abc"
 )
 def test_a_file_that_cannot_be_played_gets_a_message(player, text, named):
+    player.page.goto("about:blank")  # with the last case's message
     expect(player.open_file(text).page.locator(".problems p")).to_contain_text(named)
 
 

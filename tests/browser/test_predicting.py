@@ -224,7 +224,6 @@ def test_a_choice_is_marked_after_the_reveal_and_a_saved_prediction_comes_back(t
     expect(bar.get_by_role("status")).to_contain_text("not")
     assert bar.get_by_role("button", name="About 3% (right)").bounding_box() == size
     assert json.loads(page.evaluate("saved")) == {"choice": "About half", "number": "0,4"}
-    assert re.search("About half.*0,4", page.evaluate("prediction.inWords()"))
     page.evaluate("chart.close(), bench.remove()")
 
 

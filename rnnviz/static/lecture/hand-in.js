@@ -1,9 +1,9 @@
 // Saves homework as one HTML file with no script: each step's prediction, charts and written answer.
 
-import { Board } from "../board.js";
 import { button, download, element, fileName, plainText } from "../dom.js";
-import { Prediction } from "../predict/prediction.js";
+import { attempt, Prediction } from "../predict/prediction.js";
 import { openDialog } from "./dialog.js";
+import { offScreen } from "./off-screen.js";
 
 const FORMAT = 1;
 const STYLE = `
@@ -12,7 +12,7 @@ const STYLE = `
   .board { height: auto } .given { padding: 0.4em 0.8em; border-left: 0.3em solid #1a80c4; background: #1a80c417; white-space: pre-wrap; overflow-wrap: anywhere }`;
 
 const paragraph = (textContent, className = "") => element("p", { textContent, className });
-const given = (label, text) => element("p", { className: "given" }, element("b", { textContent: `${label}: ` }), text || "not given");
+const given = (label, words) => element("p", { className: "given" }, element("b", { textContent: `${label}: ` }), words || "not given");
 
 // The rules that a board's tables and coloured texts need.
 function boardRules() {
@@ -28,36 +28,43 @@ async function pictureOf(panel) {
   return element("div", { className: "board" }, copy);
 }
 
-// Draws the step out of sight, as the student left it.
-async function resultOf(step, { prediction: saved, revealed, changes = {} }, source) {
-  const board = new Board(document.body);
-  const prediction = new Prediction(board, () => {});
-  const bench = element("div", { className: "bench", inert: true }, prediction.root, board.root);
-  document.body.append(bench);
-  try {
-    const drawn = step.lesson && revealed && (await source.board(step, changes, { onPartial: () => {} }));
-    if (drawn) board.show(drawn, step.lesson);
-    prediction.begin({ choices: step.choices, saved });
-    prediction.reveal();
-    const parts = [given("Prediction", saved && prediction.inWords())];
-    if (!drawn) return parts;
-    const pictures = await Promise.all([...board.panels.values()].map(pictureOf));
-    const link = paragraph(`/${step.lesson}?${new URLSearchParams({ ...step.query, ...changes })}`);
-    return [...parts, ...pictures, element("p", { innerHTML: drawn.sentence }), element("small", {}, link)];
-  } finally {
-    board.clear();
-    bench.remove();
-  }
+// The lecture's own choice is shown, with its equation. One that the lecture has lost is shown as text.
+function predictionOf({ choices }, { choice, number, sketches }) {
+  const chosen = choices.find(({ html }) => html === choice);
+  const parts = [
+    choice && ["Chose “", chosen ? element("span", { innerHTML: chosen.html }) : plainText(choice), "”. "],
+    number && `Typed ${number}${attempt(number).problem ? ", which could not be read as a number" : ""}. `,
+    sketches && "Sketched on the chart.",
+  ].filter(Boolean);
+  return parts.length && element("span", {}, ...parts.flat());
 }
 
-async function articleOf(step, at, done, source) {
+// The step's pictures, sentence and link at these settings, with a prediction drawn in if there is one.
+function resultOf(step, changes, saved, source) {
+  const draw = async (board) => {
+    const [drawn, prediction] = [await source.board(step, changes, { onPartial: () => {} }), new Prediction(board)];
+    board.point(step.focus);
+    board.show(drawn, step.lesson);
+    if (saved) (prediction.begin({ saved }), prediction.reveal());
+    const pictures = await Promise.all([...board.panels.values()].map(pictureOf));
+    const link = paragraph(`/${step.lesson}?${new URLSearchParams({ ...step.query, ...changes })}`);
+    return [...pictures, element("p", { innerHTML: drawn.sentence }), element("small", {}, link)];
+  };
+  return offScreen(draw).catch((error) => [paragraph(`The chart could not be drawn. ${error.message}`)]);
+}
+
+async function articleOf(step, at, { prediction, revealed, changes = {}, revealedAt = changes, answer }, source) {
   const article = element("article", { innerHTML: `<h2>${at + 1}. ${step.title}</h2>${step.text}` });
   if (step.lesson || step.choices.length) {
-    const unavailable = (error) => [paragraph(`The chart could not be drawn. ${error.message}`)];
-    article.append(...(await resultOf(step, done, source).catch(async (error) => [...(await resultOf(step, { ...done, revealed: false }, source)), ...unavailable(error)])));
-    if (!done.revealed) article.append(paragraph("The result was not opened."));
+    article.append(given("Prediction", predictionOf(step, prediction ?? {})));
+    if (!revealed) article.append(paragraph("The result was not opened."));
   }
-  article.append(given("Answer", done.answer));
+  if (step.lesson && revealed) {
+    article.append(...(await resultOf(step, revealedAt, prediction, source)));
+    const moved = Object.keys({ ...changes, ...revealedAt }).some((name) => changes[name] !== revealedAt[name]);
+    if (moved) article.append(element("h3", { textContent: "After moving the controls" }), ...(await resultOf(step, changes, null, source)));
+  }
+  article.append(given("Answer", answer));
   return article;
 }
 

@@ -169,7 +169,7 @@ export class Lecture {
   reveal() {
     this.veiled = false;
     if (this.step.lesson || this.step.choices.length) this.prediction.reveal();
-    this.work.note(this.at, { revealed: true });
+    this.work.note(this.at, { revealed: true, revealedAt: this.work.at(this.at).changes ?? {} });
     this.showCard();
   }
 

@@ -4,6 +4,7 @@ import { Board } from "../board.js";
 import { button, element, setHtml } from "../dom.js";
 import { markTerms } from "../terms.js";
 import { makeControl } from "./controls.js";
+import { offScreen } from "./off-screen.js";
 
 const STILLNESS_MS = 90; // of a control, after which its finished board is asked for
 
@@ -53,12 +54,7 @@ export class Stage {
   rehearse(board) {
     if (this.rehearsed || !board?.panels.some(({ kind }) => kind === "chart")) return;
     this.rehearsed = true;
-    const unseen = new Board(document.body);
-    const bench = element("div", { className: "bench", inert: true }, unseen.root);
-    document.body.append(bench);
-    unseen.show(board, "rehearsal");
-    unseen.clear();
-    bench.remove();
+    offScreen((unseen) => unseen.show(board, "rehearsal"));
   }
 
   change(name, value) {
@@ -84,7 +80,10 @@ export class Stage {
     const { step, changes, source } = this;
     this.request?.abort();
     const { signal } = (this.request = new AbortController());
-    step.controls.forEach(({ name, value }, at) => this.widgets[at].show(changes[name] ?? value));
+    step.controls.forEach(({ name, value, idleAt }, at) => {
+      this.widgets[at].show(changes[name] ?? value);
+      this.widgets[at].root.hidden = idleAt.some(([other, choice]) => changes[other] === choice);
+    });
     this.message.hidden = true;
     this.report("running", remark);
     const draw = (board) => {

@@ -1,4 +1,5 @@
-// What a viewer has done at each step: {prediction, revealed, changes, answer}. Homework is also kept in the browser.
+// What a viewer has done at each step: {prediction, revealed, changes, revealedAt, answer}. `revealedAt` are the changes
+// at which the result was first shown. Homework is also kept in the browser.
 
 import { plainText } from "../dom.js";
 import { load, update } from "./storage.js";
@@ -26,12 +27,15 @@ export class Work {
   }
 
   // A step is known by its title and its link, so that answers outlast an edit that adds or moves steps.
-  // If only its link was edited, and no other step has its title, it keeps its answer too.
   keysOf(steps) {
     const names = steps.map(({ title, lesson, query }) => [plainText(title), `${lesson}?${new URLSearchParams(query)}`]);
-    const keys = names.map((name, at) => JSON.stringify([...name, names.slice(0, at).filter((each) => `${each}` === `${name}`).length]));
-    const earlier = (title) => names.filter(([each]) => each === title).length === 1 && Object.keys(this.record.steps).find((key) => titleOf(key) === title);
-    return keys.map((key) => (key in this.record.steps ? key : earlier(titleOf(key)) || key));
+    return names.map((name, at) => JSON.stringify([...name, names.slice(0, at).filter((each) => `${each}` === `${name}`).length]));
+  }
+
+  // The keys that a step had before its link was edited, if no other step has its title.
+  formerKeys(key) {
+    const namesake = (other) => other !== key && titleOf(other) === titleOf(key);
+    return this.keys.some(namesake) ? [] : Object.keys(this.record.steps).filter(namesake);
   }
 
   exchange(read) {
@@ -53,17 +57,21 @@ export class Work {
     this.exchange(() => update(this.storageKey, empty(), change));
   }
 
+  // With a new link, a step keeps its written answer and asks for a new prediction.
   at(index) {
-    return this.record.steps[this.keys[index]] ?? {};
+    const [{ steps }, key] = [this.record, this.keys[index]];
+    return steps[key] ?? { answer: steps[this.formerKeys(key).at(-1)]?.answer };
   }
 
   note(index, entries) {
-    this.change(({ steps }) => (steps[this.keys[index]] = { ...steps[this.keys[index]], ...entries }));
+    const [key, { answer }] = [this.keys[index], this.at(index)];
+    this.change(({ steps }) => (steps[key] = { answer, ...steps[key], ...entries }));
   }
 
   // [title, answer] for each written answer whose step has since been renamed or removed.
   get strays() {
-    const strays = Object.entries(this.record.steps).filter(([key, { answer }]) => answer && !this.keys.includes(key));
+    const known = this.keys.flatMap((key) => [key, ...this.formerKeys(key)]);
+    const strays = Object.entries(this.record.steps).filter(([key, { answer }]) => answer && !known.includes(key));
     return strays.map(([key, { answer }]) => [titleOf(key), answer]);
   }
 

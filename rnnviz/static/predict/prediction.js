@@ -1,14 +1,15 @@
 // The bar in which a student commits to a prediction: a choice, a number, or a sketch on the empty axes.
 // Its value is {choice: its HTML, which outlasts a reordering, number: the text as typed, sketches: {panel: sketch}}, with only what was given, or null.
 
-import { button, element, plainText } from "../dom.js";
+import { button, element } from "../dom.js";
 import { readNumber } from "./numbers.js";
 import { Pad } from "./pad.js";
 import { surfaceOf } from "./surfaces.js";
 
 const MOST_STROKES = 20; // on one panel
 
-function attempt(typed = "") {
+// {number}, {problem}, or {} for an empty box.
+export function attempt(typed = "") {
   try {
     return typed.trim() ? { number: readNumber(typed) } : {};
   } catch ({ message }) {
@@ -66,16 +67,6 @@ export class Prediction {
     this.takePen(false);
     this.refresh();
     this.board.veil(false);
-  }
-
-  inWords() {
-    const { choice, number, sketches } = this.value ?? {};
-    const words = [
-      choice && `Chose “${plainText(choice)}”.`,
-      number && `Typed ${number}${attempt(number).problem ? ", which could not be read as a number" : ""}.`,
-      sketches && "Sketched on the chart.",
-    ];
-    return words.filter(Boolean).join(" ");
   }
 
   change(parts) {
