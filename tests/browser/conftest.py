@@ -18,6 +18,7 @@ def tab(lasting_tab):
     yield lasting_tab
     faults, lasting_tab.faults[:] = list(lasting_tab.faults), []
     lasting_tab.context.set_offline(False)
+    lasting_tab.page.mouse.move(0, 0)  # over a slider, it would have the next page's stops computed
     lasting_tab.page.set_viewport_size({"width": 1280, "height": 720})
     lasting_tab.page.emulate_media(color_scheme="light", reduced_motion="reduce")
     assert faults == []

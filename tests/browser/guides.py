@@ -41,6 +41,11 @@ SIZES = [LAPTOP, PHONE, Screen("large", 1920, 1080), PROJECTOR, Screen("large-pr
 ALL = [each._replace(name=f"{each.name}-{theme}", theme=theme) for each in SIZES for theme in ("light", "dark")]
 
 
+def come_to_rest(page):
+    while not page.evaluate(AT_REST):
+        pass
+
+
 def faults_on(tab, screen):
     page = tab.page
     page.set_viewport_size({"width": screen.width, "height": screen.height})
@@ -49,8 +54,7 @@ def faults_on(tab, screen):
     page.wait_for_function(f"({ink} > 128) === {'true' if screen.theme == 'dark' else 'false'}")
     for pause in (0, 500, 2000):  # a fault that lasts; Streamlit removes the last step's controls a moment late
         page.wait_for_timeout(pause)
-        while not page.evaluate(AT_REST):
-            pass
+        come_to_rest(page)
         if not (faults := page.evaluate(LEGIBILITY, 18 if screen.present else 12)):
             break
     return faults

@@ -13,7 +13,8 @@ SETTLED = """(wanted) => {
   const shown = new URLSearchParams(stage?.dataset.query);
   const matches = Object.entries(wanted).every(([name, value]) => shown.get(name) === value);
   const drawn = [...document.querySelectorAll('.plot')].every((plot) => plot.querySelector('.main-svg'));
-  return matches && drawn && stage?.querySelector(".panels > *") && !stage.querySelector(".sketch:not([hidden])");
+  const busy = document.querySelector('.stApp:not([data-test-script-state="notRunning"]), .sketch:not([hidden])');
+  return matches && drawn && !busy && stage?.querySelector(".panels > *");
 }"""
 FORWARD = "(url) => (history.pushState({}, '', url), dispatchEvent(new PopStateEvent('popstate')))"
 SHOWS = """([view, query, guide, present]) => {
@@ -57,8 +58,10 @@ class Tab:
             return self.open(lesson, **query)
         query = query or Scene.opening(lesson).query()
         scene = Scene.linked(lesson, {name: str(value) for name, value in query.items()})[0]
-        self.page.evaluate(FORWARD, f"{self.url}/{lesson}?{urlencode(query)}".removesuffix("?"))
         shown = [f"{lesson}-{scene.view}", urlencode(scene.content.query()), scene.guide, scene.present]
+        if self.page.evaluate(SHOWS, shown):  # nothing would tell when the answer has come
+            return self.open(lesson, **query)
+        self.page.evaluate(FORWARD, f"{self.url}/{lesson}?{urlencode(query)}".removesuffix("?"))
         self.page.wait_for_function(SHOWS, arg=shown)
         return self.settle()
 
@@ -98,8 +101,8 @@ class Tab:
         """Press on a slider's thumb. Returns a function that drags it to a share of the track."""
         control = self.page.locator(f'.st-key-control-{setting} [data-testid="stSlider"]')
         thumb = self.slider(setting).locator("xpath=../..")
-        grip, track = thumb.bounding_box(), thumb.locator("xpath=..").bounding_box()
         control.hover()
+        grip, track = thumb.bounding_box(), thumb.locator("xpath=..").bounding_box()
         level = grip["y"] + grip["height"] / 2
         self.page.mouse.move(grip["x"] + grip["width"] / 2, level)
         self.page.mouse.down()

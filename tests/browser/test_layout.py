@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rnnviz.lessons import LESSONS
+from tests.browser.guides import come_to_rest
 from tests.every_lesson import SAMPLE, brief
 
 TIMELINE = sorted((each for each in LESSONS.values() if each.paper), key=lambda each: each.paper.year)
@@ -43,10 +44,13 @@ def test_presenter_mode_grows_the_type_and_fills_the_projector(tab, lesson):
     page = tab.open(lesson, **brief(lesson)).page
     size = page.evaluate(TICK_SIZE)
     page.get_by_text("Present", exact=True).click()
+    page.wait_for_selector(".stage[data-present=true]")
+    tab.settle()
     for width, height in ((1280, 720), (1920, 1080)):
         page.set_viewport_size({"width": width, "height": height})
         page.wait_for_function(f"({TICK_SIZE})() > {1.2 * size}")
         page.wait_for_function(f"document.querySelector('.board').getBoundingClientRect().bottom > {0.95 * height}")
+        come_to_rest(page)
         size, board = page.evaluate(TICK_SIZE), page.locator(".board").bounding_box()
         assert tab.bottom(".sentence") <= height
         assert board["width"] > 0.93 * width and board["height"] > 0.6 * height

@@ -55,11 +55,11 @@ def test_ten_steps_over_five_lessons_are_the_same_when_built_presented_and_publi
     for count, (lesson, query) in enumerate([*STEPS, STEPS[0]], 1):
         built.append(shown(tab.visit(lesson, **query)))
         add_to_lecture(tab, count)
+    page = tab.page
+    page.get_by_role("link", name="Edit the lecture").click()
     assert [charts for charts, _ in built[:10]] == [computed(lesson, **query) for lesson, query in STEPS]
     assert len({str(each) for each in built}) == 10
 
-    page = tab.page
-    page.get_by_role("link", name="Edit the lecture").click()
     tab.button("Remove: step 11").click()
     titles = [f"Part {number}: *a* <b> & [c]" for number in range(1, 11)]
     for number, title in enumerate(titles, 1):
@@ -101,6 +101,7 @@ def test_a_removal_can_be_undone_and_two_tabs_share_the_draft(editor):
     other = editor.context.new_page()
     other.goto(editor.page.url)
     other.get_by_label("Words of step 2").fill("The *last* one")
+    expect(editor.page.get_by_label("Words of step 2")).to_have_value("The *last* one")
     editor.button("Undo remove").click()
     expect(other.locator(".draft li")).to_have_count(3)
     assert titles_in(other) == titles_in(editor.page) == ["a", "b", "c"]

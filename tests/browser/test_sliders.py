@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -293,7 +294,7 @@ def test_a_result_that_comes_after_the_page_fills_in_its_equation(tab):
 def test_a_long_run_streams_and_can_be_stopped_resumed_and_replaced(tab, server):
     tab.go("truncation", window=128, updates=10_000, seeds=20, seed=7)
     stage, progress = tab.page.locator(".stage"), tab.page.get_by_role("progressbar", name="Progress")
-    tab.page.wait_for_selector(".stage[data-state=running] [data-panel=accuracy] .js-line")
+    tab.page.wait_for_selector(".stage:is([data-state=running], [data-state=more]) [data-panel=accuracy] .js-line")
     tab.button("Stop").click()
     expect(stage).to_have_attribute("data-state", "stopped")
     assert server.status()["visitors_waiting"] == 0
@@ -302,7 +303,7 @@ def test_a_long_run_streams_and_can_be_stopped_resumed_and_replaced(tab, server)
     expect(tab.page.locator(".sentence")).to_contain_text("So far:")
 
     tab.button("Resume").click()
-    expect(stage).to_have_attribute("data-state", "running")
+    expect(stage).to_have_attribute("data-state", re.compile("running|more"))
     tab.button("Reset").click()
     tab.settle(window=None)
     expect(tab.page.locator(".sentence")).not_to_contain_text("So far")
