@@ -9,6 +9,7 @@ import sys
 from streamlit import net_util
 
 from rnnviz.cli.main import main
+from rnnviz.serving import warm_up
 from rnnviz.serving.scene import Scene
 
 LOCAL = {"127.0.0.1", "::1", "localhost", None}
@@ -41,4 +42,6 @@ if __name__ == "__main__":
     sys.addaudithook(audit)
     net_util.get_internal_ip = net_util.get_external_ip = lambda: note("look-up", "own-address")
     Scene.read = staticmethod(read)
+    # The sliders' stops are most of the warm-up's time. No tab here asks for them, and test_warm_up.py checks them.
+    warm_up.preparations = warm_up.slow_first_results = lambda *_: ()
     sys.exit(main())
