@@ -46,8 +46,8 @@ def text(
 
 
 def sub(letter: str, index: object) -> str:
-    """A subscript, for a label. The hair space brings what follows back up to the line."""
-    return f'{letter}<tspan dy="5" font-size="75%">{index}</tspan><tspan dy="-5">&#8202;</tspan>'
+    """A subscript, for a label. The zero-width space brings what follows back up to the line."""
+    return f'{letter}<tspan dy="5" font-size="75%">{index}</tspan><tspan dy="-5">&#8203;</tspan>'
 
 
 def patch(x: float, y: float, width: float, height: float, colour: str, opacity: float = 1, corner: float = 0) -> str:

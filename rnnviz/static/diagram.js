@@ -1,6 +1,6 @@
 // An SVG as a panel.
 
-import { element, plainText, setHtml } from "./dom.js";
+import { element, patchHtml, plainText } from "./dom.js";
 import { focusParts } from "./focus.js";
 import { HIDDEN_SUMMARY, noteIfUnmarked, stripResult, visibleHtml } from "./predict/veil.js";
 import { saveMenu } from "./save.js";
@@ -20,13 +20,15 @@ export class Picture {
     [this.panel, this.look] = [panel, look];
     this.title.innerHTML = panel.title;
     this.picture.ariaLabel = look.veiled ? `A drawing. ${HIDDEN_SUMMARY}` : plainText(panel.summary ?? "");
-    setHtml(this.picture, (look.narrow && panel.narrow) || panel.svg);
+    patchHtml(this.picture, (look.narrow && panel.narrow) || panel.svg);
     focusParts(this.picture, look.focus);
     noteIfUnmarked(this.picture);
     // On a phone, a drawing scrolls sideways before its labels become too small to read.
     const drawing = this.picture.firstElementChild;
-    const sizes = look.narrow ? [...drawing.querySelectorAll("text")].map((text) => text.getAttribute("font-size") ?? 16) : [];
-    drawing.style.minWidth = `${(drawing.viewBox.baseVal.width * SMALLEST_TEXT) / Math.min(...sizes)}px`;
+    if (look.narrow) {
+      const sizes = [...drawing.querySelectorAll("text")].map((text) => text.getAttribute("font-size") ?? 16);
+      drawing.style.minWidth = `${(drawing.viewBox.baseVal.width * SMALLEST_TEXT) / Math.min(...sizes)}px`;
+    } else drawing.removeAttribute("style");
     for (const node of this.picture.querySelectorAll("[data-paper]")) node.setAttribute("fill", look.paper);
   }
 

@@ -19,6 +19,22 @@ export function setHtml(target, html) {
   if (target.shownHtml !== html) target.innerHTML = target.shownHtml = html;
 }
 
+// As setHtml, but it keeps the nodes that stay the same, so that the browser lays out only what has changed.
+export function patchHtml(target, html) {
+  if (target.shownHtml !== html) patchChildren(target, element("template", { innerHTML: (target.shownHtml = html) }).content);
+}
+
+function patchChildren(target, wanted) {
+  const [olds, news] = [[...target.childNodes], [...wanted.childNodes]];
+  if (olds.length !== news.length) return target.replaceChildren(...news);
+  olds.forEach((old, at) => {
+    if (old.isEqualNode(news[at])) return;
+    if (old instanceof Text && news[at] instanceof Text) old.data = news[at].data;
+    else if (old.hasChildNodes() && old.cloneNode().isEqualNode(news[at].cloneNode())) patchChildren(old, news[at]);
+    else old.replaceWith(news[at]);
+  });
+}
+
 export function download(name, blob) {
   const href = URL.createObjectURL(blob);
   element("a", { href, download: name }).click();

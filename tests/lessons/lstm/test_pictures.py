@@ -21,7 +21,7 @@ def drawing(layout, name=None, **query):
 
 
 def labels_of(shapes):
-    return [re.sub("\u200a", "", "".join(each.itertext())) for each in shapes.iter(f"{SVG}text")]
+    return [re.sub("\u200b", "", "".join(each.itertext())) for each in shapes.iter(f"{SVG}text")]
 
 
 @each_layout
