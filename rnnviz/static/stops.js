@@ -1,7 +1,9 @@
 // The boards at a slider's stops, fetched ahead (ui/previews.py). A choice has stops too. Values are spelled as in a link.
 
 const REST_MS = 1000; // in which a busy server is not asked again
+const STILLNESS_MS = 300; // of the thumb, before further seeds are asked for. On a laptop they would cost the drag frames
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const inflated = (bytes) => new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text();
 
 // An answer is a line of JSON, and then the compressed pieces of the boards that it lists (serving/stop_answers.py).
@@ -35,7 +37,7 @@ export class Stops {
 
   // Fetches what is missing, nearest to `value` first. Call it again as the thumb moves. It never rejects.
   fetch(value) {
-    this.thumb = value;
+    if (value !== this.thumb) [this.thumb, this.movedAt] = [value, performance.now()];
     return (this.fetching ??= this.fetchAll()
       .catch(() => {}) // closed, or the server is away: the next call goes on from here
       .finally(() => (this.fetching = null)));
@@ -43,10 +45,12 @@ export class Stops {
 
   async fetchAll() {
     while (this.state === "more") {
+      const covered = this.values.length && this.values.every((value) => this.boards.has(value));
+      while (covered && performance.now() - this.movedAt < STILLNESS_MS) await pause(STILLNESS_MS / 3);
       const have = this.values.map((value) => (this.boards.has(value) ? 1 + this.boards.get(value).complete : 0)).join("");
       const progress = new URLSearchParams({ _thumb: this.thumb, _have: have, _received: this.received });
       const { state, values, boards, size } = await read(await fetch(`${this.url}&${progress}`, { signal: this.ending.signal }));
-      if (state === "busy") return new Promise((rested) => setTimeout(rested, REST_MS)); // the next call asks again
+      if (state === "busy") return pause(REST_MS); // the next call asks again
       [this.state, this.values, this.received] = [state, values, this.received + size];
       for (const [value, stop] of boards) this.boards.set(value, stop);
       if (boards.length) this.onBoards();
