@@ -42,8 +42,9 @@ export class Picture {
     const title = Object.assign(document.createElementNS(copy.namespaceURI, "text"), { textContent: words });
     for (const [name, value] of Object.entries({ x: 4, y: -0.6 * size, "font-size": size, "font-weight": 700 })) title.setAttribute(name, value);
     copy.prepend(title);
-    const viewBox = `0 ${-above} ${width} ${height + above}`;
-    const attributes = { viewBox, width: 2 * width, height: 2 * (height + above), style: "background:#fff;font-family:Helvetica,Arial,sans-serif" };
+    const margin = 0.03 * width; // for a label at the edge, in a wider font than the page's
+    const viewBox = `${-margin} ${-above} ${width + 2 * margin} ${height + above}`;
+    const attributes = { viewBox, width: 2 * (width + 2 * margin), height: 2 * (height + above), style: "background:#fff;font-family:Helvetica,Arial,sans-serif" };
     for (const [name, value] of Object.entries(attributes)) copy.setAttribute(name, value);
     for (const node of copy.querySelectorAll("[data-paper]")) node.setAttribute("fill", "#fff");
     return new XMLSerializer().serializeToString(copy);

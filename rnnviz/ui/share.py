@@ -83,7 +83,7 @@ def _download_button(file: File) -> None:
     """
     if st.button(file.label, width="stretch"):
         heading = f"{file.name} {time.monotonic()}\n"  # the time makes a second click a new message
-        _saver(streamlit_internals.current_runtime())(data=heading.encode() + file.make())
+        _saver(streamlit_internals.current_runtime())(key="saver", data=heading.encode() + file.make())
 
 
 def _offer_script(scene: Scene, name: str) -> None:
