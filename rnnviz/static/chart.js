@@ -51,7 +51,7 @@ export class Chart {
     const head = element("div", { className: "head" }, this.title, this.legend, this.unzoom);
     head.append(saveMenu(this, fileName, panel.title || panel.name));
     this.root = element("section", {}, head, element("div", { className: "canvas" }, this.plot));
-    this.resizing = new ResizeObserver(() => (this.sketching && this.sketch.covers ? this.measure() && this.hurry() : this.redraw()));
+    this.resizing = new ResizeObserver(() => (this.isInDrag() ? this.measure() && this.hurry() : this.redraw()));
     this.resizing.observe(this.plot.parentElement);
   }
 
@@ -111,6 +111,7 @@ export class Chart {
 
   // A sketch now, if one suits the chart, and plotly's drawing once no other change follows.
   hurry() {
+    this.hurriedAt = performance.now();
     const figure = this.figure(this.look);
     const Sketch = this.drawn && [LineSketch, HeatmapSketch, MarkerSketch].find((kind) => kind.suits(figure, this.backdrop));
     if (!Sketch || this.drawn === this.content()) return this.redraw();
@@ -125,9 +126,13 @@ export class Chart {
     this.settling = setTimeout(() => this.redraw(), SETTLE_MS);
   }
 
+  // A sentence that grows by a line resizes every chart, also one that the drag does not change.
+  isInDrag() {
+    return performance.now() - this.hurriedAt < SETTLE_MS && LineSketch.suits(this.figure(this.look));
+  }
+
   showSketch(shown) {
     clearTimeout(this.settling);
-    this.sketching = shown;
     this.sketch?.root.toggleAttribute("hidden", !shown);
     this.plot.dataset.sketched = (shown && this.sketch.replaces) || "";
     this.plot.classList.toggle("covered", Boolean(shown && this.sketch.covers));
