@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,7 @@ class WarmUp(threading.Thread):
                 for plan in self._plans():
                     self._compute(plan)
                     self._pause()
+                import_module("pandas")  # for Streamlit's `live="500ms"`. In a page's run it would hold up the class
         except Stopped:
             return
         except Exception as error:
