@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from benchmarks.load.tab import Action, Tab
+from rnnviz.serving.load_shedding import RELOAD_SECONDS
 from rnnviz.serving.scene import Scene
 
 # Dealt out in turn, so a quarter of the students are on clipping or truncation.
@@ -15,7 +16,6 @@ LESSON_MIX = ("scalar", "flow", "clipping", "scalar", "gates", "flow", "truncati
 PAUSE = 10.0  # mean seconds between moves
 STRAY = 0.25  # the share of moves on which the pointer also crosses the page's other slider
 PATIENCE = 10.0  # seconds that a student who is about to leave still waits for an answer
-RELOAD = 15.0  # seconds after which the "server is full" page reloads itself
 
 
 async def within(seconds: float, event: asyncio.Event) -> None:
@@ -45,8 +45,10 @@ class Group:
         await asyncio.sleep(arrival)
         async with Tab(self.url, lesson or self.mix[number % len(self.mix)]) as tab:
             query = query or Scene.opening(tab.lesson).query()  # a guide's first step may have no slider
-            while (await tab.open(query, self.files)).refused and time.monotonic() + RELOAD < leaving:
-                await asyncio.sleep(RELOAD)
+            while (await tab.open(query, self.files)).refused:
+                if time.monotonic() + (reload := dice.choice(RELOAD_SECONDS)) >= leaving:
+                    break
+                await asyncio.sleep(reload)
             while (pause := PAUSE * dice.uniform(0.5, 1.5)) < leaving - time.monotonic():
                 await asyncio.sleep(pause)
                 if tab.ready and not tab.errors:

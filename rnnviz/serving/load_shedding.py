@@ -21,30 +21,31 @@ from rnnviz.serving.visitors import Visitors
 
 SEAT_COOKIE, SEAT = "rnnviz_seat", re.compile("[0-9a-f]{32}")
 SEAT_SECONDS = 60  # a seat is kept this long with no page open: between two pages, or on a poor network
-RELOAD_SECONDS = 15
+RELOAD_SECONDS = range(5, 21)  # one is drawn for each busy page, so that a crowd does not come back together
 FEW = 20  # visitors, who get in however slow the server is
 LATE_SECONDS, MOST_LATE = 1.0, 10
 MOST_LOAD = 0.45  # of one core, for runs of pages. The network, and the Python in the pool's work, need as much again
-RUSH = 320  # newcomers whose load has yet to be measured. More than this are more than a class
-# The longest wait for a turn at which one more gets in. A class that fits may come at once, and would rather queue.
-LONGEST_WAIT, LONGEST_WAIT_IN_A_RUSH = 5.0, 0.5
+# The longest wait for a turn at which one more gets in: as a rule, and while others are being turned away.
+LONGEST_WAIT, LONGEST_WAIT_IN_A_RUSH, RUSH_SECONDS = 5.0, 0.3, 3.0
+# A newcomer is allowed this many times what opening a page costs: for the page, its files, and the moves of the others.
+ARRIVAL_COST, MOST_BACKLOG = 4, 4.0  # the second is in seconds of that allowance
 MOVE_SECONDS, LOADING_SECONDS = 10.0, 5.0  # expected of a newcomer: between two moves, and before the first
 MOVE_COST = 0.6  # of a move, as a share of what opening a page costs
 
 
-def full_page(published: str = "") -> str:
-    """The page for those who are turned away, with a link to the published site if there is one."""
-    link = f'<a href="{escape(published)}" rel="noreferrer">open the published site</a>'
+def full_page(seconds: int, published: str = "") -> str:
+    """The page for those who are turned away. It reloads after `seconds`, and links to any published site."""
+    link = f'<a href="{escape(published)}" rel="noreferrer">open the published copy</a>'
     return f"""<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Busy · rnnviz</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
-<meta http-equiv="refresh" content="{RELOAD_SECONDS}">
+<meta http-equiv="refresh" content="{seconds}">
 <link rel="icon" href="data:,">
 <main style="font: 1.2em/1.5 sans-serif; max-width: 30em; margin: 15vh auto; padding: 1em">
-<h1>The server is busy</h1>
-<p>Your settings are kept in this page's address. It tries again by itself every {RELOAD_SECONDS} seconds.</p>
-{f"<p>If you do not want to wait, <b>{link}</b>. Its results are already computed.</p>" if published else ""}
+<h1>The rnnviz server is busy</h1>
+<p>Please keep this page open. It tries again in {seconds} seconds, with the same settings.</p>
+{f"<p>If you do not want to wait, <b>{link}</b>. It needs no server, and has fewer settings.</p>" if published else ""}
 </main></html>"""
 
 
@@ -58,25 +59,31 @@ class Door:
     """Lets a newcomer in unless those who are in wait too long, or soon would.
 
     A crowd can arrive before any delay shows. So each newcomer counts at once for the load that they are expected to
-    bring, at the speed that this server has measured, and for less and less as their real load is measured.
+    bring, at the speed that this server has measured, and for less and less as their real load is measured. And a
+    leaky bucket lets them in no faster than their pages can be made.
     """
 
     def __init__(self, turns: Turns, pool: Pool, visitors: Visitors, clock: Callable[[], float] = time.monotonic):
         self._turns, self._pool, self._visitors, self._clock = turns, pool, visitors, clock
         self._let_in: deque[float] = deque()
+        self._clear_at = clock()  # when the backlog of newcomers will be gone
+        self._rush_until = clock()
 
     def admit(self) -> bool:
         if self._has_room() and self._visitors.admit():
-            self._let_in.append(self._clock())
+            self._let_in.append(now := self._clock())
+            self._clear_at = max(self._clear_at, now) + ARRIVAL_COST * self._turns.opening_seconds()
             return True
+        self._rush_until = self._clock() + RUSH_SECONDS
         return False
 
     def _has_room(self) -> bool:
         load = self.expected_load()
         if len(self._visitors) < FEW and len(self._let_in) < FEW:
             return True
-        patience = LONGEST_WAIT if len(self._let_in) < RUSH else LONGEST_WAIT_IN_A_RUSH
-        return load < MOST_LOAD and self._turns.longest_wait() < patience and self.late() < MOST_LATE
+        patience = LONGEST_WAIT_IN_A_RUSH if self._clock() < self._rush_until else LONGEST_WAIT
+        keeps_up = self._clear_at - self._clock() < MOST_BACKLOG and self._turns.longest_wait() < patience
+        return load < MOST_LOAD and keeps_up and self.late() < MOST_LATE
 
     def late(self) -> int:
         """How many runs of pages, and first results in the pool, are late now."""
@@ -134,8 +141,9 @@ class LoadShedder:
         seat = _seat(scope) or secrets.token_hex(16)
         if not (self._admit() or seat in self._sockets or seat in self._kept):
             log.warning("Refused a visitor: the server is full")
-            headers = {"Retry-After": str(RELOAD_SECONDS), "Cache-Control": "no-store"}
-            page = full_page(published_address(self._published, scope["path"].rpartition("/")[2]))
+            seconds = secrets.choice(RELOAD_SECONDS)
+            headers = {"Retry-After": str(seconds), "Cache-Control": "no-store"}
+            page = full_page(seconds, published_address(self._published, scope["path"].rpartition("/")[2]))
             await HTMLResponse(page, 503, headers)(scope, receive, send)
             return
         self._kept[seat] = True

@@ -18,7 +18,7 @@ from queue import PriorityQueue
 
 LONGEST_TURN = 0.05  # seconds. A run that takes longer goes on, but the next one starts beside it
 NETWORK_TURN, IDLE_ROUND = 0.02, 0.0002  # seconds: its longest, and the processor time of a round with nothing to do
-OPENING_YIELDS = 20.0  # seconds for which a newcomer's first run lets the runs of those who are in go ahead
+OPENING_YIELDS = 2.5  # seconds for which a newcomer's first run lets the runs of those who are in go ahead
 MEASURED_SECONDS = 20.0
 OPENINGS, FIRST_GUESS = 300, 0.015  # how many first runs are averaged, and the seconds of each before any is measured
 

@@ -15,9 +15,11 @@ import uvicorn
 from starlette.responses import PlainTextResponse
 from websockets.sync.client import connect
 
-from rnnviz.serving.load_shedding import SEAT_SECONDS, LoadShedder, full_page
+from rnnviz.serving.load_shedding import RELOAD_SECONDS, SEAT_SECONDS, LoadShedder, full_page
 from tests.deploy.proxy import proxy
 from tests.serving.parts import Clock
+
+BUSY = "the busy page"
 
 
 @contextmanager
@@ -56,7 +58,8 @@ class Browser:
         except HTTPError as error:
             response = error
         with response:
-            return response.status, response.read().decode()
+            text = response.read().decode()
+            return response.status, BUSY if text in map(full_page, RELOAD_SECONDS) else text
 
     def socket(self):
         cookie = "; ".join(f"{each.name}={each.value}" for each in self.cookies.cookiejar)
@@ -80,7 +83,7 @@ def test_a_full_replica_keeps_its_visitors_and_newcomers_move_wholly_to_the_othe
     site.a.full = True
     newcomers = {browser: browser.get() for browser in (Browser(site.origin) for _ in range(100))}
     answers = Counter(newcomers.values())
-    assert answers.keys() <= {(200, "b"), (503, full_page())}
+    assert answers.keys() <= {(200, "b"), (503, BUSY)}
     assert answers[200, "b"] >= 95  # one in 512 draws the full replica nine times running
     for browser in [browser for browser, (status, _) in newcomers.items() if status == 200][:20]:
         with browser.socket() as opened:
@@ -93,7 +96,7 @@ def test_with_both_full_newcomers_get_the_busy_page_and_the_seated_stay(site):
     seated = {name: seated_on(name, site) for name in "ab"}
     site.a.full = site.b.full = True
     newcomer = Browser(site.origin)
-    assert {newcomer.get() for _ in range(10)} == {(503, full_page())}
+    assert {newcomer.get() for _ in range(10)} == {(503, BUSY)}
     assert [browser.get() for browser in seated.values()] == [(200, "a"), (200, "b")]
     site.a.full = site.b.full = False
     assert newcomer.get()[0] == 200
@@ -111,7 +114,7 @@ def test_a_seat_is_kept_while_a_page_is_open_and_for_a_minute_after(site):
         time.sleep(0.01)
     assert browser.get() == (200, "a")
     site.clock.now += SEAT_SECONDS + 1
-    assert browser.get() == (503, full_page())
+    assert browser.get() == (503, BUSY)
 
 
 def test_the_redirect_into_the_sub_path_moves_nobody(site):

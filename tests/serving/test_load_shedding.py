@@ -1,6 +1,8 @@
 """Who is let in, on a server whose measurements the test chooses, and what the others see."""
 
 import asyncio
+import heapq
+import random
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,7 +13,19 @@ import pytest
 
 from rnnviz.serving.compiler import Compiling
 from rnnviz.serving.limits import Limits
-from rnnviz.serving.load_shedding import FEW, MOST_LATE, MOST_LOAD, MOVE_COST, MOVE_SECONDS, Door, LoadShedder
+from rnnviz.serving.load_shedding import (
+    ARRIVAL_COST,
+    FEW,
+    MOST_BACKLOG,
+    MOST_LATE,
+    MOST_LOAD,
+    MOVE_COST,
+    MOVE_SECONDS,
+    RELOAD_SECONDS,
+    RUSH_SECONDS,
+    Door,
+    LoadShedder,
+)
 from rnnviz.serving.turns import Turns
 from rnnviz.serving.visitors import Visitors
 from tests.serving.parts import LONG, Clock, Work, compute, finish, plan
@@ -28,7 +42,7 @@ class Hall:
         self.turns = Turns(clock=self.clock, thread_clock=self.processor)
         self.visitors = Visitors(ceiling, lambda name: True, self.clock)
         self.door = Door(self.turns, pool, self.visitors, self.clock)
-        self.next_moves = []
+        self.next_moves, self.age = [], 0
 
     def run(self, opening):
         with self.turns.run(opening):
@@ -36,6 +50,7 @@ class Hall:
 
     def wait(self, seconds):
         self.clock.now += seconds
+        self.age += seconds
         for student, due in enumerate(self.next_moves):
             if due <= self.clock.now:
                 self.run(opening=False)
@@ -58,21 +73,34 @@ def new_hall(pool, monkeypatch):
     return lambda **details: Hall(pool, monkeypatch, **details)
 
 
-@pytest.mark.parametrize("seconds", [0, 10, 60])
-def test_a_class_that_fits_gets_in_however_fast_it_comes(new_hall, seconds):
-    assert new_hall().arrive(300, seconds) == 300
+@pytest.mark.parametrize(("students", "seconds"), [(60, 0), (100, 5), (300, 20), (300, 60)])
+def test_a_class_that_fits_gets_in(new_hall, students, seconds):
+    assert new_hall().arrive(students, seconds) == students
+
+
+def test_a_class_that_comes_at_once_is_in_after_two_reloads(new_hall):
+    hall, dice = new_hall(), random.Random(0)
+    tries, most_reloads = [(0, 0)] * 300, 0
+    while tries:
+        at, reloads = heapq.heappop(tries)
+        hall.wait(at - hall.age)
+        if not hall.arrive(1):
+            heapq.heappush(tries, (at + dice.choice(RELOAD_SECONDS), reloads + 1))
+        most_reloads = max(most_reloads, reloads)
+    assert 1 <= most_reloads <= 2
 
 
 @pytest.mark.parametrize("run_seconds", [RUN_SECONDS, 0.03])
-@pytest.mark.parametrize("seconds", [0, 20, 60])
-def test_of_a_crowd_as_many_get_in_as_this_server_can_keep_fast(new_hall, seconds, run_seconds):
+def test_of_a_crowd_as_many_get_in_as_this_server_can_keep_fast(new_hall, run_seconds):
     fit = MOST_LOAD * MOVE_SECONDS / (MOVE_COST * run_seconds)
-    assert new_hall(run_seconds=run_seconds).arrive(1000, seconds) == pytest.approx(fit, rel=0.2)
+    assert new_hall(run_seconds=run_seconds).arrive(1000, 60) == pytest.approx(fit, rel=0.2)
 
 
-def test_a_crowd_is_bounded_before_any_of_it_has_been_measured(new_hall):
-    door = new_hall().door
-    assert 300 < sum(door.admit() for _ in range(2000)) < 600
+@pytest.mark.parametrize("seconds", [0, 10])
+def test_a_crowd_comes_in_no_faster_than_its_pages_can_be_made(new_hall, seconds):
+    door, share = (hall := new_hall()).door, seconds / 2000
+    let_in = sum(hall.wait(share) or door.admit() for _ in range(2000))  # and none of them has been measured
+    assert let_in == pytest.approx((MOST_BACKLOG + seconds) / (ARRIVAL_COST * RUN_SECONDS), abs=2)
 
 
 def test_visitors_who_only_read_leave_room_for_more(new_hall):
@@ -98,11 +126,11 @@ def test_late_pages_close_the_door(new_hall, monkeypatch, measure, reading):
     assert not hall.door.admit()
 
 
-def test_a_queue_of_newcomers_closes_the_door_once_a_class_is_in(new_hall, monkeypatch):
+def test_while_others_are_turned_away_a_short_queue_closes_the_door(new_hall, monkeypatch):
     hall = new_hall()
-    monkeypatch.setattr(hall.turns, "longest_wait", lambda: 3)
-    assert 300 < hall.arrive(1000) < 400
-    monkeypatch.setattr(hall.turns, "longest_wait", lambda: 0.1)
+    monkeypatch.setattr(hall.turns, "longest_wait", lambda: 1)
+    assert hall.arrive(1000, 10) < 100
+    hall.wait(RUSH_SECONDS + 1)
     assert hall.door.admit()
 
 
