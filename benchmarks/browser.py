@@ -162,7 +162,7 @@ def playback_rate(tab: Tab, button: str, selector: str, seconds: float) -> float
 def report(name: str, value: float, unit: str, most: float | None = None, least: float | None = None) -> bool:
     held = (most is None or value <= most) and (least is None or value >= least)
     target = f"at most {most}" if most else f"at least {least}" if least else ""
-    print(f"{name:<60}{value:>7.0f} {unit:<5}{target}{'' if held else '  MISSED'}", flush=True)
+    print(f"{name:<60}{value:>7.0f} {unit:<4} {target}{'' if held else '  MISSED'}", flush=True)
     return held
 
 

@@ -1,5 +1,7 @@
 """A lecture as homework: kept in the student's browser, and handed in as one file."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -72,7 +74,7 @@ def test_work_outlasts_a_reload_and_is_handed_in_with_its_charts(student, tmp_pa
     assert "0,4321" in chart.evaluate("(image) => decodeURIComponent(image.src)")  # the prediction is drawn in it
     assert second.locator("img").count() == page.locator("script").count() == 0  # its result was not opened
     assert page.locator('meta[name="rnnviz-homework-format"]').get_attribute("content") == "1"
-    assert sent and not any("shrinks" in each or "4321" in each for each in sent)
+    assert sent and not any(re.search(r"shrinks|(\.|,|%2C)4321", each) for each in sent)  # a port may hold the digits
 
 
 def test_the_file_has_the_chosen_equation_and_the_result_that_was_predicted(student, tmp_path):

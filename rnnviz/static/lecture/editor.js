@@ -77,7 +77,7 @@ export function showEditor(root) {
     });
 
   const lessons = element("a", { className: "button", href: ".", textContent: "Lessons" });
-  const hint = element("p", { textContent: "This draft stays in this browser. Download it to keep it, to edit it as text, or to publish it." });
+  const hint = element("p", { textContent: "To add a picture, go to Lessons and press “Add to lecture”. This draft stays in this browser. Download it to keep it, to edit it as text, or to publish it." });
   root.append(element("h1", { textContent: "Build a lecture" }), hint, element("div", { className: "actions" }, title, saver, play, slide, undo, lessons), status, list);
   document.title = "Build a lecture · rnnviz";
   draw();

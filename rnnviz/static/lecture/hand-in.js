@@ -47,7 +47,7 @@ function resultOf(step, changes, saved, source) {
     board.show(drawn, step.lesson);
     if (saved) (prediction.begin({ saved }), prediction.reveal());
     const pictures = await Promise.all([...board.panels.values()].map(pictureOf));
-    const link = paragraph(`/${step.lesson}?${new URLSearchParams({ ...step.query, ...changes })}`);
+    const link = paragraph(`Settings: /${step.lesson}?${new URLSearchParams({ ...step.query, ...changes })}`);
     return [...pictures, element("p", { innerHTML: drawn.sentence }), element("small", {}, link)];
   };
   return offScreen(draw).catch((error) => [paragraph(`The chart could not be drawn. ${error.message}`)]);
@@ -56,15 +56,16 @@ function resultOf(step, changes, saved, source) {
 async function articleOf(step, at, { prediction, revealed, changes = {}, revealedAt = changes, answer }, source) {
   const article = element("article", { innerHTML: `<h2>${at + 1}. ${step.title}</h2>${step.text}` });
   if (step.lesson || step.choices.length) {
-    article.append(given("Prediction", predictionOf(step, prediction ?? {})));
+    article.append(given("My prediction", predictionOf(step, prediction ?? {})));
     if (!revealed) article.append(paragraph("The result was not opened."));
   }
   if (step.lesson && revealed) {
     article.append(...(await resultOf(step, revealedAt, prediction, source)));
-    const moved = Object.keys({ ...changes, ...revealedAt }).some((name) => changes[name] !== revealedAt[name]);
-    if (moved) article.append(element("h3", { textContent: "After moving the controls" }), ...(await resultOf(step, changes, null, source)));
+    const moved = Object.keys({ ...changes, ...revealedAt }).filter((name) => changes[name] !== revealedAt[name]);
+    const labels = moved.map((name) => step.controls.find((control) => control.name === name)?.label ?? name);
+    if (moved.length) article.append(element("h3", { textContent: `After moving: ${labels.join(", ")}` }), ...(await resultOf(step, changes, null, source)));
   }
-  article.append(given("Answer", answer));
+  article.append(given("My answer", answer));
   return article;
 }
 
@@ -82,7 +83,7 @@ async function fileOf(lecture, work, source, report) {
     report(`Drawing step ${at + 1} of ${lecture.steps.length}…`);
     page.body.append(await articleOf(step, at, work.at(at), source));
   }
-  for (const [title, answer] of work.strays) page.body.append(element("article", {}, element("h2", { textContent: `No longer in the lecture: ${title}` }), given("Answer", answer)));
+  for (const [title, answer] of work.strays) page.body.append(element("article", {}, element("h2", { textContent: `No longer in the lecture: ${title}` }), given("My answer", answer)));
   return new Blob(["<!doctype html>\n", page.documentElement.outerHTML], { type: "text/html" });
 }
 
