@@ -114,7 +114,8 @@ export class Chart {
     this.hurriedAt = performance.now();
     const figure = this.figure(this.look);
     const Sketch = this.drawn && [LineSketch, HeatmapSketch, MarkerSketch].find((kind) => kind.suits(figure, this.backdrop));
-    if (!Sketch || this.drawn === this.content()) return this.redraw();
+    if (!Sketch) return this.redraw();
+    if (this.drawn === this.content()) return this.showSketch(false);
     if (!(this.sketch instanceof Sketch)) {
       this.sketch?.root.remove();
       this.plot.after((this.sketch = new Sketch()).root);
