@@ -30,4 +30,4 @@ def test_a_box_is_placed_by_its_centre():
 def test_a_clickable_group_with_a_subscript_is_well_formed():
     (made,) = parsed(group(text(0, 0, sub("h", 3)), at=(1, 2), opacity=0.5, attribute=picks("cut", 3)))
     assert made.attrib == {"transform": "translate(1,2)", "opacity": "0.5", "data-pick": "cut=3"}
-    assert "".join(made.itertext()).strip() == "h3"
+    assert "".join(made.itertext()) == "h3\u200b"

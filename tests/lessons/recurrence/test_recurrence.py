@@ -29,7 +29,8 @@ def run(**settings):
 
 
 def labels(picture):
-    return ["".join(text.itertext()).strip() for text in ElementTree.fromstring(picture["svg"]).iterfind(".//{*}text")]
+    texts = ElementTree.fromstring(picture["svg"]).iterfind(".//{*}text")
+    return ["".join(text.itertext()).strip(" \u200b") for text in texts]
 
 
 @pytest.mark.parametrize("seed", range(6))
