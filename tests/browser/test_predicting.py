@@ -233,8 +233,9 @@ def test_on_a_phone_a_finger_sketches_only_once_the_pen_is_taken(new_tab):
     screen = tab.context.new_cdp_session(page)
 
     def swipe():
+        """Leftwards, since Chromium may take a swipe to the right for Back."""
         page.locator(".plot").scroll_into_view_if_needed()
-        for kind, (x, y) in zip(["Start", "Move", "Move"], on_screen(page, [(0.1, 0.8), (0.5, 0.7), (0.9, 0.7)])):  # noqa: B905
+        for kind, (x, y) in zip(["Start", "Move", "Move"], on_screen(page, [(0.9, 0.8), (0.5, 0.7), (0.1, 0.7)])):  # noqa: B905
             screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": y}]})
         screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
