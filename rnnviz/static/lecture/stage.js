@@ -54,7 +54,8 @@ export class Stage {
   rehearse(board) {
     if (this.rehearsed || !board?.panels.some(({ kind }) => kind === "chart")) return;
     this.rehearsed = true;
-    offScreen((unseen) => unseen.show(board, "rehearsal"));
+    const draw = () => offScreen((unseen) => unseen.show(board, "rehearsal"));
+    requestAnimationFrame(() => setTimeout(draw, STILLNESS_MS)); // once the step on show is painted
   }
 
   change(name, value) {
